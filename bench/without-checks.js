@@ -27,7 +27,7 @@ const STAND_INS = {
   'policies/policy-run': { PolicyRun },
 };
 
-const build = fs.readFileSync(require.resolve('../build/commands/build'), 'utf8');
+const build = fs.readFileSync(require.resolve('../build/fleet/build'), 'utf8');
 for (const [, file] of build.matchAll(/require\(["']\.\.\/check\/(.+?)["']\)/g)) {
   const exports = STAND_INS[file];
   if (!exports) throw new Error(`A synth now runs lib/check/${file}.ts. Give it a stand-in in ${__filename}.`);

@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('../build/cli/main').main();
+require('../build/main').main();

@@ -1,53 +1,34 @@
-export { synthFleet } from './cli/synth-fleet';
-export * from './commands';
-export type { AddOptions, AddResult, NodePort } from './commands/add';
-export type { BootstrapOptions, BootstrapResult } from './commands/bootstrap';
-export { ClusterFleet } from './commands/cluster-fleet';
-export type { DiscoveredItem, DiscoverOptions, DiscoverResult } from './commands/discover/model';
-export type { EditedFile, EditOptions, EditResult } from './commands/edit-model';
-export type { ExpireOptions, ExpireResult } from './commands/expire';
-export type { ExplainOptions, ExplainResult } from './commands/explain';
-export type { ExplainedValue, ValueOrigin } from './commands/explain-values';
+export { type Cluster, type ClusterProps, defineCluster } from './config/cluster';
+export type { ClusterView, FleetView, InstanceView, NamespaceContext, RenderContext } from './config/context';
 export type {
-  HistoryChange,
-  HistoryCommit,
-  HistoryInstance,
-  HistoryOptions,
-  HistoryResult,
-  HistoryState,
-  HistoryValueChange,
-} from './commands/history/model';
-export type { HoldOptions, HoldResult } from './commands/hold';
-export type { ImportedInstance, ImportOptions, ImportResult } from './commands/import/model';
-export type { InitOptions, InitResult } from './commands/init/model';
-export type { ListedInstance, ListOptions, ListResult } from './commands/list';
-export type { MoveOptions, MoveResult } from './commands/move';
-export type { ClusterSelection, CommandOptions, Progress } from './commands/options';
-export type { PlanOptions, PlanResult } from './commands/plan-model';
-export type { PromoteOptions, PromoteResult, Promotion, WaitingPromotion } from './commands/promote-model';
-export type { PushedCluster, PushOptions, PushResult } from './commands/push-model';
-export type { ReleaseOptions, ReleaseResult } from './commands/release-model';
-export type { RemoveOptions, RemoveResult } from './commands/remove';
-export type { ReportOptions, ReportResult } from './commands/report';
-export type { RollbackOptions, RollbackResult } from './commands/rollback';
-export type {
-  HoldSummary,
-  NextPromotion,
-  RolloutOptions,
-  RolloutResult,
-  TemplateRollout,
-  WaveSummary,
-} from './commands/rollout-model';
-export type { SchemasOptions, SchemasResult } from './commands/schemas';
-export { type SnapshotOptions, snapshotCluster, snapshotInstance } from './commands/snapshot';
-export type { StatusOptions, StatusResult } from './commands/status-model';
-export type { Changes, CheckOptions, CheckResult, SynthOptions, SynthResult } from './commands/synth-model';
-export type { UnholdOptions, UnholdResult } from './commands/unhold';
-export type { ValidateOptions, ValidateResult } from './commands/validate';
-export type { GuardVerdict } from './compare/enforce-guard';
-export type { HazardType } from './compare/hazards/model';
-export type { ClusterStatus, InstanceStatus, LiveHealth, LiveState, SyncError, SyncStatus } from './compare/live/model';
-export type { PlanChange, PlanGroup, PlanHazard, PlanIgnoredValues, PlanStage } from './compare/plan/model';
+  Discovery,
+  FoundCluster,
+  FoundNamespace,
+  InventoryDiscovery,
+  KubeconfigDiscovery,
+  NamespaceDiscovery,
+} from './config/discovery';
+export { defineFleet, type Fleet, type FleetProps, type GuardSettings, type Placement } from './config/fleet';
+export type { Defaults, Instance, InstanceProps, PartialValues } from './config/instance';
+export {
+  definePolicy,
+  type Exemption,
+  type Policy,
+  type PolicyCluster,
+  type PolicyFleet,
+  type PolicyObject,
+  type PolicyProps,
+  type Violation,
+  type Violations,
+} from './config/policy';
+export {
+  type AnyTemplate,
+  defineTemplate,
+  type NamespacePolicy,
+  type Template,
+  type TemplateProps,
+} from './config/template';
+export type { Wave } from './config/wave';
 export {
   type AutoscalingSettings,
   type DeploymentSettings,
@@ -70,41 +51,101 @@ export { Manifests, type ManifestsProps } from './constructs/manifests';
 export { PlainObject } from './constructs/plain-object';
 export type { StringMap } from './core/data';
 export { FleetError } from './core/errors';
-export type { KubeMetadata, KubeObject } from './core/kube';
-export { containersOf } from './core/pod-template';
 export type { Problem, Source } from './core/problem';
-export { parseQuantity } from './core/quantity';
-export type { LabelRequirement, LabelSelector, Where } from './core/selector';
-export { type Cluster, type ClusterProps, defineCluster } from './define/cluster';
-export type { ClusterView, FleetView, InstanceView, NamespaceContext, RenderContext } from './define/context';
-export type { Delivery, DeliverySource, GitSource, NameReference, OciSource, Split } from './define/delivery';
-export type {
-  Discovery,
-  FoundCluster,
-  FoundNamespace,
-  InventoryDiscovery,
-  KubeconfigDiscovery,
-  NamespaceDiscovery,
-} from './define/discovery';
-export { defineFleet, type Fleet, type FleetProps, type GuardSettings, type Placement } from './define/fleet';
-export type { Defaults, Instance, InstanceProps, PartialValues } from './define/instance';
-export type { JsonPatchOperation, Patch, PatchTarget } from './define/patch';
+export type { Delivery, DeliverySource, GitSource, NameReference, OciSource, Split } from './delivery/settings';
+export type { ClusterStatus, InstanceStatus, LiveHealth, LiveState, SyncError, SyncStatus } from './delivery/status';
+export { type BootstrapOptions, type BootstrapResult, bootstrap } from './features/bootstrap';
+export { type DiscoveredItem, type DiscoverOptions, type DiscoverResult, discover } from './features/discover';
 export {
-  definePolicy,
-  type Exemption,
-  type Policy,
-  type PolicyCluster,
-  type PolicyFleet,
-  type PolicyObject,
-  type PolicyProps,
-  type Violation,
-  type Violations,
-} from './define/policy';
+  type HistoryChange,
+  type HistoryCommit,
+  type HistoryInstance,
+  type HistoryOptions,
+  type HistoryResult,
+  type HistoryState,
+  type HistoryValueChange,
+  history,
+} from './features/history';
+export { type ImportedInstance, type ImportOptions, type ImportResult, importManifests } from './features/import';
+export { type InitOptions, type InitResult, init } from './features/init';
 export {
-  type AnyTemplate,
-  defineTemplate,
-  type NamespacePolicy,
-  type Template,
-  type TemplateProps,
-} from './define/template';
-export type { Wave } from './define/wave';
+  type ExplainedValue,
+  type ExplainOptions,
+  type ExplainResult,
+  explain,
+  type ListedInstance,
+  type ListOptions,
+  type ListResult,
+  list,
+  type ValueOrigin,
+} from './features/inspect';
+export {
+  type AddOptions,
+  type AddResult,
+  add,
+  type ExpireOptions,
+  type ExpireResult,
+  expire,
+  type MoveOptions,
+  type MoveResult,
+  move,
+  type NodePort,
+  type RemoveOptions,
+  type RemoveResult,
+  remove,
+} from './features/instances';
+export {
+  type PlanChange,
+  type PlanGroup,
+  type PlanHazard,
+  type PlanIgnoredValues,
+  type PlanOptions,
+  type PlanResult,
+  type PlanStage,
+  plan,
+} from './features/plan';
+export { type PushedCluster, type PushOptions, type PushResult, push } from './features/push';
+export { type ReportOptions, type ReportResult, report } from './features/report';
+export {
+  type HoldOptions,
+  type HoldResult,
+  type HoldSummary,
+  hold,
+  type NextPromotion,
+  type PromoteOptions,
+  type PromoteResult,
+  type Promotion,
+  promote,
+  type ReleaseOptions,
+  type ReleaseResult,
+  type RollbackOptions,
+  type RollbackResult,
+  type RolloutOptions,
+  type RolloutResult,
+  release,
+  rollback,
+  rollout,
+  type TemplateRollout,
+  type UnholdOptions,
+  type UnholdResult,
+  unhold,
+  type WaitingPromotion,
+  type WaveSummary,
+} from './features/rollout';
+export { type SchemasOptions, type SchemasResult, schemas } from './features/schemas';
+export { type StatusOptions, type StatusResult, status } from './features/status';
+export { type ValidateOptions, type ValidateResult, validate } from './features/validate';
+export { check, synth } from './fleet';
+export { ClusterFleet } from './fleet/cluster-fleet';
+export type { EditedFile, EditOptions, EditResult } from './fleet/edit-model';
+export { type SnapshotOptions, snapshotCluster, snapshotInstance } from './fleet/snapshot';
+export { synthFleet } from './fleet/synth-fleet';
+export type { Changes, CheckOptions, CheckResult, SynthOptions, SynthResult } from './fleet/synth-model';
+export type { GuardVerdict } from './gate/enforce-guard';
+export type { HazardType } from './gate/hazards/model';
+export type { KubeMetadata, KubeObject } from './kubernetes/objects';
+export type { JsonPatchOperation, Patch, PatchTarget } from './kubernetes/patches/patch';
+export { containersOf } from './kubernetes/pod-template';
+export { parseQuantity } from './kubernetes/quantity';
+export type { LabelRequirement, LabelSelector, Where } from './kubernetes/selector';
+export type { ClusterSelection, CommandOptions, Progress } from './project/options';

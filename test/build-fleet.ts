@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { defineCluster, defineFleet, defineTemplate, FleetError, type Problem } from 'cdk8s-fleet';
-import { buildFleet } from '../lib/commands/build';
+import { buildFleet } from '../lib/fleet/build';
 
 /** A template that renders one ConfigMap, with its values as JSON. */
 export function echoTemplate(props = {}) {

@@ -1,13 +1,13 @@
 import { displaySource } from '../core/call-site';
-import type { KubeObject } from '../core/kube';
 import type { Problem } from '../core/problem';
-import { isSecret } from '../core/secret-data';
-import { isDeliveryObject } from '../core/sync-labels';
+import { isDeliveryObject } from '../delivery/labels';
+import type { KubeObject } from '../kubernetes/objects';
+import { ClusterApi } from '../kubernetes/validation/cluster-api';
 import { fleetCrds } from '../render/fleet-crds';
 import type { RenderedCluster } from '../render/model';
 import type { ResolvedFleet } from '../resolve/model';
-import { withoutSecrets } from '../resolve/values/secrets';
-import { ClusterApi } from './api/cluster-api';
+import { isSecret } from '../secrets/objects';
+import { withoutSecrets } from '../secrets/values';
 import { checkObjects, isServedCrd, plainSecretFaults, problemOf, unknownKinds } from './check-objects';
 import { checkCollisions } from './collisions';
 

@@ -1,9 +1,9 @@
 import { formatPath, groupBy } from '../core/data';
-import { groupKindOf, type KubeObject, objectName } from '../core/kube';
 import { type Problem, warning } from '../core/problem';
-import { clearTextFields, isEncrypted } from '../core/secret-data';
-import type { ClusterApi } from './api/cluster-api';
-import { type Fault, Field } from './api/field';
+import { groupKindOf, type KubeObject, objectName } from '../kubernetes/objects';
+import type { ClusterApi } from '../kubernetes/validation/cluster-api';
+import { type Fault, Field } from '../kubernetes/validation/field';
+import { clearTextFields, isEncrypted } from '../secrets/objects';
 import { checkReferences } from './references';
 
 export interface ObjectFault extends Fault {

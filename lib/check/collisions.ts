@@ -1,6 +1,6 @@
 import { displaySource } from '../core/call-site';
-import { type KubeObject, nodePortsOf, objectKey, objectName } from '../core/kube';
 import { error, type Problem } from '../core/problem';
+import { type KubeObject, nodePortsOf, objectKey, objectName } from '../kubernetes/objects';
 import type { RenderedCluster } from '../render/model';
 import type { ResolvedInstance } from '../resolve/model';
 

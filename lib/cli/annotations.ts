@@ -1,10 +1,10 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { findProject } from '../commands/find-project';
 import { displayPath } from '../core/call-site';
 import type { Problem } from '../core/problem';
 import { groupProblems } from '../core/problem-report';
 import { count } from '../core/text';
+import { findProject } from '../project/find-project';
 
 /** GitHub shows no more than this many for a job. */
 const MOST = 50;

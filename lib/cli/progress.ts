@@ -1,4 +1,4 @@
-import type { Progress } from '../commands/options';
+import type { Progress } from '../project/options';
 import { neutralise, type Stream } from './printer';
 
 const QUIET_MS = 1000;

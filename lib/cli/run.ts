@@ -1,12 +1,11 @@
 import * as path from 'node:path';
 import { inspect } from 'node:util';
-import type { Progress } from '../commands/options';
 import { FleetError, messageOf } from '../core/errors';
 import { error, type Problem } from '../core/problem';
+import type { Progress } from '../project/options';
 import { type Invocation, parseCommandLine } from './parse';
 import { Printer, type Stream } from './printer';
 import { ProgressLine } from './progress';
-import { COMMANDS } from './registry';
 import { type CommandSpec, EXIT, type ExitCode } from './spec';
 
 /** Where the CLI runs and prints. */
@@ -20,7 +19,7 @@ export interface Terminal {
 export async function run(
   args: readonly string[],
   terminal: Terminal,
-  specs: readonly CommandSpec[] = COMMANDS,
+  specs: readonly CommandSpec[],
 ): Promise<ExitCode> {
   const out = new Printer(terminal.stdout);
   const messages = new Printer(terminal.stderr);

@@ -1,5 +1,5 @@
-import type { CommandOptions } from '../commands/options';
 import type { Problem } from '../core/problem';
+import type { CommandOptions } from '../project/options';
 import type { Printer } from './printer';
 
 export const EXIT = { done: 0, failed: 1, differences: 2, refused: 3 } as const;

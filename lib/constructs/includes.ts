@@ -2,9 +2,9 @@ import * as path from 'node:path';
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { FleetError } from '../core/errors';
-import { groupKindOf, type KubeObject, objectKey } from '../core/kube';
 import type { Problem } from '../core/problem';
-import { clusterScopedKindsIn, isClusterScoped } from '../core/scope';
+import { groupKindOf, type KubeObject, objectKey } from '../kubernetes/objects';
+import { clusterScopedKindsIn, isClusterScoped } from '../kubernetes/scope';
 import { apiVersionsOf } from './helm/capabilities';
 import { ChartStore } from './helm/chart-store';
 import { InstanceChart } from './instance-chart';
@@ -49,7 +49,7 @@ export class Includes {
     let result = this.#manifests.get(absolute);
     if (result === undefined) {
       try {
-        const { readManifestsAt } = require('../programs/manifests-at') as typeof import('../programs/manifests-at');
+        const { readManifestsAt } = require('../exec/manifests-at') as typeof import('../exec/manifests-at');
         result = { objects: readManifestsAt(absolute, this.root).map(({ object }) => object) };
       } catch (thrown) {
         if (!FleetError.isFleetError(thrown)) throw thrown;

@@ -1,7 +1,7 @@
 import { type ApiObject, App, Chart, type IResolver, LazyResolver } from 'cdk8s';
 import { Construct } from 'constructs';
-import { toNamePart } from '../core/names';
 import type { Problem } from '../core/problem';
+import { toNamePart } from '../kubernetes/names';
 import type { Includes } from './includes';
 
 const INSTANCE_CHART = Symbol.for('cdk8s-fleet.InstanceChart');

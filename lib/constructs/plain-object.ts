@@ -2,7 +2,7 @@ import { ApiObject, type ApiObjectMetadataDefinition, type ApiObjectProps, App, 
 import type { Construct } from 'constructs';
 import { type DataMap, isMap, setOwn } from '../core/data';
 import { fail } from '../core/errors';
-import type { KubeMetadata, KubeObject } from '../core/kube';
+import type { KubeMetadata, KubeObject } from '../kubernetes/objects';
 
 /** How many resolvers cdk8s gives every App. Any more are the user's, and must see each value. */
 const STOCK_RESOLVERS = 3;

@@ -4,7 +4,7 @@ export interface Source {
   readonly line?: number;
 }
 
-/** One thing that is wrong: where, what, and how to mend it. */
+/** One thing that is wrong: where, what, and how to fix it. */
 export interface Problem {
   readonly severity: 'error' | 'warning';
   readonly file?: string;
@@ -17,11 +17,11 @@ export interface Problem {
   readonly field?: string;
   /** What was found. */
   readonly message: string;
-  /** How to mend it. */
+  /** How to fix it. */
   readonly hint?: string;
 }
 
-/** Where a problem is and how to mend it. */
+/** Where a problem is and how to fix it. */
 export type ProblemDetails = Omit<Problem, 'severity' | 'message'>;
 
 export function error(message: string, details: ProblemDetails = {}): Problem {

@@ -12,7 +12,7 @@ export function problemsOfThrow(
   const place = { ...details, ...displaySource(root, userFrameOf(thrown)) };
   if (!FleetError.isFleetError(thrown)) {
     return [
-      error(`${culprit} threw: ${messageOf(thrown)}`, { hint: 'Mend the code, or the values it is given.', ...place }),
+      error(`${culprit} threw: ${messageOf(thrown)}`, { hint: 'Fix the code, or the values it is given.', ...place }),
     ];
   }
   return thrown.problems.map((problem) => {

@@ -1,23 +1,23 @@
-const MOMENT = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d))?$/i;
+const TIMESTAMP = /^(\d{4})-(\d\d)-(\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?(Z|[+-]\d\d:?\d\d))?$/i;
 
-export const MOMENT_RULE = 'Write a date such as 2027-01-31, or a time with its zone such as 2027-01-31T12:00:00Z.';
+export const TIMESTAMP_RULE = 'Write a date such as 2027-01-31, or a time with its zone such as 2027-01-31T12:00:00Z.';
 
 /** Reads an ISO date, or a time with its zone. A time with no zone would differ between machines, so it is refused. */
-export function parseMoment(text: string): Date | undefined {
-  const parts = MOMENT.exec(text.trim());
+export function parseTimestamp(text: string): Date | undefined {
+  const parts = TIMESTAMP.exec(text.trim());
   if (parts === null) return undefined;
   const [, year, month, day, hour = '00', minute = '00', second = '00', zone = 'Z'] = parts;
   const local = `${year}-${month}-${day}T${hour}:${minute}:${second}`;
-  const moment = new Date(local + zone.toUpperCase());
+  const timestamp = new Date(local + zone.toUpperCase());
   // `Date` takes February 30 for March 2.
-  if (Number.isNaN(moment.getTime()) || !new Date(`${local}Z`).toISOString().startsWith(local)) return undefined;
+  if (Number.isNaN(timestamp.getTime()) || !new Date(`${local}Z`).toISOString().startsWith(local)) return undefined;
   // A zone can carry it out of the years that have four digits, where it could not be read back.
-  return /^\d/.test(moment.toISOString()) ? moment : undefined;
+  return /^\d/.test(timestamp.toISOString()) ? timestamp : undefined;
 }
 
 /** In UTC to the second: `2027-01-31T12:00:00Z`. */
-export function formatMoment(moment: Date): string {
-  return moment.toISOString().replace(/\.\d+Z$/, 'Z');
+export function formatTimestamp(timestamp: Date): string {
+  return timestamp.toISOString().replace(/\.\d+Z$/, 'Z');
 }
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
@@ -30,7 +30,7 @@ export interface Respelled {
 }
 
 /** Reads the spellings of people and spreadsheets: `2027/1/31`, `31.01.2027`, `Jan 31, 2027 2:00 PM UTC`. */
-export function respellMoment(text: string): Respelled {
+export function respellTimestamp(text: string): Respelled {
   if (text.length > 64) return {};
   const clock = CLOCK.exec(text.trim());
   const day = respellDay(text.trim().slice(0, clock?.index));
@@ -54,7 +54,7 @@ function respellDay(text: string): Respelled {
   }
   const [year, month, day] = a >= 1000 ? [a, b, c] : named[0] || b > 12 ? [c, a, b] : [c, b, a];
   const iso = `${year}-${twoDigits(month)}-${twoDigits(day)}`;
-  return parseMoment(iso) ? { iso } : {};
+  return parseTimestamp(iso) ? { iso } : {};
 }
 
 function twoDigits(number: number): string {

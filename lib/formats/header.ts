@@ -1,6 +1,6 @@
+import { canonicalJson } from '../core/canonical-json';
 import { type DataMap, setOwn } from '../core/data';
 import { fail } from '../core/errors';
-import { canonicalJson } from './canonical-json';
 import { escapeJson } from './yaml-scalars';
 
 /** What the comment at the top of a generated file records. */

@@ -1,7 +1,7 @@
 import { type FieldPath, formatPath, isMap, valueAt } from '../core/data';
 import { failOnErrors } from '../core/errors';
-import type { KubeObject } from '../core/kube';
 import { error, type Problem } from '../core/problem';
+import type { KubeObject } from '../kubernetes/objects';
 import { readYamlDocuments } from './yaml-documents';
 
 /** An object of a YAML file, and where it stands. */

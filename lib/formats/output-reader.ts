@@ -1,5 +1,5 @@
 import { type DataMap, isMap, setOwn } from '../core/data';
-import type { KubeObject } from '../core/kube';
+import type { KubeObject } from '../kubernetes/objects';
 import { resolvePlainScalar } from './kubernetes-scalars';
 import { readManifests } from './manifest-reader';
 import { inlineNumber, inlineString, suitsLiteralBlock } from './yaml-scalars';

@@ -53,7 +53,7 @@ export class YamlParser {
 
   syntaxProblem({ code, pos }: YAMLError): Problem {
     const reason = SYNTAX_FAULTS[code] ?? code.toLowerCase().replaceAll('_', ' ');
-    return this.problemAt(pos[0], `not valid YAML: ${reason}`, 'Mend the syntax on this line or just before it.');
+    return this.problemAt(pos[0], `not valid YAML: ${reason}`, 'Fix the syntax on this line or just before it.');
   }
 
   private *tokens(source: string): Generator<CST.Token> {

@@ -1,6 +1,6 @@
 import { type DataMap, formatPath, isMap } from '../core/data';
 import { fail } from '../core/errors';
-import { type KubeObject, objectName } from '../core/kube';
+import { type KubeObject, objectName } from '../kubernetes/objects';
 import { inlineNumber, inlineString, suitsLiteralBlock } from './yaml-scalars';
 
 const LEADING_KEYS = ['apiVersion', 'kind', 'metadata'];

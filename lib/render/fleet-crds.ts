@@ -2,11 +2,10 @@ import * as path from 'node:path';
 import { displaySource } from '../core/call-site';
 import { valueAt } from '../core/data';
 import { fail } from '../core/errors';
-import type { KubeObject } from '../core/kube';
-import { isCrd } from '../core/kube';
 import type { Problem } from '../core/problem';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
+import { isCrd, type KubeObject } from '../kubernetes/objects';
 import type { ResolvedFleet } from '../resolve/model';
 
 const HINT = 'List CustomResourceDefinitions of apiextensions.k8s.io/v1, or files and folders that hold them.';
@@ -41,7 +40,7 @@ function crdsOf(entry: unknown, root: string | undefined): KubeObject[] {
       hint: "Give defineFleet a root: path.join(__dirname, '..').",
     });
   }
-  const { readManifestsAt } = require('../programs/manifests-at') as typeof import('../programs/manifests-at');
+  const { readManifestsAt } = require('../exec/manifests-at') as typeof import('../exec/manifests-at');
   // An operator's install file holds its workloads too.
   const crds = readManifestsAt(path.resolve(root, entry), root).filter(({ object }) => isCrd(object));
   if (crds.length === 0) fail(`${entry} holds no CustomResourceDefinition`, { hint: HINT });

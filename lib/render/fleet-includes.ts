@@ -1,6 +1,6 @@
+import type { Fleet } from '../config/fleet';
 import type { ChartStore } from '../constructs/helm/chart-store';
 import { Includes } from '../constructs/includes';
-import type { Fleet } from '../define/fleet';
 import type { ResolvedFleet } from '../resolve/model';
 import { fleetCrds } from './fleet-crds';
 

@@ -1,9 +1,9 @@
 import { fail } from '../core/errors';
-import { INSTANCE_LABEL, type KubeObject, TEMPLATE_LABEL } from '../core/kube';
-import { RELEASE_ANNOTATION } from '../core/release-names';
-import { isClusterScoped } from '../core/scope';
 import { quote } from '../core/text';
+import { INSTANCE_LABEL, type KubeObject, TEMPLATE_LABEL } from '../kubernetes/objects';
+import { isClusterScoped } from '../kubernetes/scope';
 import type { ResolvedInstance } from '../resolve/model';
+import { RELEASE_ANNOTATION } from '../resolve/releases/names';
 
 /** Puts the instance's namespace, labels and annotations on an object. Pods get none, so that no label restarts them. */
 export function adoptObject(object: KubeObject, instance: ResolvedInstance): void {

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../core/kube';
+import type { KubeObject } from '../kubernetes/objects';
 import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
 
 export interface RenderedInstance {

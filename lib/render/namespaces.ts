@@ -1,7 +1,7 @@
+import type { NamespacePolicy } from '../config/template';
 import { compareText } from '../core/data';
-import { KEEP_ANNOTATIONS } from '../core/kept-namespace';
-import type { KubeObject } from '../core/kube';
-import type { NamespacePolicy } from '../define/template';
+import { KEEP_ANNOTATIONS } from '../delivery/pruning';
+import type { KubeObject } from '../kubernetes/objects';
 import type { ResolvedInstance } from '../resolve/model';
 import type { RenderedInstance, SharedObjects } from './model';
 

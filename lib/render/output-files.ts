@@ -1,12 +1,12 @@
 import { FleetError } from '../core/errors';
-import type { KubeObject } from '../core/kube';
 import type { Problem } from '../core/problem';
-import type { Split } from '../define/delivery';
+import { instanceFolder } from '../delivery/layout';
+import type { Split } from '../delivery/settings';
 import { type Header, writeHeader } from '../formats/header';
 import { writeYaml } from '../formats/yaml-writer';
-import { maskedValues, withoutSecrets } from '../resolve/values/secrets';
+import type { KubeObject } from '../kubernetes/objects';
+import { maskedValues, withoutSecrets } from '../secrets/values';
 import type { OutputFile, RenderedCluster, RenderedInstance } from './model';
-import { instanceFolder } from './sync/layout';
 
 /** The files of a cluster's folder. Objects that YAML cannot hold are added to `problems`. */
 export function outputFiles({ cluster, instances, shared }: RenderedCluster, problems: Problem[]): OutputFile[] {

@@ -1,13 +1,13 @@
-import { groupKindOf, type KubeObject } from '../core/kube';
 import type { Problem } from '../core/problem';
-import { clusterScopedKindsIn } from '../core/scope';
+import { groupKindOf, type KubeObject } from '../kubernetes/objects';
+import { clusterScopedKindsIn } from '../kubernetes/scope';
 import type { ResolvedCluster, ResolvedFleet, ResolvedInstance } from '../resolve/model';
 import { fleetCrds } from './fleet-crds';
 import { includesOf } from './fleet-includes';
 import type { RenderedCluster, RenderedInstance } from './model';
 import { renderNamespaces } from './namespaces';
 import { renderInstance } from './render-instance';
-import { renderSync } from './sync';
+import { renderSync } from './sync-objects';
 
 /** Renders every instance that can be, and adds the faults of the others to `problems`. */
 export function renderCluster(

@@ -1,15 +1,15 @@
+import type { RenderContext } from '../config/context';
 import { restartsOnConfigChange, stampConfigHash } from '../constructs/deployment/config-hash';
 import { InstanceChart } from '../constructs/instance-chart';
 import { displaySource } from '../core/call-site';
 import { FleetError, fail } from '../core/errors';
-import type { KubeObject } from '../core/kube';
 import type { Problem } from '../core/problem';
+import { nodeOf } from '../core/schema-node';
 import { dropIfPromise, problemsOfThrow } from '../core/thrown';
-import type { RenderContext } from '../define/context';
+import type { KubeObject } from '../kubernetes/objects';
 import { fileResolver } from '../resolve/file-access';
 import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
-import { nodeOf } from '../resolve/values/schema-node';
-import { secretTexts, withoutSecrets } from '../resolve/values/secrets';
+import { secretTexts, withoutSecrets } from '../secrets/values';
 import { collectApiObjects } from './collect';
 import { includesOf } from './fleet-includes';
 import { frozenPathResolver } from './frozen-paths';
@@ -70,7 +70,7 @@ function rejectPromise(result: unknown): void {
 }
 
 function patch(objects: KubeObject[], instance: ResolvedInstance): (KubeObject | undefined)[] {
-  const { applyPatches } = require('./patches') as typeof import('./patches');
+  const { applyPatches } = require('../kubernetes/patches') as typeof import('../kubernetes/patches');
   try {
     const patched = applyPatches(objects, instance.patches);
     for (const object of patched) {

@@ -1,8 +1,8 @@
+import type { Cluster } from '../config/cluster';
+import type { Fleet } from '../config/fleet';
+import type { Defaults } from '../config/instance';
 import { isMap } from '../core/data';
-import { matches, type Selector } from '../core/selector';
-import type { Cluster } from '../define/cluster';
-import type { Fleet } from '../define/fleet';
-import type { Defaults } from '../define/instance';
+import { matches, type Selector } from '../kubernetes/selector';
 import { isDefined } from './definitions';
 import type { Findings } from './findings';
 import type { PlacedInstance, ValueLayer } from './model';
@@ -31,7 +31,7 @@ export function readDefaults(
     inspect.expect(['values'], entry.values ?? null, isMap(entry.values), 'a map of values');
     const selector = inspect.selector(['where'], entry.where) ?? [];
     const { template, values, locate } = entry;
-    return inspect.isSound ? [{ layer, template, selector, values, locate }] : [];
+    return inspect.isValid ? [{ layer, template, selector, values, locate }] : [];
   });
 }
 

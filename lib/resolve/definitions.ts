@@ -1,10 +1,10 @@
 import * as path from 'node:path';
+import type { Cluster } from '../config/cluster';
+import type { Fleet } from '../config/fleet';
+import type { Located } from '../config/instance';
+import type { AnyTemplate } from '../config/template';
 import { isMap } from '../core/data';
-import { isKubernetesVersion } from '../core/kube';
-import type { Cluster } from '../define/cluster';
-import type { Fleet } from '../define/fleet';
-import type { Located } from '../define/instance';
-import type { AnyTemplate } from '../define/template';
+import { isKubernetesVersion } from '../kubernetes/objects';
 import { inspectDiscovery } from './discovery';
 import type { Findings } from './findings';
 
@@ -60,17 +60,17 @@ export function inspectFleet(fleet: Fleet, findings: Findings): void {
 }
 
 /** The fleet's templates by name. One with errors maps to undefined, so that its instances add no further noise. */
-export function soundTemplates(fleet: Fleet, findings: Findings): Map<string, AnyTemplate | undefined> {
+export function validTemplates(fleet: Fleet, findings: Findings): Map<string, AnyTemplate | undefined> {
   const listed = findings
     .about(fleet)
     .list(['templates'], fleet.templates, isDefined, 'the result of defineTemplate()');
   const templates = withDistinctNames(listed, 'template', findings);
   return new Map(
-    templates.map((template) => [template.name, isSoundTemplate(template, findings) ? template : undefined]),
+    templates.map((template) => [template.name, isValidTemplate(template, findings) ? template : undefined]),
   );
 }
 
-export function isSoundTemplate(template: AnyTemplate, findings: Findings): boolean {
+export function isValidTemplate(template: AnyTemplate, findings: Findings): boolean {
   const { namespace, namespacePolicy, exclusive, allowPlainSecrets, values, render } = template.props;
   const inspect = findings.about(template);
   inspect.keys([], template.props, TEMPLATE_KEYS);
@@ -83,10 +83,10 @@ export function isSoundTemplate(template: AnyTemplate, findings: Findings): bool
   if (values !== undefined && (values?._zod === undefined || typeof values.safeParse !== 'function')) {
     inspect.error(['values'], 'this is not a schema of zod 4', "Give z.object({ … }), with z imported from 'zod' 4.");
   }
-  return inspect.isSound;
+  return inspect.isValid;
 }
 
-export function soundClusters(clusters: readonly Cluster[], findings: Findings): Cluster[] {
+export function validClusters(clusters: readonly Cluster[], findings: Findings): Cluster[] {
   return withDistinctNames(clusters, 'cluster', findings).filter((cluster) => {
     const { context, kubernetesVersion: version, labels, managed } = cluster;
     const inspect = findings.about(cluster);

@@ -1,7 +1,7 @@
 import { types } from 'node:util';
-import { isLabelKey } from '../core/names';
-import type { Discovery } from '../define/discovery';
-import type { Fleet } from '../define/fleet';
+import type { Discovery } from '../config/discovery';
+import type { Fleet } from '../config/fleet';
+import { isLabelKey } from '../kubernetes/names';
 import type { Findings } from './findings';
 
 const INVENTORY = {

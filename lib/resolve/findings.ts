@@ -1,11 +1,18 @@
+import type { Located } from '../config/instance';
 import { displaySource } from '../core/call-site';
 import { type FieldPath, formatPath, isMap } from '../core/data';
 import { FleetError } from '../core/errors';
-import { DNS_LABEL_RULE, isDnsLabel, isLabelKey, isLabelValue, LABEL_KEY_RULE, LABEL_VALUE_RULE } from '../core/names';
 import { error, formatSource, type Problem } from '../core/problem';
-import { parseSelector, type Selector, type Where } from '../core/selector';
 import { quote, suggest } from '../core/text';
-import type { Located } from '../define/instance';
+import {
+  DNS_LABEL_RULE,
+  isDnsLabel,
+  isLabelKey,
+  isLabelValue,
+  LABEL_KEY_RULE,
+  LABEL_VALUE_RULE,
+} from '../kubernetes/names';
+import { parseSelector, type Selector, type Where } from '../kubernetes/selector';
 
 /** Collects what is wrong with the user's definitions, each problem with the place where it was written. */
 export class Findings {
@@ -33,7 +40,7 @@ export class Findings {
 
 export class Inspection {
   /** False once any check has failed. */
-  isSound = true;
+  isValid = true;
 
   constructor(
     private readonly findings: Findings,
@@ -42,7 +49,7 @@ export class Inspection {
   ) {}
 
   error(path: FieldPath, message: string, hint: string): void {
-    this.isSound = false;
+    this.isValid = false;
     this.findings.error(this.where, path, message, hint, this.instance);
   }
 

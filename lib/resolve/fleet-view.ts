@@ -1,8 +1,8 @@
+import type { ClusterView, FleetView, InstanceView } from '../config/context';
 import { FleetError, fail } from '../core/errors';
 import type { Problem } from '../core/problem';
-import type { Where } from '../core/selector';
 import { suggest } from '../core/text';
-import type { ClusterView, FleetView, InstanceView } from '../define/context';
+import type { Where } from '../kubernetes/selector';
 import { LabelIndex } from './label-index';
 import type { PlacedInstance, ResolvedFleet, ResolvedInstance } from './model';
 
@@ -18,7 +18,7 @@ export function createFleetView(fleet: Parts): FleetView {
       fail(`the fleet has no template "${template}"`, { hint: suggest(template, fleet.templates.keys()) });
     }
     const views = fleet.clusters.flatMap((cluster) =>
-      cluster.instances.filter((one) => one.template.name === template && one.isSound).map((one) => viewOf(one, fleet)),
+      cluster.instances.filter((one) => one.template.name === template && one.isValid).map((one) => viewOf(one, fleet)),
     );
     const index = new LabelIndex(views, (view) => ({ ...view.labels, ...view.cluster.labels }));
     instancesByTemplate.set(template, index);

@@ -1,5 +1,5 @@
 import { append, type StringMap } from '../core/data';
-import { matches, parseSelector, type Where } from '../core/selector';
+import { matches, parseSelector, type Where } from '../kubernetes/selector';
 
 /** Answers selectors over a fixed list, in time that grows with the answer and not with the list. */
 export class LabelIndex<Item> {

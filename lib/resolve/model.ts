@@ -1,12 +1,12 @@
+import type { Cluster } from '../config/cluster';
+import type { ClusterView, FleetView } from '../config/context';
+import type { Fleet } from '../config/fleet';
+import type { Instance, Located } from '../config/instance';
+import type { AnyTemplate } from '../config/template';
 import type { DataMap, StringMap } from '../core/data';
 import type { Problem } from '../core/problem';
-import type { Cluster } from '../define/cluster';
-import type { ClusterView, FleetView } from '../define/context';
-import type { Fleet } from '../define/fleet';
-import type { Instance, Located } from '../define/instance';
-import type { Patch } from '../define/patch';
-import type { AnyTemplate } from '../define/template';
-import type { ResolvedDelivery } from './delivery/model';
+import type { ResolvedDelivery } from '../delivery/model';
+import type { Patch } from '../kubernetes/patches/patch';
 import type { ResolvedPolicy } from './policies';
 import type { Rollout, Stage } from './rollout/model';
 
@@ -29,7 +29,7 @@ export interface PlacedInstance {
   readonly expiresAt: string | undefined;
   readonly declared: Instance;
   /** False when its entry has errors. Its values are still checked, so that one report holds every problem. */
-  readonly isSound: boolean;
+  readonly isValid: boolean;
 }
 
 /** An instance that is ready to render. */

@@ -1,10 +1,10 @@
+import type { ClusterView } from '../config/context';
+import type { Fleet } from '../config/fleet';
+import type { Defaults, Instance } from '../config/instance';
 import { compareText, isMap, ownValue, type StringMap } from '../core/data';
-import { matches, type Selector } from '../core/selector';
 import { closest, quote } from '../core/text';
-import { formatMoment, MOMENT_RULE, parseMoment } from '../core/time';
-import type { ClusterView } from '../define/context';
-import type { Fleet } from '../define/fleet';
-import type { Defaults, Instance } from '../define/instance';
+import { formatTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../core/time';
+import { matches, type Selector } from '../kubernetes/selector';
 import { isDefined } from './definitions';
 import type { Findings, Inspection } from './findings';
 import type { PlacedInstance } from './model';
@@ -89,7 +89,7 @@ export function placeInstances(
       labels,
       expiresAt,
       declared: instance,
-      isSound: inspect.isSound,
+      isValid: inspect.isValid,
     });
   }
   return placed.sort((a, b) => compareText(a.id, b.id));
@@ -125,7 +125,7 @@ function readExpiry(expiresAt: unknown, inspect: Inspection): string | undefined
   if (expiresAt === undefined) return undefined;
   // A Date from another realm fails `instanceof`, but every Date has `toJSON`.
   const text = (expiresAt as Partial<Date> | null)?.toJSON?.() ?? expiresAt;
-  const moment = typeof text === 'string' ? parseMoment(text) : undefined;
-  if (moment === undefined) inspect.error(['expiresAt'], `${quote(expiresAt)} is not a moment`, MOMENT_RULE);
-  return moment && formatMoment(moment);
+  const moment = typeof text === 'string' ? parseTimestamp(text) : undefined;
+  if (moment === undefined) inspect.error(['expiresAt'], `${quote(expiresAt)} is not a timestamp`, TIMESTAMP_RULE);
+  return moment && formatTimestamp(moment);
 }

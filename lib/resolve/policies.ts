@@ -1,7 +1,7 @@
+import type { Fleet } from '../config/fleet';
+import type { Policy } from '../config/policy';
 import { isIdGlob } from '../core/id-glob';
-import type { Selector } from '../core/selector';
-import type { Fleet } from '../define/fleet';
-import type { Policy } from '../define/policy';
+import type { Selector } from '../kubernetes/selector';
 import { isDefined, withDistinctNames } from './definitions';
 import type { Findings, Inspection } from './findings';
 
@@ -33,7 +33,7 @@ export function readPolicies(fleet: Fleet, findings: Findings): ResolvedPolicy[]
     }
     inspectExemptions(definition, inspect);
     const selector = inspect.selector(['where'], definition.where) ?? [];
-    return inspect.isSound ? [{ definition, selector }] : [];
+    return inspect.isValid ? [{ definition, selector }] : [];
   });
 }
 

@@ -1,13 +1,13 @@
 import * as path from 'node:path';
+import type { Cluster } from '../config/cluster';
+import type { ClusterView } from '../config/context';
+import type { Fleet } from '../config/fleet';
 import { compareText } from '../core/data';
 import { fail } from '../core/errors';
-import { isKubernetesVersion } from '../core/kube';
 import type { Problem } from '../core/problem';
-import type { Cluster } from '../define/cluster';
-import type { ClusterView } from '../define/context';
-import type { Fleet } from '../define/fleet';
+import { isKubernetesVersion } from '../kubernetes/objects';
 import { type DefaultsLayer, readDefaults } from './defaults';
-import { inspectFleet, isDefined, soundClusters, soundTemplates } from './definitions';
+import { inspectFleet, isDefined, validClusters, validTemplates } from './definitions';
 import { deliveryResolver } from './delivery';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
@@ -45,7 +45,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
   const fleetWaves = readWaves(definition.waves, findings.about(definition));
   const sources = { folder, hasRoot: root !== undefined, overlay, releases: new Releases(folder, options), fleetWaves };
   const templates: Templates = new Map(
-    [...soundTemplates(definition, findings)].map(([name, one]) => [name, one && readRollout(one, sources, findings)]),
+    [...validTemplates(definition, findings)].map(([name, one]) => [name, one && readRollout(one, sources, findings)]),
   );
   const rollouts = new Map([...templates].filter((entry): entry is [string, Rollout] => entry[1] !== undefined));
   const placements = readPlacements(definition, findings);
@@ -59,7 +59,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
       : undefined;
 
   const defaultsByCluster = new Map<string, DefaultsLayer[]>();
-  const sound = soundClusters(files?.clusters ?? declared, findings).sort((a, b) => compareText(a.name, b.name));
+  const sound = validClusters(files?.clusters ?? declared, findings).sort((a, b) => compareText(a.name, b.name));
   const managed = sound.filter(isManaged).map(({ name }) => name);
   const deliveryOf = deliveryResolver(definition, managed, findings);
   const hasExpired = ({ expiresAt }: PlacedInstance): boolean => expiresAt !== undefined && new Date(expiresAt) <= now;

@@ -1,15 +1,15 @@
+import type { NamespaceContext } from '../config/context';
 import { displaySource } from '../core/call-site';
 import { type DataMap, isMap } from '../core/data';
-import { DNS_LABEL_RULE, isDnsLabel } from '../core/names';
+import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
-import type { NamespaceContext } from '../define/context';
+import { DNS_LABEL_RULE, isDnsLabel } from '../kubernetes/names';
 import { type DefaultsLayer, layersOf } from './defaults';
 import type { Findings } from './findings';
 import type { PlacedInstance, ResolvedInstance, ValueLayer } from './model';
 import { parseValues } from './values/parse-values';
 import { holdsWritten, readValues } from './values/read-scalar';
-import { nodeOf } from './values/schema-node';
 
 /** Works out an instance's values and namespace. Both can run the user's code, which may throw. */
 export function resolveInstance(
@@ -24,7 +24,7 @@ export function resolveInstance(
     const layers = readLayers(placed, layersOf(placed, defaults), findings);
     if (layers === undefined) return undefined;
     const parsed = parseValues(placed, layers, findings);
-    if (parsed === undefined || !placed.isSound) return undefined;
+    if (parsed === undefined || !placed.isValid) return undefined;
     const { values, ignoredValues } = parsed;
     const namespace = props.namespace ?? namespaceOf(placed, values);
     if (!isDnsLabel(namespace)) {

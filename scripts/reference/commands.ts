@@ -1,6 +1,6 @@
 import { annotations, cwd, json } from '../../lib/cli/parameters';
-import { COMMANDS } from '../../lib/cli/registry';
 import type { CommandSpec, Parameter } from '../../lib/cli/spec';
+import { COMMANDS } from '../../lib/main';
 import { page, plain, table } from './markdown';
 
 export function commandsPage(): string {

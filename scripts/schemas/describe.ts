@@ -1,5 +1,5 @@
-import type { UniqueBy } from '../../lib/check/api/schema/format';
 import type { FieldPath } from '../../lib/core/data';
+import type { UniqueBy } from '../../lib/kubernetes/validation/schema/format';
 import { startClusters, type TestCluster } from '../../test/e2e/support';
 import { Probe } from './probe';
 import { discover, type OpenApiSchema, type OpenApiSchemas, type ServedKind, schemasOf } from './server';

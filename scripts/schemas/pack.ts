@@ -1,6 +1,6 @@
-import type { GroupFile, IndexFile, StoredStruct, StoredType } from '../../lib/check/api/schema/format';
 import { append, compareText } from '../../lib/core/data';
-import { groupOf } from '../../lib/core/kube';
+import { groupOf } from '../../lib/kubernetes/objects';
+import type { GroupFile, IndexFile, StoredStruct, StoredType } from '../../lib/kubernetes/validation/schema/format';
 import type { DescribedKind, Tree } from './describe';
 
 type Entry = readonly [key: string, minor: number, kind: DescribedKind];

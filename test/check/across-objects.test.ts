@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { defineTemplate } from 'cdk8s-fleet';
-import { buildFleet } from '../../lib/commands/build';
+import { buildFleet } from '../../lib/fleet/build';
 import { fleetOf } from '../build-fleet';
 
 /** Errors and warnings alike, each as `severity field`. */

@@ -2,7 +2,7 @@ import { ApiObject } from 'cdk8s';
 import { defineCluster, defineFleet, definePolicy, defineTemplate, TemplatedDeployment } from 'cdk8s-fleet';
 import { z } from 'zod';
 import { cpuBudget, noLatestTag } from '../../clusters/policies';
-import { buildFleet } from '../../lib/commands/build';
+import { buildFleet } from '../../lib/fleet/build';
 import { failureOf, filesOf, fleetOf, problemsOf, thisLine } from '../build-fleet';
 
 const web = defineTemplate({

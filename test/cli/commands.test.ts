@@ -1,4 +1,4 @@
-import { COMMANDS } from '../../lib/cli/registry';
+import { COMMANDS } from '../../lib/main';
 import { checkUsage } from '../docs/console';
 import { runCli, tempProject } from '../support';
 

@@ -1,7 +1,7 @@
 import { synthFleet } from 'cdk8s-fleet';
 import { parse } from 'yaml';
-import { planProject } from '../../lib/commands/plan-project';
-import { KEEP_ANNOTATIONS } from '../../lib/core/kept-namespace';
+import { KEEP_ANNOTATIONS } from '../../lib/delivery/pruning';
+import { planProject } from '../../lib/features/plan/plan';
 import { problemsOf } from '../build-fleet';
 import { project, refusal } from '../output/support';
 import { ARGO, built, FLUX, job, syncFleet, web, webs } from './sync-fleet';

@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { defineCluster, defineFleet, defineTemplate } from 'cdk8s-fleet';
 import { z } from 'zod';
-import { buildFleet } from '../../lib/commands/build';
+import { buildFleet } from '../../lib/fleet/build';
 
 export const OCI = { oci: { repository: 'registry.example.com/acme/fleet' } };
 export const GIT = { git: { url: 'https://git.example.com/acme/fleet' } };

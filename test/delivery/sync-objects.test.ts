@@ -1,11 +1,11 @@
 import { Testing } from 'cdk8s';
 import { ClusterFleet, defineCluster } from 'cdk8s-fleet';
 import { parseAllDocuments } from 'yaml';
-import { buildFleet } from '../../lib/commands/build';
-import { toProject } from '../../lib/commands/project';
-import { objectKey } from '../../lib/core/kube';
-import { isDnsSubdomain, isLabelValue } from '../../lib/core/names';
-import { instanceFolder, syncName } from '../../lib/render/sync/layout';
+import { instanceFolder, syncName } from '../../lib/delivery/layout';
+import { buildFleet } from '../../lib/fleet/build';
+import { isDnsSubdomain, isLabelValue } from '../../lib/kubernetes/names';
+import { objectKey } from '../../lib/kubernetes/objects';
+import { toProject } from '../../lib/project/project';
 import { problemsOf } from '../build-fleet';
 import { exampleProject, runCli } from '../support';
 import { ARGO, built, FLUX, GIT, job, OCI, syncFleet, web, webs } from './sync-fleet';

@@ -12,6 +12,8 @@ export interface Module {
   readonly imports: readonly Import[];
   /** Each `a.b` in its code, such as `process.exit`. */
   readonly members: readonly string[];
+  /** Its string literals, apart from those in types. */
+  readonly texts: readonly string[];
 }
 
 export type Modules = ReadonlyMap<string, Module>;
@@ -37,6 +39,7 @@ export function readModules(files: Record<string, string>): Modules {
 function readModule(text: string, resolve: (name: string) => string): Module {
   const imports: Import[] = [];
   const members: string[] = [];
+  const texts: string[] = [];
   const note = (name: ts.Node | undefined, kind: Import['kind']) => {
     if (name !== undefined && ts.isStringLiteralLike(name)) imports.push({ target: resolve(name.text), kind });
   };
@@ -48,9 +51,9 @@ function readModule(text: string, resolve: (name: string) => string): Module {
       note(node.arguments[0], inFunction ? 'lazy' : 'eager');
     } else if (ts.isPropertyAccessExpression(node) && ts.isIdentifier(node.expression)) {
       members.push(`${node.expression.text}.${node.name.text}`);
-    }
+    } else if (ts.isStringLiteral(node) && !ts.isLiteralTypeNode(node.parent)) texts.push(node.text);
     ts.forEachChild(node, (child) => visit(child, inFunction || ts.isFunctionLike(node)));
   };
   visit(ts.createSourceFile('module.ts', text, ts.ScriptTarget.Latest, true), false);
-  return { imports, members };
+  return { imports, members, texts };
 }

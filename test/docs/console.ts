@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { parseCommandLine } from '../../lib/cli/parse';
-import { COMMANDS } from '../../lib/cli/registry';
+import { COMMANDS } from '../../lib/main';
 import { runCli, type TempProject } from '../support';
 import type { Env } from '../support/run-cli';
 import { type Block, expectShown } from './page';

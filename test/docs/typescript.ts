@@ -1,5 +1,5 @@
 import { transform } from 'esbuild';
-import { loadModule } from '../../lib/commands/loader/load-module';
+import { loadModule } from '../../lib/project/loader/load-module';
 import type { TempProject } from '../support';
 
 /** Checks the syntax of statements, or of some properties of an object. */

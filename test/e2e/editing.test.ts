@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import * as path from 'node:path';
 import { promisify } from 'node:util';
-import { editProject } from '../edit/support';
+import { editProject } from '../features/instances/support';
 import { REPO } from '../support';
 
 test('twenty adds at once all arrive, each with a node port of its own', async () => {

@@ -1,8 +1,8 @@
-import { restartsPods } from '../../lib/compare/hazards';
-import { isClusterScoped } from '../../lib/core/scope';
-import * as o from '../compare/hazards/objects';
-import { TEMPLATE_CHANGES } from '../compare/hazards/template-changes';
-import { CLASSES, UPDATES } from '../compare/hazards/updates';
+import { restartsPods } from '../../lib/gate/hazards';
+import { isClusterScoped } from '../../lib/kubernetes/scope';
+import * as o from '../gate/hazards/objects';
+import { TEMPLATE_CHANGES } from '../gate/hazards/template-changes';
+import { CLASSES, UPDATES } from '../gate/hazards/updates';
 import { startCluster, type TestCluster, waitFor } from './support';
 
 let cluster: TestCluster;

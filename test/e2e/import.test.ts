@@ -1,6 +1,6 @@
 import * as path from 'node:path';
-import { importManifests } from '../../lib/commands/import';
-import { deployment, emptyFleet, objectsIn, outputOf, yamlOf } from '../import/command-fixture';
+import { importManifests } from '../../lib/features/import/import';
+import { deployment, emptyFleet, objectsIn, outputOf, yamlOf } from '../features/import/command-fixture';
 import type { Files, TempProject } from '../support';
 import { REPO_ROOT, runTool, startCluster, waitFor } from './support';
 import { run } from './support/tools';

@@ -1,4 +1,4 @@
-import { CASES, errorsOf } from '../check/all-cases';
+import { CASES, errorsOf } from '../kubernetes/validation/all-cases';
 import { startJudge } from './support/judge';
 import { mutator } from './support/mutate';
 

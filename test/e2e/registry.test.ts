@@ -2,8 +2,8 @@ import { randomBytes, X509Certificate } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { rootCertificates } from 'node:tls';
-import { RegistryClient } from '../../lib/programs/registry';
-import { AUTH, challenge, dockerConfig, failureOf, mock, open as openMock } from '../registry/mock';
+import { RegistryClient } from '../../lib/oci/registry';
+import { AUTH, challenge, dockerConfig, failureOf, mock, open as openMock } from '../oci/mock';
 import { tempProject } from '../support';
 import { type RegistryOptions, startRegistry, type TestRegistry } from './support';
 

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { type Browser, chromium, type Page } from 'playwright-core';
-import { MARKUP, NOW, reportProject } from '../report/support';
-import { statusProject } from '../status/support';
+import { MARKUP, NOW, reportProject } from '../features/report/support';
+import { statusProject } from '../features/status/support';
 import { exampleProject, runCli } from '../support';
 import { toolPath } from './support/tools';
 

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { NEWEST_MINOR } from '../../lib/check/api/schema/format';
-import { builtInKinds } from '../../lib/check/api/schema/types';
-import { groupOf } from '../../lib/core/kube';
-import { isClusterScoped } from '../../lib/core/scope';
+import { groupOf } from '../../lib/kubernetes/objects';
+import { isClusterScoped } from '../../lib/kubernetes/scope';
+import { NEWEST_MINOR } from '../../lib/kubernetes/validation/schema/format';
+import { builtInKinds } from '../../lib/kubernetes/validation/schema/types';
 import { type DescribedKind, describeVersion } from '../../scripts/schemas/describe';
 import { unpack } from '../../scripts/schemas/pack';
-import { BUILT_IN_CASES, CUSTOM_CASES, WIDGET_CRD, widget } from '../check/schema/cases';
+import { BUILT_IN_CASES, CUSTOM_CASES, WIDGET_CRD, widget } from '../kubernetes/validation/schema/cases';
 import { REPO_ROOT, startCluster, type TestCluster, waitFor } from './support';
 
 describe('the shipped data', () => {

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
+import { listContexts, listObjects } from '../../lib/exec/kubectl';
 import { readOutputObjects } from '../../lib/formats/output-reader';
-import { listContexts, listObjects } from '../../lib/programs/kubectl';
-import { fluxStatus, statusProject } from '../status/support';
+import { fluxStatus, statusProject } from '../features/status/support';
 import { runCli, type TempProject } from '../support';
 import {
   installCrds,

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { CASES, errorsOf } from '../check/all-cases';
+import { CASES, errorsOf } from '../kubernetes/validation/all-cases';
 import { startJudge } from './support/judge';
 
 let judge: Awaited<ReturnType<typeof startJudge>>;

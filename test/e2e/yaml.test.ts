@@ -6,7 +6,7 @@ import { writeHeader } from '../../lib/formats/header';
 import { readManifests } from '../../lib/formats/manifest-reader';
 import { escapeJson } from '../../lib/formats/yaml-scalars';
 import { writeYaml } from '../../lib/formats/yaml-writer';
-import { applyPatches } from '../../lib/render/patches';
+import { applyPatches } from '../../lib/kubernetes/patches';
 import { data, LONG, TRICKY, widget } from '../formats/samples';
 import { makeTempFolder, removeFolder, toolPath } from './support';
 

@@ -1,5 +1,5 @@
-import { synth } from '../../lib/commands/synth';
-import { withLock } from '../../lib/write/lock';
+import { synth } from '../../lib/fleet/synth';
+import { withLock } from '../../lib/output/lock';
 import { busyProject, keptFiles, WRITERS } from './commands';
 
 test("a synth that loaded the fleet's code before an import changed it deletes nothing", async () => {

@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { gitRevisions } from '../../lib/compare/live/git-revisions';
-import { OutputFolder } from '../../lib/compare/output-folder';
-import type { GitAddress } from '../../lib/resolve/delivery/model';
+import type { GitAddress } from '../../lib/delivery/model';
+import { gitRevisions } from '../../lib/features/status/git-revisions';
+import { OutputFolder } from '../../lib/output/output-folder';
 import { exampleProject, runCli, tempProject } from '../support';
 import { busyProject, keptFiles, ODD_FOLDER, WRITERS } from './commands';
 

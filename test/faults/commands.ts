@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { discovering, sveltos } from '../discover/support';
+import { discovering, sveltos } from '../features/discover/support';
 import { tempProject } from '../support';
 
 const TEMPLATE = `

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { REPORT_START } from '../../lib/report/page';
-import { sveltos } from '../discover/support';
+import { REPORT_START } from '../../lib/features/report/page';
+import { sveltos } from '../features/discover/support';
 import { type TempProject, tempProject } from '../support';
 import { type BusyProject, busyProject, expectClearFailure, keptFiles, WRITERS } from './commands';
 

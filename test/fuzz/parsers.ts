@@ -1,24 +1,24 @@
 import { z } from 'zod';
-import { readGivenValues } from '../../lib/commands/given-values';
 import { parseDuration } from '../../lib/core/duration';
 import { failOnErrors } from '../../lib/core/errors';
 import { idMatcher, splitIdGlobs } from '../../lib/core/id-glob';
-import { parseQuantity } from '../../lib/core/quantity';
-import { matches, parseSelector } from '../../lib/core/selector';
+import { nodeOf } from '../../lib/core/schema-node';
 import { closest } from '../../lib/core/text';
-import { parseMoment, respellMoment } from '../../lib/core/time';
+import { parseTimestamp, respellTimestamp } from '../../lib/core/time';
+import { readGivenValues } from '../../lib/features/instances/given-values';
 import { readHeader, writeHeader } from '../../lib/formats/header';
 import { resolvePlainScalar } from '../../lib/formats/kubernetes-scalars';
 import { readManifests } from '../../lib/formats/manifest-reader';
 import { readOutputObjects } from '../../lib/formats/output-reader';
 import { writeYaml } from '../../lib/formats/yaml-writer';
+import { parseQuantity } from '../../lib/kubernetes/quantity';
+import { matches, parseSelector } from '../../lib/kubernetes/selector';
 import { csvEntries } from '../../lib/resolve/files/csv-entries';
 import { readMark, withoutMark } from '../../lib/resolve/files/discovery-mark';
 import { instanceOf, listEntries } from '../../lib/resolve/files/entries';
 import { Findings } from '../../lib/resolve/findings';
 import { parseRollout } from '../../lib/resolve/rollout/rollout-file';
 import { readValues } from '../../lib/resolve/values/read-scalar';
-import { nodeOf } from '../../lib/resolve/values/schema-node';
 import { widget } from '../formats/samples';
 
 export const SCHEMA = nodeOf(
@@ -69,7 +69,7 @@ export const PARSERS = [
   { name: 'a duration', read: parseDuration, tokens: words('0 1 9 w d h m s . -'), samples: ['1w2d 3h4m5s'] },
   {
     name: 'a time',
-    read: (text) => [parseMoment(text)?.toISOString(), respellMoment(text)],
+    read: (text) => [parseTimestamp(text)?.toISOString(), respellTimestamp(text)],
     tokens: words('2027 0000 9999 01 12 24 31 60 - / . : , T Z + PM UTC Jan'),
     samples: ['2027-01-31T12:00:00.5+01:00', 'Jan 31, 2027 2:00 PM UTC'],
   },

@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { formatDuration, parseDuration } from '../../lib/core/duration';
 import { idMatcher } from '../../lib/core/id-glob';
-import { parseSelector } from '../../lib/core/selector';
-import { formatMoment, parseMoment, respellMoment } from '../../lib/core/time';
+import { formatTimestamp, parseTimestamp, respellTimestamp } from '../../lib/core/time';
 import { readCsvTable } from '../../lib/formats/csv-table';
 import { asText, mapWritten } from '../../lib/formats/written';
 import { readWrittenJson } from '../../lib/formats/written-json';
 import { readWrittenYaml } from '../../lib/formats/written-yaml';
 import { writeYaml } from '../../lib/formats/yaml-writer';
+import { parseSelector } from '../../lib/kubernetes/selector';
 import { data, text, widget } from '../formats/samples';
 import { PARSERS, readSet } from './parsers';
 import { holds, nearly, outcome } from './support';
@@ -46,8 +46,8 @@ test('a time that is accepted is read back from how it is stored', () => {
   const edges = fc.constantFrom('9999-12-31T23:59:59-01:00', '0000-01-01T00:00:00+01:00');
   holds(
     fc.property(fc.oneof(like('a time'), edges), (given) => {
-      const moment = parseMoment(given);
-      if (moment !== undefined) expect(parseMoment(formatMoment(moment))).toEqual(moment);
+      const moment = parseTimestamp(given);
+      if (moment !== undefined) expect(parseTimestamp(formatTimestamp(moment))).toEqual(moment);
     }),
   );
 });
@@ -59,7 +59,7 @@ test("a spreadsheet's spelling of a time means the same time", () => {
     fc.property(fc.nat(2 ** 31), (seconds) => {
       const moment = new Date(seconds * 1000);
       const spelt = format.format(moment).replace(/\s/g, ' ').replace(' at ', ' ');
-      expect(respellMoment(spelt)).toEqual({ iso: formatMoment(moment) });
+      expect(respellTimestamp(spelt)).toEqual({ iso: formatTimestamp(moment) });
     }),
   );
 });

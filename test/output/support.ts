@@ -4,12 +4,12 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { ApiObject } from 'cdk8s';
 import { z } from 'zod';
-import { synthFleet } from '../../lib/cli/synth-fleet';
-import { checkProject } from '../../lib/commands/check-project';
+import { defineCluster } from '../../lib/config/cluster';
+import { defineFleet } from '../../lib/config/fleet';
+import { defineTemplate } from '../../lib/config/template';
 import { FleetError } from '../../lib/core/errors';
-import { defineCluster } from '../../lib/define/cluster';
-import { defineFleet } from '../../lib/define/fleet';
-import { defineTemplate } from '../../lib/define/template';
+import { checkProject } from '../../lib/fleet/check-project';
+import { synthFleet } from '../../lib/fleet/synth-fleet';
 
 const values = z.object({ text: z.string().default('a'), claim: z.boolean().default(false) });
 

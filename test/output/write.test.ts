@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { withLock, withLockSync } from '../../lib/write/lock';
-import { newOwner } from '../../lib/write/lock-owner';
+import { newOwner, withLock, withLockSync } from '../../lib/output/lock';
 import { app, apps, failure, project, refusal } from './support';
 
 jest.mock('node:fs', () => {

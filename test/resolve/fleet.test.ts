@@ -102,9 +102,9 @@ describe('bad definitions', () => {
     ['a', { labels: { env: 'dev' } }, 'labels.env', "contradicts the cluster's label env=prod"],
     ['a', { labels: { 'cdk8s-fleet/instance': 'b' } }, 'labels["cdk8s-fleet/instance"]', 'set by the library'],
     ['a', { annotations: { n: 1 } }, 'annotations.n', 'expected a string'],
-    ['a', { expiresAt: '2027-02-30' }, 'expiresAt', 'not a moment'],
-    ['a', { expiresAt: '2027-01-31T12:00:00' }, 'expiresAt', 'not a moment'],
-    ['a', { expiresAt: new Date(Number.NaN) }, 'expiresAt', 'not a moment'],
+    ['a', { expiresAt: '2027-02-30' }, 'expiresAt', 'not a timestamp'],
+    ['a', { expiresAt: '2027-01-31T12:00:00' }, 'expiresAt', 'not a timestamp'],
+    ['a', { expiresAt: new Date(Number.NaN) }, 'expiresAt', 'not a timestamp'],
   ])('the instance %s with %j is refused at %s', (name, props, field, message) => {
     const [instance, line] = [echo.instance(name, props), thisLine()];
     const where = { instance: `one/echo/${name}`, field, file: 'test/resolve/fleet.test.ts', line };

@@ -1,5 +1,6 @@
 import { run } from '../../lib/cli/run';
 import type { CommandSpec } from '../../lib/cli/spec';
+import { COMMANDS } from '../../lib/main';
 import { GIT_ENV } from './temp-project';
 
 export type Env = Record<string, string | undefined>;
@@ -17,7 +18,7 @@ interface Options {
 const UNSET = ['FLEET_NOW', 'FLEET_ALLOW_DELETE', 'FLEET_DEBUG', 'NO_COLOR', 'FORCE_COLOR', 'TERM'];
 
 /** Runs the CLI in this process. */
-export async function runCli(args: string[], { cwd, env, isTTY, specs }: Options) {
+export async function runCli(args: string[], { cwd, env, isTTY, specs = [...COMMANDS] }: Options) {
   const output = { stdout: '', stderr: '' };
   const stream = (name: keyof typeof output) => ({ isTTY, write: (text: string) => (output[name] += text) });
   const before = setEnv({ ...Object.fromEntries(UNSET.map((name) => [name, undefined])), ...GIT_ENV, ...env });

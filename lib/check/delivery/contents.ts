@@ -1,11 +1,11 @@
 import { displaySource } from '../../core/call-site';
 import { type FieldPath, formatPath } from '../../core/data';
-import { type KubeObject, objectName } from '../../core/kube';
 import { error, type Problem } from '../../core/problem';
-import { isEncrypted, isSecret } from '../../core/secret-data';
+import type { ResolvedDelivery } from '../../delivery/model';
+import { type KubeObject, objectName } from '../../kubernetes/objects';
 import type { OutputFile, RenderedCluster } from '../../render/model';
-import type { ResolvedDelivery } from '../../resolve/delivery/model';
-import { withoutSecrets } from '../../resolve/values/secrets';
+import { isEncrypted, isSecret } from '../../secrets/objects';
+import { withoutSecrets } from '../../secrets/values';
 
 const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
 /** kustomize parses its own JSON as YAML, which refuses or rewrites these. */

@@ -1,6 +1,6 @@
 import { displaySource } from '../../core/call-site';
 import { error, type Problem } from '../../core/problem';
-import { destinationOf, OWN_SERVER } from '../../render/sync/argo';
+import { destinationOf, OWN_SERVER } from '../../delivery/argo/sync-objects';
 import type { ResolvedFleet } from '../../resolve/model';
 
 const HINT = 'Set `destination` on each cluster, not on the fleet, or leave it out.';

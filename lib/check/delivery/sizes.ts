@@ -1,8 +1,8 @@
-import { groupOf, type KubeObject } from '../../core/kube';
 import type { Problem } from '../../core/problem';
-import type { Delivery, Split } from '../../define/delivery';
+import { instanceFolder, SHARED_FOLDER } from '../../delivery/layout';
+import type { Delivery, Split } from '../../delivery/settings';
+import { groupOf, type KubeObject } from '../../kubernetes/objects';
 import type { OutputFile, RenderedCluster } from '../../render/model';
-import { instanceFolder, SHARED_FOLDER } from '../../render/sync/layout';
 
 /** What one sync object can hold of something. */
 interface Limit {

@@ -1,12 +1,12 @@
+import type { Policy, PolicyCluster, PolicyObject, Violations } from '../../config/policy';
 import { displaySource } from '../../core/call-site';
 import { idMatcher } from '../../core/id-glob';
-import { objectName } from '../../core/kube';
 import { type Problem, type ProblemDetails, warning } from '../../core/problem';
 import { problemsOfThrow } from '../../core/thrown';
-import type { Policy, PolicyCluster, PolicyObject, Violations } from '../../define/policy';
+import { objectName } from '../../kubernetes/objects';
 import type { RenderedCluster } from '../../render/model';
 import type { ResolvedFleet, ResolvedInstance } from '../../resolve/model';
-import { withoutSecrets } from '../../resolve/values/secrets';
+import { withoutSecrets } from '../../secrets/values';
 import { subjectOf } from './subjects';
 import { listViolations } from './violations';
 

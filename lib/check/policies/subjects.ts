@@ -1,11 +1,10 @@
+import type { PolicyCluster, PolicyObject } from '../../config/policy';
 import { idMatcher } from '../../core/id-glob';
-import type { KubeObject } from '../../core/kube';
-import { isSecret } from '../../core/secret-data';
-import { matches } from '../../core/selector';
-import type { PolicyCluster, PolicyObject } from '../../define/policy';
-import { maskObject } from '../../render/masking';
+import type { KubeObject } from '../../kubernetes/objects';
+import { matches } from '../../kubernetes/selector';
 import type { RenderedCluster } from '../../render/model';
 import type { ResolvedPolicy } from '../../resolve/policies';
+import { isSecret, maskObject } from '../../secrets/objects';
 
 /** What a policy sees of a cluster, or nothing if it does not apply there. */
 export function subjectOf(

@@ -1,6 +1,6 @@
+import type { Violation, Violations } from '../../config/policy';
 import { fail } from '../../core/errors';
 import { dropIfPromise } from '../../core/thrown';
-import type { Violation, Violations } from '../../define/policy';
 
 /** What a policy's function returned, as a list. Anything unclear, such as `false`, is an error and never a pass. */
 export function listViolations(result: Violations): Violation[] {

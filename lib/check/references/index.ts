@@ -1,6 +1,6 @@
-import type { KubeObject } from '../../core/kube';
-import { podOf } from '../../core/pod-template';
-import type { Field } from '../api/field';
+import type { KubeObject } from '../../kubernetes/objects';
+import { podOf } from '../../kubernetes/pod-template';
+import type { Field } from '../../kubernetes/validation/field';
 import { checkKeys } from './keys';
 import { Neighbours } from './neighbours';
 import { checkBackends, checkTargetPorts } from './ports';

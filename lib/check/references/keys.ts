@@ -1,8 +1,8 @@
 import type { ConfigMapProjection, Container, PodSpec, Volume } from 'kubernetes-types/core/v1';
 import { type DataMap, valueAt } from '../../core/data';
-import type { KubeObject } from '../../core/kube';
 import { quote, suggest } from '../../core/text';
-import type { Field } from '../api/field';
+import type { KubeObject } from '../../kubernetes/objects';
+import type { Field } from '../../kubernetes/validation/field';
 import type { Neighbours } from './neighbours';
 
 type Holder = 'ConfigMap' | 'Secret';

@@ -1,7 +1,7 @@
 import type { PodSpec } from 'kubernetes-types/core/v1';
 import type { StringMap } from '../../core/data';
-import type { KubeObject } from '../../core/kube';
-import { podOf } from '../../core/pod-template';
+import type { KubeObject } from '../../kubernetes/objects';
+import { podOf } from '../../kubernetes/pod-template';
 
 /** The objects that were rendered with one, in its namespace. */
 export class Neighbours {

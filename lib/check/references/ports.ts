@@ -1,7 +1,7 @@
 import type { ContainerPort, ServiceSpec } from 'kubernetes-types/core/v1';
 import type { IngressBackend, IngressSpec } from 'kubernetes-types/networking/v1';
 import { quote, suggest } from '../../core/text';
-import type { Field } from '../api/field';
+import type { Field } from '../../kubernetes/validation/field';
 import type { Neighbours } from './neighbours';
 
 /** Finds the target ports of a Service that the pods beside it lack. */

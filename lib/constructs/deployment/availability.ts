@@ -1,5 +1,5 @@
 import type { MetricSpec } from 'kubernetes-types/autoscaling/v2';
-import type { KubeObject } from '../../core/kube';
+import type { KubeObject } from '../../kubernetes/objects';
 import type { Faults } from './faults';
 import type { Identity } from './identity';
 import type { DeploymentSettings } from './settings';

@@ -2,7 +2,7 @@ import type { ApiObject } from 'cdk8s';
 import type { Container, KeyToPath, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { ownValue, type StringMap } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
-import type { KubeObject } from '../../core/kube';
+import type { KubeObject } from '../../kubernetes/objects';
 
 export const CONFIG_HASH_ANNOTATION = 'cdk8s-fleet/config-hash';
 

@@ -1,7 +1,7 @@
 import type * as core from 'kubernetes-types/core/v1';
 import { type DataMap, type FieldPath, isMap } from '../../core/data';
-import { DNS_LABEL_RULE, isDnsLabel } from '../../core/names';
 import { quote } from '../../core/text';
+import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
 import { buildEnv, buildEnvFrom } from './env';
 import type { Faults } from './faults';
 import { layer } from './layers';

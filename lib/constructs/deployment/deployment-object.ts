@@ -1,6 +1,6 @@
 import { ApiObject, type Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
-import type { KubeMetadata, KubeObject } from '../../core/kube';
+import type { KubeMetadata, KubeObject } from '../../kubernetes/objects';
 import { PlainObject } from '../plain-object';
 import { RESTARTS_ON_CONFIG_CHANGE, stampConfigHashFrom } from './config-hash';
 

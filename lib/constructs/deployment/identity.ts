@@ -1,10 +1,10 @@
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { ownValue, type StringMap } from '../../core/data';
 import { FleetError } from '../../core/errors';
-import { DEPLOYMENT_LABEL, type KubeMetadata } from '../../core/kube';
-import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain } from '../../core/names';
-import { matches, parseSelector, type Selector, type Where } from '../../core/selector';
 import { quote } from '../../core/text';
+import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain } from '../../kubernetes/names';
+import { DEPLOYMENT_LABEL, type KubeMetadata } from '../../kubernetes/objects';
+import { matches, parseSelector, type Selector, type Where } from '../../kubernetes/selector';
 import type { Faults } from './faults';
 import { layerOverDefault } from './layers';
 import type { DeploymentSettings, ObjectSettings, TemplatedDeploymentProps } from './settings';

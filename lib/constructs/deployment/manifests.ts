@@ -1,6 +1,6 @@
 import type { DeploymentSpec } from 'kubernetes-types/apps/v1';
 import { isMap } from '../../core/data';
-import type { KubeObject } from '../../core/kube';
+import type { KubeObject } from '../../kubernetes/objects';
 import { buildAutoscaler, buildDisruptionBudget } from './availability';
 import { buildConfig, buildFiles } from './config-maps';
 import type { Faults } from './faults';

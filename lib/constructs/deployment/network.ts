@@ -1,7 +1,7 @@
 import type { ContainerPort, ServicePort, ServiceSpec } from 'kubernetes-types/core/v1';
 import type { IngressRule } from 'kubernetes-types/networking/v1';
-import type { KubeObject } from '../../core/kube';
 import { quote, suggest } from '../../core/text';
+import type { KubeObject } from '../../kubernetes/objects';
 import type { Faults } from './faults';
 import type { Identity } from './identity';
 import { referredName } from './references';

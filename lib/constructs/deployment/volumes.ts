@@ -1,7 +1,7 @@
 import type { Volume, VolumeMount } from 'kubernetes-types/core/v1';
 import { isMap } from '../../core/data';
-import { DNS_LABEL_RULE, isDnsLabel } from '../../core/names';
 import { quote } from '../../core/text';
+import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
 import { FILES_VOLUME } from './config-maps';
 import type { Faults } from './faults';
 import { referredName } from './references';

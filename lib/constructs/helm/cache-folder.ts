@@ -2,8 +2,8 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { sha256Hex } from '../../core/digest';
 import { fail, messageOf } from '../../core/errors';
-import type { KubeObject } from '../../core/kube';
 import { refuseLinks } from '../../core/links';
+import type { KubeObject } from '../../kubernetes/objects';
 
 const ENTRY = /-[0-9a-f]{32}\.json$/;
 

@@ -1,4 +1,4 @@
-import type { KubeObject } from '../../core/kube';
+import type { KubeObject } from '../../kubernetes/objects';
 
 /** Fixed, because helm's own default is the version that it was built with. */
 const DEFAULT_KUBERNETES_VERSION = '1.28';

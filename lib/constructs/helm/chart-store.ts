@@ -1,8 +1,8 @@
 import { displayPath } from '../../core/call-site';
 import { FleetError } from '../../core/errors';
-import { type KubeObject, objectName } from '../../core/kube';
 import { error, type Problem, warning } from '../../core/problem';
-import { clearTextFields } from '../../core/secret-data';
+import { type KubeObject, objectName } from '../../kubernetes/objects';
+import { clearTextFields } from '../../secrets/objects';
 import { CacheFolder } from './cache-folder';
 import { type LocalChart, readLocalChart } from './local-chart';
 import { type ChartOutcome, type ChartRequest, entryNameOf } from './request';

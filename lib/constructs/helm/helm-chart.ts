@@ -1,9 +1,9 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { toNamePart } from '../../core/names';
+import { canonicalJson } from '../../core/canonical-json';
 import type { Problem } from '../../core/problem';
-import { canonicalJson } from '../../formats/canonical-json';
-import type { RemoteChart } from '../../programs/helm';
+import type { RemoteChart } from '../../exec/helm';
+import { toNamePart } from '../../kubernetes/names';
 import { addObjects, Includes } from '../includes';
 import { InstanceChart } from '../instance-chart';
 import { fullVersion } from './capabilities';

@@ -1,5 +1,5 @@
-import { type KubeObject, objectName } from '../../core/kube';
 import { type Problem, warning } from '../../core/problem';
+import { type KubeObject, objectName } from '../../kubernetes/objects';
 
 export const HOOK = 'helm.sh/hook';
 

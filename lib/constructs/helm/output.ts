@@ -1,10 +1,10 @@
 import { type FieldPath, formatPath, valueAt } from '../../core/data';
 import { FleetError } from '../../core/errors';
-import { type KubeObject, objectName } from '../../core/kube';
 import { error, type Problem } from '../../core/problem';
 import { listSome } from '../../core/text';
 import { readManifests } from '../../formats/manifest-reader';
 import { readYamlDocuments } from '../../formats/yaml-documents';
+import { type KubeObject, objectName } from '../../kubernetes/objects';
 import { HOOK, withKeptHooks } from './hooks';
 
 const UNSTABLE_HINT =

@@ -1,8 +1,8 @@
 import { type FieldPath, formatPath, isMap } from '../../core/data';
 import { failOnErrors } from '../../core/errors';
-import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain } from '../../core/names';
 import { error, type Problem } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
+import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain } from '../../kubernetes/names';
 
 export interface HelmChartProps {
   /** A chart's folder or `.tgz`, such as `file('chart')`; a name in `repo`; or an `oci://` address. */

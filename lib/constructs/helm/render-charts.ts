@@ -3,7 +3,7 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { FleetError, fail } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
-import { type HelmResult, pullCharts, type RemoteChart, templateCharts } from '../../programs/helm';
+import { type HelmResult, pullCharts, type RemoteChart, templateCharts } from '../../exec/helm';
 import { writeLocalChart } from './local-chart';
 import { instabilities, readOutput } from './output';
 import { type ChartOutcome, type ChartRequest, identityOf } from './request';
@@ -74,7 +74,7 @@ function outcomeOf(releaseName: string, first: HelmResult, second: HelmResult): 
     'output' in result
       ? result.output
       : fail(`helm cannot render the release "${releaseName}": ${result.failure}`, {
-          hint: 'Mend the chart, or the values that it is given.',
+          hint: 'Fix the chart, or the values that it is given.',
         });
   try {
     const objects = readOutput(outputOf(first));

@@ -1,7 +1,7 @@
 import { sha256Hex } from '../../core/digest';
-import type { KubeObject } from '../../core/kube';
 import type { Problem } from '../../core/problem';
-import type { HelmRelease, RemoteChart } from '../../programs/helm';
+import type { HelmRelease, RemoteChart } from '../../exec/helm';
+import type { KubeObject } from '../../kubernetes/objects';
 import type { LocalChart } from './local-chart';
 
 export interface ChartRequest extends HelmRelease {

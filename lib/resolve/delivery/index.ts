@@ -1,10 +1,10 @@
+import type { Cluster } from '../../config/cluster';
+import type { Fleet } from '../../config/fleet';
 import { parseDuration } from '../../core/duration';
-import type { Cluster } from '../../define/cluster';
-import type { Delivery } from '../../define/delivery';
-import type { Fleet } from '../../define/fleet';
+import type { ResolvedDelivery } from '../../delivery/model';
+import type { Delivery } from '../../delivery/settings';
 import type { Findings } from '../findings';
 import { ENGINE_KEYS, inspectDelivery, inspectFit } from './inspect';
-import type { ResolvedDelivery } from './model';
 
 /** Gives each cluster's delivery: its own settings laid over the fleet's. With a fault, or with none set, nothing. */
 export function deliveryResolver(
@@ -15,17 +15,17 @@ export function deliveryResolver(
   const ofFleet = findings.about(fleet);
   if (fleet.delivery !== undefined) {
     inspectDelivery(fleet.delivery, managed, ofFleet);
-    if (ofFleet.isSound) inspectFit(fleet.delivery, ofFleet);
+    if (ofFleet.isValid) inspectFit(fleet.delivery, ofFleet);
   }
   return ({ name, delivery: own, locate }) => {
-    if (own === false || !ofFleet.isSound) return undefined;
+    if (own === false || !ofFleet.isValid) return undefined;
     if (own === undefined) return fleet.delivery && resolved(fleet.delivery, name);
     const inspect = findings.about({ locate });
     inspectDelivery(own, managed, inspect);
-    if (!inspect.isSound) return undefined;
+    if (!inspect.isValid) return undefined;
     const settings = { ...inherited(fleet.delivery, own), ...withoutUndefined(own) } as Delivery;
     inspectFit(settings, inspect);
-    return inspect.isSound ? resolved(settings, name) : undefined;
+    return inspect.isValid ? resolved(settings, name) : undefined;
   };
 }
 

@@ -1,7 +1,7 @@
 import { type FieldPath, isMap } from '../../core/data';
 import { parseDuration } from '../../core/duration';
-import { isDnsSubdomain } from '../../core/names';
-import type { Delivery } from '../../define/delivery';
+import type { Delivery } from '../../delivery/settings';
+import { isDnsSubdomain } from '../../kubernetes/names';
 import type { Inspection } from '../findings';
 import { inspectSource } from './inspect-source';
 

@@ -1,7 +1,7 @@
+import type { Cluster } from '../../config/cluster';
+import type { Defaults } from '../../config/instance';
 import { type DataMap, type FieldPath, isMap, ownValue, setOwn, valueAt } from '../../core/data';
 import { quote } from '../../core/text';
-import type { Cluster } from '../../define/cluster';
-import type { Defaults } from '../../define/instance';
 import { asText } from '../../formats/written';
 import type { Findings } from '../findings';
 import { readValues } from '../values/read-scalar';

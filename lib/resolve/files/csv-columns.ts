@@ -1,5 +1,5 @@
 import type { FieldPath } from '../../core/data';
-import { childOf, optionsOf, type SchemaNode } from '../values/schema-node';
+import { childOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 
 const OWN_FIELDS = ['name', 'namespace', 'labels', 'annotations', 'expiresAt', 'patches'];
 const CONTAINERS = ['object', 'record', 'array', 'tuple', 'intersection', 'any', 'unknown'];

@@ -1,10 +1,10 @@
 import { type DataMap, type FieldPath, formatPath, ownValue, setOwn } from '../../core/data';
 import { fail, failOnErrors } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
+import type { SchemaNode } from '../../core/schema-node';
 import { count, quote } from '../../core/text';
 import { type CsvRow, readCsvTable } from '../../formats/csv-table';
 import { MAX_NESTING, Written } from '../../formats/written';
-import type { SchemaNode } from '../values/schema-node';
 import { fieldOfHeader, isValueName } from './csv-columns';
 import { EMPTY_LIST_HINT, type Entry } from './entries';
 

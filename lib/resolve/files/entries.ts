@@ -1,7 +1,7 @@
+import type { Instance, InstanceProps, Located, Origin } from '../../config/instance';
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { fail } from '../../core/errors';
-import { MOMENT_RULE, respellMoment } from '../../core/time';
-import type { Instance, InstanceProps, Located, Origin } from '../../define/instance';
+import { respellTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { resolvePlainScalar } from '../../formats/kubernetes-scalars';
 import { asText, FieldLines, mapWritten, Written } from '../../formats/written';
 import { readWrittenJson } from '../../formats/written-json';
@@ -78,8 +78,8 @@ export function instanceOf(entry: Entry, template: string, origin: Origin, findi
     else setOwn(props, key, key === 'values' && isMap(value) ? value : asText(value));
   }
   if (typeof props.expiresAt === 'string') {
-    const { iso = props.expiresAt, doubt } = respellMoment(props.expiresAt);
-    if (doubt) findings.error(entry, ['expiresAt'], `"${iso}" is ambiguous: ${doubt}`, MOMENT_RULE);
+    const { iso = props.expiresAt, doubt } = respellTimestamp(props.expiresAt);
+    if (doubt) findings.error(entry, ['expiresAt'], `"${iso}" is ambiguous: ${doubt}`, TIMESTAMP_RULE);
     props.expiresAt = doubt ? undefined : iso;
   }
   return [{ template, name, props: props as InstanceProps, origin, locate }];

@@ -1,6 +1,6 @@
+import type { Origin } from '../../config/instance';
 import { fail } from '../../core/errors';
 import { closest, suggest } from '../../core/text';
-import type { Origin } from '../../define/instance';
 
 export interface FileRole {
   readonly cluster: string;

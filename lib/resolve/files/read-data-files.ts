@@ -1,8 +1,8 @@
+import type { Cluster } from '../../config/cluster';
+import type { Instance } from '../../config/instance';
 import { append } from '../../core/data';
 import { FleetError, fail } from '../../core/errors';
 import { closest } from '../../core/text';
-import type { Cluster } from '../../define/cluster';
-import type { Instance } from '../../define/instance';
 import type { Findings } from '../findings';
 import type { Templates } from '../placing';
 import { withKeysOfAll } from '../values/other-versions';

@@ -1,13 +1,13 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import type { AnyTemplate } from '../../config/template';
 import { displaySource, userFrameOf } from '../../core/call-site';
 import { fail, failOnErrors, messageOf } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
-import { isReleaseName, releaseNumber, releasesFolderOf, rolloutFileOf } from '../../core/release-names';
-import type { AnyTemplate } from '../../define/template';
-import { isDefined, isSoundTemplate } from '../definitions';
+import { isDefined, isValidTemplate } from '../definitions';
 import { Findings } from '../findings';
 import { BUNDLE, FILES, RECORD, UNFINISHED } from './format';
+import { isReleaseName, releaseNumber, releasesFolderOf, rolloutFileOf } from './names';
 import { packageDrift } from './package-versions';
 import { runBundle } from './run-bundle';
 import { verifyRelease } from './verify';
@@ -85,7 +85,7 @@ export class Releases {
       });
     }
     const findings = new Findings(this.root);
-    isSoundTemplate(found, findings);
+    isValidTemplate(found, findings);
     failOnErrors(findings.problems);
     return { template: found, folder: places.files };
   }

@@ -1,7 +1,7 @@
-import type { Selector } from '../../core/selector';
-import type { AnyTemplate } from '../../define/template';
+import type { AnyTemplate } from '../../config/template';
+import type { SchemaNode } from '../../core/schema-node';
+import type { Selector } from '../../kubernetes/selector';
 import type { LoadedRelease } from '../releases';
-import type { SchemaNode } from '../values/schema-node';
 
 /** A wave, or a held instance, on a release. */
 export interface Pin {

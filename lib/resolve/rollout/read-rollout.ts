@@ -1,15 +1,15 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import type { AnyTemplate } from '../../config/template';
 import { displaySource } from '../../core/call-site';
 import { FleetError } from '../../core/errors';
 import { error, warning } from '../../core/problem';
-import { releasesFolderOf, rolloutFileOf } from '../../core/release-names';
+import { nodeOf } from '../../core/schema-node';
 import { listSome, suggest } from '../../core/text';
-import type { AnyTemplate } from '../../define/template';
 import { type Overlay, readDataFile } from '../files/data-folder';
 import type { Findings, Inspection } from '../findings';
 import type { LoadedRelease, Releases } from '../releases';
-import { nodeOf } from '../values/schema-node';
+import { releasesFolderOf, rolloutFileOf } from '../releases/names';
 import type { ResolvedWave, Rollout, RolloutState } from './model';
 import { parseRollout } from './rollout-file';
 import { ONLY_WAVE, readWaves } from './waves';
@@ -27,7 +27,7 @@ export interface RolloutSources {
 export function readRollout(template: AnyTemplate, sources: RolloutSources, findings: Findings): Rollout | undefined {
   const ofTemplate = findings.about(template);
   const defined = template.props.waves === undefined ? sources.fleetWaves : readWaves(template.props.waves, ofTemplate);
-  if (!ofTemplate.isSound) return undefined;
+  if (!ofTemplate.isValid) return undefined;
   const waves = defined.length > 0 ? defined : [ONLY_WAVE];
   try {
     const available = sources.releases.list(template.name);
@@ -40,7 +40,7 @@ export function readRollout(template: AnyTemplate, sources: RolloutSources, find
     }
     const inspect = findings.about(file);
     inspectPins(file.state, common, inspect);
-    if (!inspect.isSound) return undefined;
+    if (!inspect.isValid) return undefined;
     const pinned = new Map<string, LoadedRelease>();
     for (const { release } of [...Object.values(file.state.waves), ...Object.values(file.state.holds)]) {
       if (!pinned.has(release)) pinned.set(release, sources.releases.load(template.name, release, findings.problems));

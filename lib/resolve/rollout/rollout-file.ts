@@ -1,10 +1,10 @@
+import type { Located } from '../../config/instance';
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { fail, failOnErrors } from '../../core/errors';
-import { isReleaseName } from '../../core/release-names';
-import { formatMoment, parseMoment } from '../../core/time';
-import type { Located } from '../../define/instance';
+import { formatTimestamp, parseTimestamp } from '../../core/time';
 import { readYamlDocuments } from '../../formats/yaml-documents';
 import { Findings, type Inspection } from '../findings';
+import { isReleaseName } from '../releases/names';
 import type { Pin, RolloutState } from './model';
 
 // This is a stored format: files written by any earlier version must stay readable.
@@ -64,9 +64,9 @@ function readPin(entry: unknown, at: FieldPath, inspect: Inspection, keys: reado
   inspect.expect([...at, 'previous'], previous, isReleaseName(previous), RELEASE);
   inspect.expect([...at, 'forced'], forced, typeof forced === 'boolean', 'true or false');
   inspect.expect([...at, 'reason'], reason, typeof reason === 'string', 'text in quotes');
-  const moment = typeof since === 'string' ? parseMoment(since) : undefined;
+  const moment = typeof since === 'string' ? parseTimestamp(since) : undefined;
   inspect.expect([...at, 'since'], since, moment !== undefined, 'a time such as 2027-01-31T12:00:00Z');
-  return { ...fields, ...(moment && { since: formatMoment(moment) }) } as Pin;
+  return { ...fields, ...(moment && { since: formatTimestamp(moment) }) } as Pin;
 }
 
 function withoutNulls(map: DataMap): DataMap {

@@ -1,9 +1,9 @@
+import type { ClusterView } from '../../config/context';
+import type { Instance } from '../../config/instance';
 import { ownValue, type StringMap } from '../../core/data';
 import { type Problem, warning } from '../../core/problem';
-import { HEAD, rolloutFileOf } from '../../core/release-names';
-import type { ClusterView } from '../../define/context';
-import type { Instance } from '../../define/instance';
 import type { ResolvedCluster } from '../model';
+import { HEAD, rolloutFileOf } from '../releases/names';
 import type { Rollout, Stage } from './model';
 import { waveOf } from './waves';
 

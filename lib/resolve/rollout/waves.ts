@@ -1,8 +1,8 @@
+import type { Wave } from '../../config/wave';
 import type { StringMap } from '../../core/data';
 import { sha256 } from '../../core/digest';
 import { parseDuration } from '../../core/duration';
-import { matches } from '../../core/selector';
-import type { Wave } from '../../define/wave';
+import { matches } from '../../kubernetes/selector';
 import type { Inspection } from '../findings';
 import type { ResolvedWave } from './model';
 

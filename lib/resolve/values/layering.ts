@@ -1,6 +1,6 @@
 import { type DataMap, type FieldPath, isMap, ownValue, setOwn, valueAt } from '../../core/data';
+import { childOf, nodeOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 import type { ValueLayer } from '../model';
-import { childOf, nodeOf, optionsOf, type SchemaNode } from './schema-node';
 
 /**
  * Lays the layers over the schema's defaults: maps merge, lists and scalars replace, and `null` removes a key unless the

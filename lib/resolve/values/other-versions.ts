@@ -1,5 +1,5 @@
 import { type DataMap, type FieldPath, isMap } from '../../core/data';
-import { childOf, optionsOf, type SchemaNode } from './schema-node';
+import { childOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 
 /** Whether a schema has a place for a key. */
 export function knowsPath(root: SchemaNode, path: FieldPath): boolean {

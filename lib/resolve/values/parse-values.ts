@@ -1,12 +1,12 @@
 import type { z } from 'zod';
 import { type DataMap, deepFreeze, type FieldPath, formatPath, valueAt } from '../../core/data';
+import { nodeOf, type SchemaNode } from '../../core/schema-node';
 import { quote, suggest } from '../../core/text';
+import { HIDDEN, hideSecrets, maskedAt, secretTexts } from '../../secrets/values';
 import type { Findings } from '../findings';
 import type { PlacedInstance, ResolvedInstance, ValueLayer } from '../model';
 import { layerValues, originOf } from './layering';
 import { knowsPath, withoutPath } from './other-versions';
-import { nodeOf, type SchemaNode } from './schema-node';
-import { HIDDEN, hideSecrets, maskedAt, secretTexts } from './secrets';
 import { findUnknownKeys } from './unknown-keys';
 
 interface Fault {

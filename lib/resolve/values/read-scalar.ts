@@ -1,9 +1,9 @@
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { FleetError } from '../../core/errors';
-import { MOMENT_RULE, parseMoment, respellMoment } from '../../core/time';
+import { accepts, childOf, optionsOf, type SchemaNode } from '../../core/schema-node';
+import { parseTimestamp, respellTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { Written } from '../../formats/written';
 import { readWrittenYaml } from '../../formats/written-yaml';
-import { accepts, childOf, optionsOf, type SchemaNode } from './schema-node';
 
 /** Told of text with no single meaning. The message never quotes the text, which may be secret. */
 export type OnDoubt = (path: FieldPath, message: string, hint: string) => void;
@@ -32,7 +32,7 @@ export function readValues(
   onDoubt: OnDoubt,
   path: FieldPath = [],
 ): unknown {
-  const wantsOtherType = isMoment(node) || node?.type === 'number' || node?.type === 'boolean';
+  const wantsOtherType = isTimestamp(node) || node?.type === 'number' || node?.type === 'boolean';
   if (typeof value === 'string' && wantsOtherType) return readWritten(new Written(value), node, onDoubt, path);
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof Written && value.isCell && value.text === 'null' && node?.isNullable) return null;
@@ -70,7 +70,7 @@ function readUnion(value: object, node: SchemaNode, onDoubt: OnDoubt, path: Fiel
   return readValues(value, options[scores.indexOf(Math.max(...scores))], onDoubt, path);
 }
 
-function isMoment(node: SchemaNode | undefined): boolean {
+function isTimestamp(node: SchemaNode | undefined): boolean {
   return node?.type === 'date' || node?.def.format === 'date' || node?.def.format === 'datetime';
 }
 
@@ -80,7 +80,7 @@ function readWritten(written: Written, node: SchemaNode | undefined, onDoubt: On
     onDoubt(path, message, hint);
     return text;
   };
-  if (node !== undefined && isMoment(node)) return readMoment(text, node, doubt);
+  if (node !== undefined && isTimestamp(node)) return readTimestamp(text, node, doubt);
   switch (node?.type) {
     case 'string':
     case 'template_literal':
@@ -126,12 +126,12 @@ function readNumber(text: string, doubt: (message: string, hint: string) => stri
   return doubt(message, 'Write it with no thousands separator and a point for decimals, such as 1234.5.');
 }
 
-function readMoment(text: string, node: SchemaNode, doubt: (message: string, hint: string) => string): unknown {
+function readTimestamp(text: string, node: SchemaNode, doubt: (message: string, hint: string) => string): unknown {
   if (node.type === 'string' && accepts(node, text)) return text;
-  const respelled = respellMoment(text);
-  if (respelled.doubt) return doubt(`the date is ambiguous: ${respelled.doubt}`, MOMENT_RULE);
+  const respelled = respellTimestamp(text);
+  if (respelled.doubt) return doubt(`the date is ambiguous: ${respelled.doubt}`, TIMESTAMP_RULE);
   const { iso = '' } = respelled;
-  if (parseMoment(iso) === undefined) return text;
+  if (parseTimestamp(iso) === undefined) return text;
   const moment = new Date(iso);
   if (node.type === 'date') return moment;
   const utc = moment.toISOString();

@@ -1,5 +1,5 @@
 import { type FieldPath, isMap } from '../../core/data';
-import { accepts, childOf, optionsOf, type SchemaNode } from './schema-node';
+import { accepts, childOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 
 export interface UnknownKey {
   readonly path: FieldPath;

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import type { PushResult } from '../../../lib/commands/push-model';
+import type { PushResult } from '../../../lib/features/push/push';
 import { runCli } from '../../support';
 import type { TempProject } from '../../support/temp-project';
 import { startRegistry, type TestRegistry } from '../support';

@@ -1,6 +1,6 @@
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { PushResult } from '../../../lib/commands/push-model';
+import type { PushResult } from '../../../lib/features/push/push';
 import { runCli, tempProject } from '../../support';
 import type { Env } from '../../support/run-cli';
 import type { TestRegistry } from '../support';

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
-import { CONFIG, MANIFEST_TYPE, writeManifest } from '../../../lib/formats/artifact';
-import { contentDigestOf, packLayer } from '../../../lib/formats/artifact-layer';
-import { RegistryClient } from '../../../lib/programs/registry';
+import { CONFIG, MANIFEST_TYPE, writeManifest } from '../../../lib/oci/artifact';
+import { contentDigestOf, packLayer } from '../../../lib/oci/artifact-layer';
+import { RegistryClient } from '../../../lib/oci/registry';
 import { startRegistry, type TestRegistry } from '../support';
 import { fleetOn, statuses } from './fixture';
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { publishedState } from '../../../lib/compare/published';
-import { RegistryClient } from '../../../lib/programs/registry';
+import { publishedState } from '../../../lib/features/push/published';
+import { RegistryClient } from '../../../lib/oci/registry';
 import { tempProject } from '../../support';
 import { type RegistryOptions, runTool, startRegistry, type TestRegistry } from '../support';
 import { digests, fleetOn, statuses } from './fixture';

@@ -1,4 +1,4 @@
-import { nodePortsOf } from '../../../lib/core/kube';
+import { nodePortsOf } from '../../../lib/kubernetes/objects';
 import type { Manifest } from './api-client';
 import { startCluster } from './cluster';
 

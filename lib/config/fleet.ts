@@ -1,0 +1,61 @@
+import { callSiteOf } from '../core/call-site';
+import type { Delivery } from '../delivery/settings';
+import type { KubeObject } from '../kubernetes/objects';
+import type { Where } from '../kubernetes/selector';
+import type { Cluster } from './cluster';
+import type { Discovery } from './discovery';
+import type { Defaults, Instance, Located } from './instance';
+import type { Policy } from './policy';
+import type { AnyTemplate } from './template';
+import type { Wave } from './wave';
+
+/** Instances that run on every cluster that a selector picks. */
+export interface Placement {
+  /** @default every cluster */
+  readonly where?: Where;
+  readonly instances: readonly Instance[];
+}
+
+/** How much one run may remove without approval. */
+export interface GuardSettings {
+  /** A run is refused when it takes objects from more instances of a cluster than this, and than `maxPercent`. @default 3 */
+  readonly maxPerCluster?: number;
+  /** The share of a cluster's instances that goes with `maxPerCluster`. @default 10 */
+  readonly maxPercent?: number;
+  /** A run is refused when it takes objects from more instances than this in all. @default 50 */
+  readonly maxTotal?: number;
+}
+
+export interface FleetProps {
+  /** A DNS label. It starts the sync objects' names. */
+  readonly name: string;
+  /** The folder that holds `apps/`, `clusters/` and `dist/`. Without it no file is read. */
+  readonly root?: string;
+  /** The results of `defineTemplate()`. */
+  readonly templates: readonly AnyTemplate[];
+  /** The results of `defineCluster()`. Each `clusters/<cluster>/cluster.yaml` adds one. */
+  readonly clusters?: readonly Cluster[];
+  /** Laid over the schemas' defaults, in order. */
+  readonly defaults?: readonly Defaults[];
+  /** Instances for every cluster that a selector picks. */
+  readonly placements?: readonly Placement[];
+  /** The limits of the deletion guard. */
+  readonly guard?: GuardSettings;
+  /** The CustomResourceDefinitions that the clusters have: objects, or YAML files and folders relative to the root. */
+  readonly crds?: readonly (string | KubeObject)[];
+  /** Your own rules over the rendered objects. */
+  readonly policies?: readonly Policy[];
+  /** The order in which instances get a template's new release. */
+  readonly waves?: readonly Wave[];
+  /** How `dist/` reaches the clusters. @default no sync objects are written */
+  readonly delivery?: Delivery;
+  /** Where `discover` looks for clusters and instances. Synth never does. */
+  readonly discovery?: readonly Discovery[];
+}
+
+export interface Fleet extends FleetProps, Located {}
+
+/** Defines the fleet. The CLI loads it from the default export of `clusters/index.ts`. */
+export function defineFleet(props: FleetProps): Fleet {
+  return { ...props, locate: callSiteOf(defineFleet) };
+}

@@ -1,0 +1,64 @@
+import type { FieldPath, StringMap } from '../core/data';
+import type { Source } from '../core/problem';
+import type { Patch } from '../kubernetes/patches/patch';
+import type { Where } from '../kubernetes/selector';
+
+/** Some of a template's values, at any depth, since another layer can supply the rest. `null` removes a map's key. */
+export type PartialValues<T> = T extends readonly (infer Item)[]
+  ? T extends readonly [unknown, ...unknown[]]
+    ? Readonly<T>
+    : readonly Item[]
+  : T extends Date
+    ? T
+    : T extends object
+      ? { readonly [Key in keyof T]?: PartialValues<T[Key]> | (string extends Key ? null : never) }
+      : T;
+
+/** What one instance sets. */
+export interface InstanceProps<Values = Record<string, unknown>> {
+  /** Where its objects go. @default the template's namespace */
+  readonly namespace?: string;
+  /** Put on each object's own metadata, never on pods. Selectors see them. */
+  readonly labels?: StringMap;
+  /** Put on each object's own metadata, never on pods. */
+  readonly annotations?: StringMap;
+  /** Laid over the schema's, the fleet's and the cluster's defaults. */
+  readonly values?: PartialValues<Values>;
+  /** From this moment on the instance is not rendered. A time needs its zone; a bare date starts at 00:00 UTC. */
+  readonly expiresAt?: string | Date;
+  /** One-off changes to its rendered objects. */
+  readonly patches?: readonly Patch[];
+}
+
+/** Something that the user wrote, and that can say where. */
+export interface Located {
+  /** @internal Not for use outside the library. The place of a field, such as `['values', 'port']`, or of the entry. */
+  readonly locate: (field?: FieldPath) => Source | undefined;
+}
+
+/** The data file that declares an instance. */
+export interface Origin {
+  /** From the fleet's root, with `/` between folders. */
+  readonly file: string;
+  readonly format: 'yaml' | 'json' | 'csv';
+  /** Whether the file is this instance's own, and no list. */
+  readonly isWholeFile: boolean;
+  /** The source in the fleet's `discovery` that wrote the file. */
+  readonly discoveredBy?: string;
+}
+
+/** An instance as declared, before it is placed on a cluster. Made by `template.instance()`. */
+export interface Instance extends Located {
+  readonly template: string;
+  readonly name: string;
+  readonly props: InstanceProps;
+  /** @internal Not for use outside the library. Absent for an instance in TypeScript. */
+  readonly origin?: Origin;
+}
+
+/** Values for many instances of one template. Made by `template.defaults()`. */
+export interface Defaults extends Located {
+  readonly template: string;
+  readonly values: Readonly<Record<string, unknown>>;
+  readonly where?: Where;
+}

@@ -1,0 +1,67 @@
+import type { Construct } from 'constructs';
+import type { z } from 'zod';
+import { callSiteOf } from '../core/call-site';
+import type { Where } from '../kubernetes/selector';
+import type { NamespaceContext, RenderContext } from './context';
+import type { Defaults, Instance, InstanceProps, Located, PartialValues } from './instance';
+import type { Wave } from './wave';
+
+/** `keep`: made, never pruned. `prune`: goes with its last instance. `external`: not made. */
+export type NamespacePolicy = 'keep' | 'prune' | 'external';
+
+/** A zod schema for a map of values. */
+export type ValuesSchema = z.ZodType<Record<string, unknown>, Record<string, unknown>>;
+
+/** The schema of a template that takes no values. */
+export type NoValues = z.ZodType<Record<string, never>, Record<string, never>>;
+
+export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
+  /** Also the name of its folders in `apps/` and `dist/`. */
+  readonly name: string;
+  /** An instance can set its own. @default the template's name */
+  readonly namespace?: string | ((context: NamespaceContext<z.output<Schema>>) => string);
+  /** Whether the instances' namespaces are made, and pruned. @default 'keep' */
+  readonly namespacePolicy?: NamespacePolicy;
+  /** Whether an instance's name may be on one cluster only. @default false */
+  readonly exclusive?: boolean;
+  /** Lets it render Secrets whose data is in clear text, which then stands in `dist/`. @default false */
+  readonly allowPlainSecrets?: boolean;
+  /** In place of the fleet's. With `[]`, a release reaches all instances in one step. */
+  readonly waves?: readonly Wave[];
+  /** A zod schema for what each instance sets. @default no values */
+  readonly values?: Schema;
+  /** Creates one instance's constructs in `scope`. It must give the same objects for the same context. */
+  render(scope: Construct, context: RenderContext<z.output<Schema>>): void;
+}
+
+/** A template whose values' types are not known, as in a list of different ones. */
+export interface AnyTemplate extends Located {
+  readonly name: string;
+  readonly values: ValuesSchema;
+  /** @internal Not for use outside the library. */
+  readonly props: Omit<TemplateProps<ValuesSchema>, 'namespace' | 'render'> & {
+    readonly namespace?: string | ((context: never) => string);
+    readonly render: (scope: Construct, context: never) => void;
+  };
+}
+
+export interface Template<Schema extends ValuesSchema = ValuesSchema> extends AnyTemplate {
+  readonly values: Schema;
+  /** Declares an instance, for a cluster's or a placement's `instances`. */
+  instance(name: string, props?: InstanceProps<z.input<Schema>>): Instance;
+  /** Declares values for many instances, for the fleet's or a cluster's `defaults`. */
+  defaults(values: PartialValues<z.input<Schema>>, options?: { readonly where?: Where }): Defaults;
+}
+
+/** Defines what every instance of one kind is made of. Mistakes are reported together, when the fleet is resolved. */
+export function defineTemplate<Schema extends ValuesSchema = NoValues>(props: TemplateProps<Schema>): Template<Schema> {
+  const template = props.name;
+  function instance(name: string, instanceProps: unknown = {}): Instance {
+    return { template, name, props: instanceProps as InstanceProps, locate: callSiteOf(instance) };
+  }
+  function defaults(values: unknown, options: { readonly where?: Where } = {}): Defaults {
+    return { ...options, template, values: values as Defaults['values'], locate: callSiteOf(defaults) };
+  }
+  const values = props.values ?? (require('zod') as typeof import('zod')).z.object({});
+  return { name: template, values: values as Schema, props, instance, defaults, locate: callSiteOf(defineTemplate) };
+}

@@ -1,0 +1,129 @@
+import { valueAt } from '../../core/data';
+import { listSome } from '../../core/text';
+import { conditionsOf, holds, latest } from '../../kubernetes/conditions';
+import type { KubeObject } from '../../kubernetes/objects';
+import { type Complaint, HEALTHY, type Revisions, type SyncReading } from '../status';
+
+interface Resource {
+  readonly kind: string;
+  readonly namespace?: string;
+  readonly name: string;
+  readonly status?: string;
+  readonly message?: string;
+  readonly hookType?: string;
+  readonly hookPhase?: string;
+}
+
+interface Operation {
+  readonly phase?: string;
+  readonly message?: string;
+  readonly finishedAt?: string;
+  readonly operation?: { readonly sync?: { readonly revision?: string } };
+  readonly syncResult?: { readonly revision?: string; readonly resources?: readonly Resource[] };
+}
+
+interface Status {
+  readonly sync?: { readonly status?: string; readonly revision?: string; readonly comparedTo?: unknown };
+  readonly health?: { readonly status?: string; readonly lastTransitionTime?: string };
+  readonly operationState?: Operation;
+  readonly resources?: readonly Resource[];
+  readonly history?: readonly { readonly revision?: string; readonly deployedAt?: string }[];
+  readonly reconciledAt?: string;
+}
+
+const FAILED = ['Failed', 'Error'];
+
+export function readApplication(live: KubeObject, revisions: Revisions): SyncReading {
+  const {
+    sync,
+    health,
+    operationState: operation = {},
+    resources = [],
+    history,
+    reconciledAt,
+  } = Object(live.status) as Status;
+  const isSynced = sync?.status === 'Synced';
+  // `sync.revision` is what was compared. It is on the cluster only if nothing differed.
+  const applied = (isSynced ? sync.revision : history?.at(-1)?.revision) || undefined;
+  const stop = (state: 'behind' | 'failed' | 'unknown', reason: string, complaints?: Complaint[]): SyncReading => ({
+    delivery: { state, reason },
+    applied,
+    complaints,
+  });
+
+  if (live.metadata.annotations?.['argocd.argoproj.io/skip-reconcile'] === 'true') {
+    return stop('unknown', 'it is suspended with the annotation argocd.argoproj.io/skip-reconcile');
+  }
+  const errors = conditionsOf(live).filter(({ type }) => type.endsWith('Error'));
+  const refusals = refusalsOf(operation, isSynced, sync?.revision, revisions);
+  if (errors.length > 0 || refusals.length > 0) {
+    // A SyncError repeats the operation's message.
+    const others = errors.filter(({ type }) => type !== 'SyncError' || refusals.length === 0);
+    const complaints = [...refusals, ...others.map(({ type, message = type }) => ({ message }))];
+    return stop('failed', `the sync failed${others[0] ? ` (${others[0].type})` : ''}`, complaints);
+  }
+  if (!sync?.revision) return stop('behind', 'Argo CD has not compared it yet');
+  const source = valueAt(sync.comparedTo, ['source']);
+  if (!deliversAlike(sync.comparedTo, live.spec) || !holds(valueAt(live.spec, ['source']), source)) {
+    return stop('behind', 'Argo CD last compared it with an older spec');
+  }
+  const objection = revisions.objection(sync.revision);
+  if (objection) return { delivery: objection, applied };
+  if (live.operation || operation.phase === 'Running' || operation.phase === 'Terminating') {
+    return stop('behind', 'Argo CD is syncing');
+  }
+  if (sync.status === 'OutOfSync') {
+    const differing = resources.filter(({ status }) => status === 'OutOfSync').map(nameOf);
+    const automated = valueAt(live.spec, ['syncPolicy', 'automated']);
+    const note = !automated || valueAt(automated, ['enabled']) === false ? ', and automated sync is off' : '';
+    return stop('behind', `it is out of sync${differing.length > 0 ? ` in ${listSome(differing, 3)}` : ''}${note}`);
+  }
+  if (!isSynced) return stop('unknown', 'Argo CD cannot tell whether it is in sync');
+  const syncedAt = latest([history?.at(-1)?.deployedAt, operation.finishedAt]) ?? reconciledAt;
+  return {
+    delivery: HEALTHY,
+    health: healthOf(health?.status),
+    applied,
+    settledAt: latest([syncedAt, health?.lastTransitionTime]),
+  };
+}
+
+/** Whether one Application's spec, or what was compared, has the source and destination of another's. */
+export function deliversAlike(spec: unknown, wanted: unknown): boolean {
+  const { source, destination } = Object(wanted) as Record<string, unknown>;
+  return holds(spec, { source, destination });
+}
+
+/** What the last operation could not do, unless that is in the past. */
+function refusalsOf(
+  operation: Operation,
+  isSynced: boolean,
+  compared: string | undefined,
+  revisions: Revisions,
+): Complaint[] {
+  const { phase = '', message = '', syncResult } = operation;
+  const isRetrying = phase === 'Running' && message.includes('Retrying attempt');
+  const failed = (syncResult?.resources ?? []).filter(({ status, hookType, hookPhase = '' }) => {
+    return status === 'SyncFailed' || (hookType && FAILED.includes(hookPhase));
+  });
+  if (!FAILED.includes(phase) && !(phase === 'Running' && (isRetrying || failed.length > 0))) return [];
+  if (phase !== 'Running') {
+    // A revert starts no operation, so the failed one stays on record. Hooks alone can fail with nothing left to differ.
+    const revision = syncResult?.revision || operation.operation?.sync?.revision;
+    const isOutdated = revision && revision !== compared && revisions.objection(revision);
+    if (isOutdated || (isSynced && !failed.some(({ hookType }) => hookType))) return [];
+  }
+  if (failed.length === 0) return [{ message: message || phase }];
+  return failed.map((resource) => ({ object: nameOf(resource), message: resource.message ?? message }));
+}
+
+function healthOf(status = 'Unknown'): SyncReading['health'] {
+  // Suspended: all is well, and something, such as a CronJob, was paused on purpose.
+  if (status === 'Healthy' || status === 'Suspended') return undefined;
+  const state = status === 'Degraded' ? 'unhealthy' : status === 'Unknown' ? 'unknown' : 'progressing';
+  return { state, reason: `Argo CD gives its health as ${status}` };
+}
+
+function nameOf({ kind, namespace, name }: Resource): string {
+  return namespace ? `${kind}/${namespace}/${name}` : `${kind}/${name}`;
+}

@@ -1,0 +1,109 @@
+import { valueAt } from '../../core/data';
+import { parseDuration } from '../../core/duration';
+import { conditionOf, holds, latest } from '../../kubernetes/conditions';
+import { type KubeObject, objectName } from '../../kubernetes/objects';
+import { HEALTHY, type Revisions, type SyncReading, shortRevision } from '../status';
+
+interface Run {
+  readonly firstReconciled?: string;
+  readonly lastReconciled?: string;
+  readonly lastReconciledStatus?: string;
+  readonly metadata?: { readonly revision?: string };
+}
+
+interface Status {
+  readonly observedGeneration?: number;
+  readonly lastAppliedRevision?: string;
+  readonly lastAttemptedRevision?: string;
+  readonly history?: readonly Run[];
+}
+
+const SUCCEEDED = 'ReconciliationSucceeded';
+const UNHEALTHY = 'HealthCheckFailed';
+/** A routine run of one Kustomization is enough to keep those that depend on it waiting. */
+const WAITING = 'DependencyNotReady';
+
+/** Reads a Kustomization, with the source that it follows. */
+export function readKustomization(live: KubeObject, source: KubeObject | undefined, revisions: Revisions): SyncReading {
+  const status = Object(live.status) as Status;
+  const applied = bareRevision(status.lastAppliedRevision);
+  const attempted = bareRevision(status.lastAttemptedRevision) ?? applied;
+  const stop = (state: 'behind' | 'failed' | 'unknown', reason: string, message?: string): SyncReading => ({
+    delivery: { state, reason },
+    applied,
+    complaints: message ? [{ message }] : [],
+  });
+
+  // Either keeps the status that it had.
+  const suspended = [live, source].find((object) => valueAt(object, ['spec', 'suspend']) === true);
+  if (suspended) return stop('unknown', `${objectName(suspended)} is suspended`);
+  const fetched = source && conditionOf(source, 'Ready');
+  if (source && fetched?.status === 'False') {
+    return stop('failed', `${objectName(source)} cannot fetch (${fetched.reason})`, fetched.message);
+  }
+
+  const ready = conditionOf(live, 'Ready');
+  if (ready === undefined) return stop('behind', 'Flux has not looked at it yet');
+  if ((ready.observedGeneration ?? status.observedGeneration) !== live.metadata.generation) {
+    return stop('behind', 'Flux has not seen its present spec yet');
+  }
+  const runs = [...(status.history ?? [])].sort((a, b) => endOf(b) - endOf(a));
+  const hasNoOutcome = ready.status === 'Unknown' || ready.reason === WAITING;
+  const outcome = hasNoOutcome ? outcomeBefore(live, runs[0]) : (ready.reason ?? 'no reason');
+  const message = ready.status === 'False' && !hasNoOutcome ? ready.message : undefined;
+  const hasFailed = ready.status !== 'True' && outcome !== SUCCEEDED;
+  if (hasFailed && outcome === 'HealthCheckCanceled') return stop('behind', 'Flux is starting on a newer revision');
+  if (hasFailed && outcome !== UNHEALTHY) return stop('failed', `the sync failed (${outcome})`, message);
+
+  // Failed health checks come after the apply, and leave the applied revision and the generation as they were.
+  const onCluster = hasFailed ? attempted : applied;
+  if (onCluster === undefined) return stop('behind', 'Flux has applied nothing yet');
+  const objection = revisions.objection(onCluster);
+  if (objection) return { ...stop(objection.state, '', message), delivery: objection };
+  if (attempted !== undefined && revisions.objection(attempted)) {
+    return stop('behind', `Flux is applying ${shortRevision(attempted)}, which is not what dist/ holds`);
+  }
+  if (!hasFailed && status.observedGeneration !== live.metadata.generation) {
+    return stop('behind', 'Flux has not applied its present spec yet');
+  }
+  return {
+    delivery: HEALTHY,
+    health: hasFailed ? { state: 'unhealthy', reason: "Flux's health checks fail" } : undefined,
+    applied,
+    complaints: message ? [{ message }] : [],
+    settledAt: settledAt(live, runs) ?? latest([ready.lastTransitionTime]),
+  };
+}
+
+/** Whether a live Kustomization or source reads what the one in `dist/` does. */
+export function readsAlike(live: KubeObject, wanted: KubeObject): boolean {
+  const { path, sourceRef, url, ref } = Object(wanted.spec) as Record<string, unknown>;
+  return holds(live.spec, { path, sourceRef, url, ref });
+}
+
+/** `Ready` is unknown during every run, so the run before tells a routine one from a retry. */
+function outcomeBefore(live: KubeObject, last: Run | undefined): string {
+  if (conditionOf(live, 'Reconciling')?.reason === 'ProgressingWithRetry') return 'ProgressingWithRetry';
+  const revision = last?.metadata?.revision;
+  const isSameRevision = revision === undefined || revision === (live.status as Status).lastAttemptedRevision;
+  return (isSameRevision && last?.lastReconciledStatus) || SUCCEEDED;
+}
+
+/** Runs with the same objects share an entry, so after a rollback the newest entry's start is too early. */
+function settledAt(live: KubeObject, [last, before]: readonly Run[]): number | undefined {
+  if (last === undefined) return undefined;
+  const first = latest([last.firstReconciled]) ?? endOf(last);
+  if (before === undefined || endOf(before) <= first) return first;
+  const interval = parseDuration(String(valueAt(live, ['spec', 'interval']))) ?? Number.POSITIVE_INFINITY;
+  // The next run was due one interval later. The second allows for jitter and for the run itself.
+  return Math.min(endOf(last), endOf(before) + 2 * interval);
+}
+
+function endOf(run: Run): number {
+  return latest([run.lastReconciled]) ?? 0;
+}
+
+/** `main@sha1:<commit>` gives the commit, and `latest@sha256:<hash>` the digest. */
+function bareRevision(revision: string | undefined): string | undefined {
+  return revision?.slice(revision.lastIndexOf('@') + 1).replace(/^sha1:/, '') || undefined;
+}

@@ -1,0 +1,53 @@
+import { checkDestinations } from '../../check/delivery/destinations';
+import { fail, failOnErrors } from '../../core/errors';
+import type { Problem } from '../../core/problem';
+import { writeYaml } from '../../formats/yaml-writer';
+import type { KubeObject } from '../../kubernetes/objects';
+import { loadProject } from '../../project/load-project';
+import type { CommandOptions } from '../../project/options';
+import { resolveProject } from '../../project/resolve-project';
+import { selectClusters } from '../../project/select-clusters';
+import { syncObjects, syncTarget } from '../../render/sync-objects';
+import type { ResolvedCluster } from '../../resolve/model';
+
+export interface BootstrapOptions extends CommandOptions {
+  readonly cluster: string;
+}
+
+export interface BootstrapResult {
+  readonly cluster: string;
+  readonly engine: 'flux' | 'argo';
+  /** The cluster to apply the objects on: its hub, or itself. */
+  readonly host: string;
+  /** The host's context in the kubeconfig, if the fleet names one. */
+  readonly context?: string;
+  readonly objects: readonly KubeObject[];
+  /** The objects, for `kubectl apply -f -`. */
+  readonly yaml: string;
+  /** Warnings. Errors are thrown as a `FleetError`. */
+  readonly problems: readonly Problem[];
+}
+
+/** The objects to apply once, after which a cluster follows `dist/` by itself. It asks no cluster and writes nothing. */
+export async function bootstrap(options: BootstrapOptions): Promise<BootstrapResult> {
+  const fleet = resolveProject(await loadProject(options.cwd), options);
+  const problems = [...fleet.problems, ...checkDestinations(fleet)];
+  failOnErrors(problems);
+  if (fleet.unmanaged.some(({ name }) => name === options.cluster)) {
+    fail(`the cluster "${options.cluster}" is not managed, so it has nothing to sync`, {
+      hint: 'Remove `managed: false` from it.',
+    });
+  }
+  const [{ name, delivery }] = selectClusters(fleet, { clusters: [options.cluster] }) as [ResolvedCluster];
+  if (delivery === undefined) {
+    return fail(`the cluster "${name}" has no delivery, so it has no sync objects`, {
+      hint: 'Set `delivery`, with an engine and a source, on the fleet or on the cluster.',
+    });
+  }
+  const { engine, host } = delivery;
+  const target = syncTarget(fleet, name, delivery);
+  // A root makes the other units, unless they are on a hub.
+  const objects = syncObjects(host === name ? { ...target, units: [] } : target);
+  const context = fleet.clusters.find((cluster) => cluster.name === host)?.definition.context;
+  return { cluster: name, engine, host, ...(context && { context }), objects, yaml: writeYaml(objects), problems };
+}

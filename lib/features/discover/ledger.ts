@@ -1,0 +1,104 @@
+import { compareText } from '../../core/data';
+import { error, type Problem, warning } from '../../core/problem';
+import { count } from '../../core/text';
+import { problemsOfThrow } from '../../core/thrown';
+import type { Draft } from '../../fleet/change-sources';
+import { writeInstanceFile } from '../../project/edit/instance-file';
+import { listDataFiles, readDataFile } from '../../resolve/files/data-folder';
+import { type DiscoveryMark, readMark, writeMark } from '../../resolve/files/discovery-mark';
+import { roleOf } from '../../resolve/files/file-role';
+import type { DiscoveredItem } from './model';
+
+export interface OwnFile extends DiscoveryMark {
+  readonly file: string;
+  readonly cluster: string;
+  readonly isCluster: boolean;
+}
+
+/** The files that `discover` owns, and what one run has done with them. */
+export class Ledger {
+  /** By id, as the run found them. */
+  readonly owned = new Map<string, OwnFile>();
+  /** The clusters that hold data files which a person wrote. */
+  readonly withOtherFiles = new Set<string>();
+  readonly problems: Problem[] = [];
+  /** Whether any listing gave something. */
+  hasFound = false;
+  private readonly states = new Map<string, DiscoveredItem>();
+
+  /** The fleet must be free of errors. */
+  constructor(
+    readonly draft: Draft,
+    readonly prune: boolean,
+  ) {
+    const { root, fleet } = draft.project;
+    const templates = fleet.templates.map(({ name }) => name);
+    for (const file of listDataFiles(root, new Map())) {
+      const role = roleOf(file, templates);
+      if (role === undefined) continue;
+      const mark = readMark(readDataFile(root, file, new Map()), file, role);
+      if (mark) this.owned.set(mark.id, { ...mark, file, cluster: role.cluster, isCluster: !role.template });
+      else this.withOtherFiles.add(role.cluster);
+    }
+  }
+
+  get items(): DiscoveredItem[] {
+    return [...this.states.values()].sort((a, b) => compareText(a.id, b.id) || compareText(a.source, b.source));
+  }
+
+  ownedBy(source: string): OwnFile[] {
+    return [...this.owned.values()].filter((own) => own.source === source);
+  }
+
+  /** Whether a file's source has left the fleet. Any source that finds the same thing takes the file over. */
+  isOrphan({ source }: OwnFile): boolean {
+    return !this.draft.project.fleet.discovery?.some(({ name }) => name === source);
+  }
+
+  record({ source, id }: DiscoveryMark, state: DiscoveredItem['state'], note?: string): void {
+    this.states.set(`${source} ${id}`, { source, id, state, ...(note && { note }) });
+  }
+
+  write(mark: DiscoveryMark, file: string, settings: object, note?: string): void {
+    const { edits } = this.draft;
+    const before = edits.read(file);
+    const after = writeInstanceFile(settings, [writeMark(mark)]);
+    // A checkout's line endings and an editor's byte-order mark are no change.
+    const isSame = before?.replaceAll('\r\n', '\n').trim() === after.trim();
+    if (!isSame) edits.write(file, after);
+    this.record(mark, before === null ? 'added' : isSame ? 'unchanged' : 'changed', note);
+  }
+
+  /** Deals with a file whose source no longer lists it. */
+  drop(own: OwnFile, note?: string): void {
+    if (this.prune) this.draft.edits.write(own.file, null);
+    this.record(own, this.prune ? 'removed' : 'gone', note);
+  }
+
+  refuse(mark: DiscoveryMark, message: string, hint: string): void {
+    this.report(mark.source, [error(message, { hint })]);
+    this.record(mark, 'failed');
+  }
+
+  report(source: string, problems: readonly Problem[]): void {
+    for (const problem of problems) {
+      this.problems.push({ ...problem, message: `source "${source}": ${problem.message}` });
+    }
+  }
+
+  reportThrown(source: string, thrown: unknown, culprit: string, instance?: string): void {
+    this.report(source, problemsOfThrow(thrown, culprit, this.draft.project.root, instance ? { instance } : {}));
+  }
+
+  /** Finding nothing is more often a wrong context or selector than the truth, so it removes nothing. */
+  reportEmpty(source: string, message: string, kept: readonly OwnFile[]): void {
+    const check = 'Check the context and the selector.';
+    const [first] = kept;
+    const hint = `${check} If all are really gone, delete their files and run "cdk8s-fleet synth".`;
+    this.report(source, [
+      first === undefined
+        ? warning(message, { hint: check })
+        : error(`${message}, so nothing is removed (${count(kept.length, 'file')} kept)`, { file: first.file, hint }),
+    ]);
+  }
+}

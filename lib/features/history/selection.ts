@@ -1,0 +1,107 @@
+import { failOnErrors } from '../../core/errors';
+import { idMatcher } from '../../core/id-glob';
+import { error, type Problem } from '../../core/problem';
+import { closest, quote, suggest } from '../../core/text';
+import { type GitFile, type GitFolder, listFiles } from '../../exec/git';
+import { branchCommits, fileChanges } from '../../exec/git-log';
+import type { HistoryOptions } from './model';
+
+/** No template or instance starts with `_`, as `_fleet/` and the marker files do. */
+const INSTANCE_PATH = /^([a-z\d][\w.-]*\/[a-z\d][\w.-]*)\/(?:\d+-of-\d+\/)?([a-z\d][\w.-]*)\.yaml$/;
+const EVERYTHING = '**';
+
+/** The instances that were asked for, as paths in `dist/`. It remembers which it has met, to tell a misspelt one. */
+export class Selection {
+  /** They match the files of these instances under any `split`, and may match more. */
+  readonly globs: readonly string[];
+  private readonly ids: readonly string[];
+  private readonly clusters: readonly string[];
+  private readonly matches: (id: string) => boolean;
+  private readonly met = new Set<string>();
+
+  constructor(
+    readonly folder: GitFolder,
+    { ids = [], clusters = [] }: HistoryOptions,
+  ) {
+    [this.ids, this.clusters] = [ids, clusters];
+    this.matches = idMatcher(ids.length > 0 ? ids : [EVERYTHING]);
+    const asked = ids.length > 0 ? ids : clusters;
+    this.globs = asked.length > 0 ? asked.flatMap(pathGlobs) : [EVERYTHING];
+  }
+
+  /** The id of the selected instance that a path is for. */
+  idAt(path: string): string | undefined {
+    const id = idOf(path);
+    if (id === undefined || !this.matches(id)) return undefined;
+    if (this.clusters.length > 0 && !this.clusters.includes(clusterOf(id))) return undefined;
+    this.met.add(id);
+    return id;
+  }
+
+  /** Each instance's files in a commit. There are two if a change of `split` was committed half done. */
+  filesIn(commit: string): Map<string, Map<string, string>> {
+    const start = sharedFolder(this.globs);
+    const files = new Map<string, Map<string, string>>();
+    const listed: GitFile[] = listFiles({ ...this.folder, prefix: this.folder.prefix + start }, commit);
+    for (const { path, blob } of listed) {
+      const id = this.idAt(start + path);
+      if (id !== undefined) files.set(id, (files.get(id) ?? new Map()).set(start + path, blob));
+    }
+    return files;
+  }
+
+  /** Fails for a cluster or a glob that nothing has matched, now or in any commit up to the tips. */
+  failIfUnknown(tips: readonly string[]): void {
+    if (this.unknownAmong([...this.met], []).length === 0) return;
+    const commits = tips.flatMap((tip) => branchCommits(this.folder, [tip], [EVERYTHING]));
+    const added = fileChanges(this.folder, commits, [EVERYTHING], 'added');
+    const paths = [...added.values()].flat().map(({ path }) => path);
+    const ids = [...new Set(paths.flatMap((path) => idOf(path) ?? []))].sort();
+    failOnErrors(this.unknownAmong(ids, paths));
+  }
+
+  private unknownAmong(ids: readonly string[], paths: readonly string[]): Problem[] {
+    const clusters = [...new Set([...ids, ...paths].filter((path) => path.includes('/')).map(clusterOf))].sort();
+    const uncommitted = `If it is new, run "cdk8s-fleet synth" and commit ${this.folder.prefix || 'dist/'}.`;
+    const problems = this.clusters
+      .filter((name) => !clusters.includes(name))
+      .map((name) => {
+        const hint = clusters.length > 0 ? suggest(name, clusters) : uncommitted;
+        return error(`no commit of this branch has a cluster ${quote(name)}`, { hint });
+      });
+    for (const glob of this.ids) {
+      if (ids.some(idMatcher([glob])) || clusters.includes(glob.replace(/\/$/, ''))) continue;
+      const depth = glob.split('/').filter(Boolean).length;
+      const starts = new Set(ids.map((id) => id.split('/').slice(0, depth).join('/')));
+      const meant = ids.find((id) => id.endsWith(`/${glob}`)) ?? closest(glob, starts);
+      const hint = meant ? `Did you mean "${meant}"?` : `An id is <cluster>/<template>/<name>. ${uncommitted}`;
+      problems.push(error(`no commit of this branch has an instance that matches ${quote(glob)}`, { hint }));
+    }
+    return problems;
+  }
+}
+
+function idOf(path: string): string | undefined {
+  const parts = INSTANCE_PATH.exec(path);
+  return parts === null ? undefined : `${parts[1]}/${parts[2]}`;
+}
+
+function clusterOf(idOrPath: string): string {
+  return idOrPath.slice(0, idOrPath.indexOf('/'));
+}
+
+function pathGlobs(idGlob: string): string[] {
+  const parts = idGlob.split('/').filter(Boolean);
+  // From a part that git would read otherwise, everything below is taken.
+  const odd = parts.findIndex((part) => part.includes('**') || !/^[\w*?][\w*?.-]*$/.test(part));
+  if (odd >= 0 || parts.length < 3) return [[...parts.slice(0, odd < 0 ? undefined : odd), EVERYTHING].join('/')];
+  const [cluster, template, name] = parts;
+  return [`${cluster}/${template}/${name}.yaml`, `${cluster}/${template}/*-of-*/${name}.yaml`];
+}
+
+/** The deepest folder that holds all that the globs match. */
+function sharedFolder(globs: readonly string[]): string {
+  let folder = /^(?:[^*?/]+\/)*/.exec(globs[0] ?? '')?.[0] ?? '';
+  while (!globs.every((glob) => glob.startsWith(folder))) folder = folder.replace(/[^/]+\/$/, '');
+  return folder;
+}

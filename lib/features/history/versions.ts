@@ -1,0 +1,92 @@
+import { createHash } from 'node:crypto';
+import type { DataMap } from '../../core/data';
+import { FleetError } from '../../core/errors';
+import { type Problem, warning } from '../../core/problem';
+import { quote } from '../../core/text';
+import { type GitFile, type GitFolder, readFiles } from '../../exec/git';
+import { type Header, isGenerated, readHeader } from '../../formats/header';
+import { normalizeText } from '../../output/baseline';
+import { hideLike } from './secrets';
+
+/** So that the texts of a large fleet's history are never all in memory. */
+const FILES_AT_ONCE = 20_000;
+
+/** What is kept of one committed text of a file. */
+export interface Version {
+  readonly isGenerated: boolean;
+  /** A hash of all below the header. */
+  readonly objects: string;
+  readonly header?: Header;
+  /** Why there is no header. */
+  readonly fault?: string;
+}
+
+/** Reads committed files, each text once, and notes each file whose header is of no use, once. */
+export class Versions {
+  private readonly byBlob = new Map<string, Version>();
+  private readonly notes = new Map<string, Problem>();
+
+  /** By instance, the values that were last given out. */
+  private readonly newer = new Map<string, DataMap>();
+
+  constructor(private readonly folder: GitFolder) {}
+
+  get problems(): Problem[] {
+    return [...this.notes.values()];
+  }
+
+  load(files: readonly GitFile[]): void {
+    const unread = [...new Map(files.map((file) => [file.blob, file])).values()].filter(
+      ({ blob }) => !this.byBlob.has(blob),
+    );
+    for (let start = 0; start < unread.length; start += FILES_AT_ONCE) {
+      const some = unread.slice(start, start + FILES_AT_ONCE);
+      readFiles(this.folder, some).forEach((text, index) => {
+        const { blob, path } = some[index] as GitFile;
+        this.byBlob.set(blob, toVersion(normalizeText(text), path));
+      });
+    }
+  }
+
+  /** A loaded file, which `commit` holds at the place of the instance `id`. */
+  get({ path, blob }: GitFile, id: string, commit: string): Version {
+    const version = this.byBlob.get(blob) as Version;
+    const named = version.header?.id ?? id;
+    const fault = named === id ? version.fault : `the header is that of ${quote(named)}`;
+    const key = `${path} ${fault}`;
+    if (fault !== undefined && !this.notes.has(key)) {
+      const hint = `To see the file, run: git show ${commit.slice(0, 12)}:./dist/${path}`;
+      this.notes.set(key, warning(`in commit ${commit.slice(0, 7)}, ${fault}`, { file: `dist/${path}`, hint }));
+    }
+    return version;
+  }
+
+  /** A version's values as they may be shown. An instance's versions must come newest first. */
+  valuesOf(id: string, header: Header | undefined): DataMap {
+    if (header?.values === undefined) return {};
+    const values = hideLike(header.values, this.newer.get(id));
+    this.newer.set(id, values);
+    return values;
+  }
+
+  /** Tells `valuesOf` what a later file of the instance hides. */
+  heed(id: string, { blob }: GitFile): void {
+    this.valuesOf(id, this.byBlob.get(blob)?.header);
+  }
+}
+
+function toVersion(text: string, path: string): Version {
+  const end = text.search(/\n(?!#)/);
+  const objects = createHash('sha1')
+    .update(end < 0 ? '' : text.slice(end))
+    .digest('base64');
+  if (!isGenerated(text)) return { isGenerated: false, objects, fault: 'the file is hand-written: it has no header' };
+  try {
+    // A copy, since a slice of a string keeps the whole of it in memory.
+    const comments = Buffer.from(end < 0 ? text : text.slice(0, end)).toString();
+    return { isGenerated: true, objects, header: readHeader(comments, path) };
+  } catch (thrown) {
+    if (!FleetError.isFleetError(thrown)) throw thrown;
+    return { isGenerated: true, objects, fault: thrown.problems[0]?.message };
+  }
+}

@@ -1,0 +1,59 @@
+import { allowDelete, dryRun, list, optional, required, toggle } from '../../cli/parameters';
+import { defineCommand } from '../../cli/spec';
+import { count } from '../../core/text';
+import { printEdit } from '../../fleet/cli';
+import * as commands from './index';
+
+const importManifests = defineCommand({
+  name: 'import',
+  summary: 'turn overlays or manifests into a template and a list, and synth',
+  description:
+    'Proves that the result renders the same objects. If it does not, or the synth would fail, no file changes.',
+  parameters: {
+    paths: list('<paths...>', 'kustomize overlays, folders or files, one for each instance'),
+    template: required('--template <name>', "the name of a new template, or of one of the fleet's"),
+    cluster: required(
+      '--cluster <name>',
+      "the name of a new cluster, or of one of the fleet's; {name} is the instance's",
+    ),
+    namespace: optional(
+      '--namespace <name>',
+      'for objects that have none, in place of "default"; {name} is the instance\'s',
+    ),
+    sourcesOnly: toggle('--sources-only', 'write the sources even if a check refuses their objects, and do not synth'),
+    allowDelete,
+    dryRun,
+  },
+  examples: [
+    {
+      command: 'import overlays/acme overlays/globex --template shop --cluster prod-eu',
+      description: 'Import two overlays',
+    },
+    {
+      command: "import staging production --template shop --cluster '{name}'",
+      description: 'Give each overlay a cluster of its name',
+    },
+  ],
+  run: (input) =>
+    commands.importManifests({
+      ...input,
+      paths: input.paths ?? [],
+    }),
+  problems: (result) => result.problems,
+  print(result, out, { sourcesOnly }): void {
+    const { imported } = result;
+    const total = (key: 'objects' | 'patches'): number => imported.reduce((sum, one) => sum + one[key], 0);
+    const patches = total('patches') === 0 ? '' : `, with ${count(total('patches'), 'patch', 'patches')}`;
+    const proof = `Imported ${count(imported.length, 'instance')}${patches}: ${count(total('objects'), 'object')}, equal to the originals.`;
+    if (!sourcesOnly) return void printEdit(result, out, [proof]);
+    for (const { file, action } of result.files) out.line(`${action} ${file}`);
+    out.line(proof);
+    out.line(
+      result.dryRun
+        ? 'This was a dry run: nothing was written.'
+        : 'Run "cdk8s-fleet synth" to check them and write dist/.',
+    );
+  },
+});
+
+export const importCommands = [importManifests];

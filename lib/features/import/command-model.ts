@@ -1,0 +1,30 @@
+import type { EditOptions, EditResult } from '../../fleet/edit-model';
+
+export interface ImportOptions extends EditOptions {
+  /** Overlays, folders or files, one for each instance. */
+  readonly paths: readonly string[];
+  /** A new template's name, or one that the fleet has. */
+  readonly template: string;
+  /** A new cluster's name, or one that the fleet has. `{name}` stands for each instance's name. */
+  readonly cluster: string;
+  /** For objects that have none. `{name}` stands for each instance's name. @default 'default' */
+  readonly namespace?: string;
+  /** Writes the proven sources even if a check refuses their objects, and leaves `dist/` alone. */
+  readonly sourcesOnly?: boolean;
+  /** What the paths are relative to. @default `cwd` */
+  readonly callerFolder?: string;
+}
+
+export interface ImportedInstance {
+  readonly id: string;
+  /** Where it came from, relative to the caller's folder. */
+  readonly path: string;
+  /** How many objects were proven equal to the originals. */
+  readonly objects: number;
+  readonly patches: number;
+}
+
+export interface ImportResult extends EditResult {
+  readonly template: string;
+  readonly imported: readonly ImportedInstance[];
+}

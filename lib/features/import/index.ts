@@ -1,0 +1,11 @@
+import type { ImportOptions, ImportResult } from './command-model';
+
+export type { ImportedInstance, ImportOptions, ImportResult } from './command-model';
+
+/**
+ * Turns overlays or manifests into instances of a new or an existing template, proves that they render the same
+ * objects, and synthesizes. If any step fails, no file changes.
+ */
+export async function importManifests(options: ImportOptions): Promise<ImportResult> {
+  return (require('./import') as typeof import('./import')).importManifests(options);
+}

@@ -1,0 +1,84 @@
+import * as fs from 'node:fs';
+import * as os from 'node:os';
+import * as path from 'node:path';
+import { FleetError, fail, messageOf } from '../../core/errors';
+import { error } from '../../core/problem';
+import type { DeliverySource } from '../../delivery/settings';
+import { synth } from '../../fleet/synth';
+import { schemas } from '../schemas/schemas';
+import { filesBelow, PACKAGE_ROOT } from './own-package';
+import type { Settings } from './settings';
+
+/** Texts by their paths in the project. */
+export type Files = Map<string, string>;
+
+/** The lines of a workflow that serve only a registry. */
+const REGISTRY_LINES = /^ +HAS_REGISTRY:.*\n|^ {6}- if: .*HAS_REGISTRY.*\n(?: {8}.*\n)+/gm;
+
+/** Every file of a new project but its package.json. */
+export async function starterFiles(settings: Settings): Promise<Files> {
+  const sources = fillStarter(settings);
+  return new Map([...sources, ...(await generate(sources)), ...workflowsFor(settings.source)]);
+}
+
+function read(folder: string, below = ''): [file: string, text: string][] {
+  return filesBelow(path.join(folder, below))
+    .map((file) => path.posix.join(below, file))
+    .map((file) => [file, fs.readFileSync(path.join(folder, file), 'utf8')]);
+}
+
+/** A leading `_` hides a file of starter/ from npm, which drops a .gitignore, and from this package's own tools. */
+function fillStarter(settings: Settings): Files {
+  const fill = (text: string): string =>
+    text.replace(/'\{\{(\w+)\}\}'|\{\{name\}\}/g, (_match, key?: keyof Settings) =>
+      key === undefined ? settings.name : toCode(settings[key]),
+    );
+  return new Map(read(path.join(PACKAGE_ROOT, 'starter')).map(([file, text]) => [file.replace(/^_/, ''), fill(text)]));
+}
+
+function toCode(value: string | object): string {
+  if (typeof value === 'string') return `'${JSON.stringify(value).slice(1, -1).replaceAll("'", "\\'")}'`;
+  const fields = Object.entries(value).map(([key, inner]) => `${key}: ${toCode(inner)}`);
+  return `{ ${fields.join(', ')} }`;
+}
+
+function workflowsFor(source: DeliverySource): [file: string, text: string][] {
+  const host = 'oci' in source ? source.oci.repository.split('/')[0] : undefined;
+  const fit = (text: string): string =>
+    host === undefined
+      ? text.replace(REGISTRY_LINES, '')
+      : text.replaceAll('registry: registry.example.com', () => `registry: ${toCode(host)}`);
+  return read(path.join(PACKAGE_ROOT, 'workflows'))
+    .filter(([file]) => host !== undefined || file !== 'publish.yaml')
+    .map(([file, text]) => [`.github/workflows/${file}`, fit(text)]);
+}
+
+/** Makes dist/ and schemas/ in a folder of its own, so that a fault or a dry run leaves the project's untouched. */
+async function generate(sources: Files): Promise<[file: string, text: string][]> {
+  let cwd: string | undefined;
+  try {
+    cwd = fs.mkdtempSync(path.join(os.tmpdir(), 'cdk8s-fleet-init-'));
+    for (const [file, text] of sources) {
+      fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
+      fs.writeFileSync(path.join(cwd, file), text);
+    }
+    await synth({ cwd });
+    await schemas({ cwd });
+    return [...read(cwd, 'dist'), ...read(cwd, 'schemas')];
+  } catch (thrown) {
+    if (!FleetError.isFleetError(thrown)) {
+      fail(`the project cannot be prepared: ${messageOf(thrown)}`, {
+        hint: `Make sure that ${os.tmpdir()} is writable and that its disk has room.`,
+      });
+    }
+    // The user has no such file yet: what they can fix is the flag.
+    const problems = thrown.problems.map((problem) =>
+      problem.field?.startsWith('delivery.source')
+        ? error(problem.message, { field: '--source', hint: problem.hint })
+        : problem,
+    );
+    throw new FleetError(problems, { cause: thrown });
+  } finally {
+    if (cwd !== undefined) fs.rmSync(cwd, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,96 @@
+import { clusters, list as many, required, where } from '../../cli/parameters';
+import type { Printer, Span } from '../../cli/printer';
+import { defineCommand } from '../../cli/spec';
+import { printTable } from '../../cli/table';
+import { formatSource } from '../../core/problem';
+import { quote } from '../../core/text';
+import { nodePortsOf, objectName } from '../../kubernetes/objects';
+import type { ValueOrigin } from '../../resolve/values/explain';
+import type { ExplainResult } from './explain';
+import * as commands from './index';
+
+const list = defineCommand({
+  name: 'list',
+  summary: 'list instances',
+  description: "--where sees each instance's labels and its cluster's. --json adds the values.",
+  parameters: { ids: many('[ids...]', 'only the instances whose ids match these globs'), clusters, where },
+  examples: [
+    { command: "list '*/worker'", description: 'The workers of every cluster' },
+    { command: 'list --where env=prod,team=payments --json', description: "One team's production instances" },
+  ],
+  run: commands.list,
+  problems: (result) => result.problems,
+  print({ instances }, out): void {
+    if (instances.length === 0) {
+      out.line('No instance matches.');
+      return;
+    }
+    const rows = instances.map(
+      ({ id, namespace, wave = '', release = '', held, expiresAt = '', expired, file = '' }): Span[] => [
+        id,
+        namespace,
+        wave,
+        held ? ['yellow', `${release} (held)`] : release,
+        expired ? ['yellow', `${expiresAt} (expired)`] : expiresAt,
+        ['dim', file],
+      ],
+    );
+    printTable(out, ['INSTANCE', 'NAMESPACE', 'WAVE', 'RELEASE', 'EXPIRES', 'DECLARED IN'], rows);
+  },
+});
+
+const explain = defineCommand({
+  name: 'explain',
+  summary: "show an instance's values, where each came from, and its objects",
+  description: '--json holds the whole values and objects, with secrets hidden.',
+  parameters: { id: required('<id>', 'the instance, as <cluster>/<template>/<name>') },
+  examples: [{ command: 'explain prod-eu/worker/billing', description: 'Find out why it has three replicas' }],
+  run: commands.explain,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    printFacts(result, out);
+    if (result.origins.length > 0) {
+      out.line();
+      const rows = result.origins.map((origin): Span[] => [
+        origin.path,
+        quote(origin.value),
+        origin.layer,
+        formatSource(origin),
+        ['dim', origin.overrides.map(describeOrigin).join(', ')],
+      ]);
+      printTable(out, ['KEY', 'VALUE', 'LAYER', 'SET AT', 'OVERRIDES'], rows);
+    }
+    if (result.objects.length > 0) {
+      out.line();
+      const rows = result.objects.map((object) => [
+        objectName(object),
+        nodePortsOf(object)
+          .map(([, port]) => port)
+          .join(', '),
+      ]);
+      printTable(out, ['OBJECT', 'NODE PORTS'], rows);
+    }
+  },
+});
+
+function printFacts(result: ExplainResult, out: Printer): void {
+  const facts = {
+    declared: formatSource(result),
+    namespace: result.namespace,
+    labels: Object.entries(result.labels)
+      .map((label) => label.join('='))
+      .join(','),
+    wave: result.wave,
+    release: result.release && `${result.release}${result.held ? ' (held)' : ''}`,
+    ignored: result.ignoredValues.length > 0 && `${result.ignoredValues.join(', ')} (unknown to ${result.release})`,
+    [result.expired ? 'expired' : 'expires']: result.expiresAt,
+  };
+  out.line(['bold', result.id]);
+  for (const [name, fact] of Object.entries(facts)) if (fact) out.line(`  ${name.padEnd(11)}${fact}`);
+}
+
+function describeOrigin(origin: ValueOrigin): string {
+  return `${origin.layer} (${formatSource(origin)})`;
+}
+
+export const inspectCommands = [list, explain];

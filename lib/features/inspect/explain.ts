@@ -1,0 +1,52 @@
+import { displaySource } from '../../core/call-site';
+import { FleetError, failOnErrors } from '../../core/errors';
+import type { Problem } from '../../core/problem';
+import { nodeOf } from '../../core/schema-node';
+import type { KubeObject } from '../../kubernetes/objects';
+import { loadProject } from '../../project/load-project';
+import type { CommandOptions } from '../../project/options';
+import { resolveProject } from '../../project/resolve-project';
+import { findInstance } from '../../project/select-instances';
+import { renderCluster } from '../../render/render-cluster';
+import { type ExplainedValue, explainValues } from '../../resolve/values/explain';
+import { maskObject } from '../../secrets/objects';
+import { secretTexts } from '../../secrets/values';
+import { describeInstance, type ListedInstance } from './list';
+
+export interface ExplainOptions extends CommandOptions {
+  /** `<cluster>/<template>/<name>`. */
+  readonly id: string;
+}
+
+export interface ExplainResult extends ListedInstance {
+  /** The line of `file` that declares it. */
+  readonly line?: number;
+  /** Each value, with the layer, file and line that set it. */
+  readonly origins: readonly ExplainedValue[];
+  /** The keys that are set for it, and that only other versions of its template know. */
+  readonly ignoredValues: readonly string[];
+  /** What it renders, with secrets hidden. None once it has expired. */
+  readonly objects: readonly KubeObject[];
+  /** Warnings. Errors are thrown as a `FleetError`. */
+  readonly problems: readonly Problem[];
+}
+
+/** One instance's values, where each came from, and its objects. Faults of other instances do not stop it. */
+export async function explain(options: ExplainOptions): Promise<ExplainResult> {
+  const fleet = resolveProject(await loadProject(options.cwd), options);
+  const { cluster, placed, isExpired } = findInstance(fleet, options.id);
+  const problems = fleet.problems.filter((problem) => (problem.instance ?? placed.id) === placed.id);
+  const instance = fleet.resolveInstance(placed, problems);
+  if (instance === undefined) throw new FleetError(problems);
+  const { instances } = renderCluster({ ...cluster, instances: isExpired ? [] : [placed] }, fleet, problems);
+  failOnErrors(problems);
+  const secrets = secretTexts(nodeOf(instance.template.values), instance.values);
+  return {
+    ...describeInstance(instance, isExpired, fleet),
+    ...displaySource(fleet.folder, placed.declared.locate()),
+    origins: explainValues(instance, fleet.folder),
+    ignoredValues: instance.ignoredValues,
+    objects: (instances[0]?.objects ?? []).map((object) => maskObject(object, secrets)),
+    problems,
+  };
+}

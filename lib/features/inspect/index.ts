@@ -1,0 +1,16 @@
+import type { ExplainOptions, ExplainResult } from './explain';
+import type { ListOptions, ListResult } from './list';
+
+export type { ExplainedValue, ValueOrigin } from '../../resolve/values/explain';
+export type { ExplainOptions, ExplainResult } from './explain';
+export type { ListedInstance, ListOptions, ListResult } from './list';
+
+/** The fleet's instances with their values. It renders nothing. */
+export async function list(options: ListOptions = {}): Promise<ListResult> {
+  return (require('./list') as typeof import('./list')).list(options);
+}
+
+/** One instance's values, where each came from, and its objects. Faults of other instances do not stop it. */
+export async function explain(options: ExplainOptions): Promise<ExplainResult> {
+  return (require('./explain') as typeof import('./explain')).explain(options);
+}

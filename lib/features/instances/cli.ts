@@ -1,0 +1,83 @@
+import { allowDelete, clusters, dryRun, instanceId, optional, pairs, required, where } from '../../cli/parameters';
+import { defineCommand } from '../../cli/spec';
+import { count, listSome } from '../../core/text';
+import { printEdit } from '../../fleet/cli';
+import * as commands from './index';
+
+const add = defineCommand({
+  name: 'add',
+  summary: 'add an instance, and synth',
+  description: 'Writes clusters/<cluster>/<template>/<name>.yaml and dist/. If the synth would fail, no file changes.',
+  parameters: {
+    id: instanceId,
+    set: pairs('--set <key=value>', "a value, read by the template's schema; dots nest (repeatable)"),
+    setFile: pairs('--set-file <key=path>', "a value that is a file's text (repeatable)"),
+    ttl: optional('--ttl <duration>', 'expire after this long, such as 2h or 7d'),
+    expiresAt: optional('--expires-at <timestamp>', 'expire at this date, or this time with its zone'),
+    namespace: optional('--namespace <name>', "a namespace in place of the template's"),
+    labels: pairs('--label <key=value>', 'a label (repeatable)'),
+    annotations: pairs('--annotation <key=value>', 'an annotation (repeatable)'),
+    allowDelete,
+    dryRun,
+  },
+  examples: [
+    { command: 'add prod-eu/worker/refunds --set queue=refunds', description: 'Add a worker' },
+    { command: 'add dev/scratch/demo --set-file keys=id.pub --ttl 2h', description: 'Add an instance for two hours' },
+  ],
+  run: commands.add,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    printEdit(result, out, [
+      ...Object.entries(result.allocated).map(([key, value]) => `Allocated ${key}: ${value}`),
+      ...result.nodePorts.map(
+        ({ nodePort, port, service }) => `Node port ${nodePort} leads to port ${port} of the Service ${service}.`,
+      ),
+      ...(result.expiresAt === undefined ? [] : [`It expires at ${result.expiresAt}.`]),
+    ]);
+  },
+});
+
+const remove = defineCommand({
+  name: 'remove',
+  summary: 'remove an instance, and synth',
+  description: "Deletes the instance's file, or its entry in a list, and its objects in dist/. All other text stays.",
+  parameters: { id: instanceId, allowDelete, dryRun },
+  examples: [{ command: 'remove prod-eu/worker/refunds', description: 'Remove a worker' }],
+  run: commands.remove,
+  problems: (result) => result.problems,
+  print: (result, out) => printEdit(result, out),
+});
+
+const move = defineCommand({
+  name: 'move',
+  summary: 'move an instance to another cluster, and synth',
+  description: 'Moves the entry with its values, comments and expiry. Data on volumes does not move.',
+  parameters: { id: instanceId, cluster: required('<cluster>', 'the cluster to move it to'), allowDelete, dryRun },
+  examples: [{ command: 'move prod-eu/worker/refunds prod-us', description: 'Run a worker on another cluster' }],
+  run: commands.move,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    printEdit(result, out, [
+      `${result.from} becomes ${result.id}, with its own values and expiry and the new cluster's defaults.`,
+      'Its objects are deleted on one cluster and created on the other. Data on volumes does not move.',
+    ]);
+  },
+});
+
+const expire = defineCommand({
+  name: 'expire',
+  summary: 'remove the instances that are past their deadline, and synth',
+  description: 'Removes expired entries from the data files, and their objects from dist/. Run it on a schedule.',
+  parameters: { clusters, where, allowDelete, dryRun },
+  examples: [{ command: 'expire --dry-run', description: 'See what has expired' }],
+  run: commands.expire,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    const all = [...result.expired, ...result.inCode.map(({ id }) => id)];
+    const note =
+      all.length === 0 ? 'Nothing has expired.' : `${count(all.length, 'instance')} expired: ${listSome(all)}.`;
+    printEdit(result, out, [note]);
+  },
+});
+
+export const instancesCommands = [add, remove, move, expire];

@@ -1,0 +1,62 @@
+import { failOnErrors } from '../../core/errors';
+import { type Source, warning } from '../../core/problem';
+import { changeSources } from '../../fleet/change-sources';
+import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import { removeEntries } from '../../fleet/entry-edits';
+import { readHeader } from '../../formats/header';
+import { OutputFolder } from '../../output/output-folder';
+import { placeOf } from '../../project/entries';
+import type { ClusterSelection } from '../../project/options';
+import { distOf, type Project } from '../../project/project';
+import { resolveProject } from '../../project/resolve-project';
+import { selectClusters } from '../../project/select-clusters';
+import type { ResolvedCluster } from '../../resolve/model';
+import { liftHolds } from '../rollout/hold-edits';
+
+export interface ExpireOptions extends EditOptions, ClusterSelection {}
+
+export interface ExpireResult extends EditResult {
+  /** The ids whose entries were removed. */
+  readonly expired: readonly string[];
+  /** Expired instances that TypeScript declares. Their objects are gone, and their entries are yours to delete. */
+  readonly inCode: readonly (Partial<Source> & { readonly id: string })[];
+}
+
+/** Removes every entry that is past its deadline, and its objects. With none, it writes nothing. */
+export async function expire(options: ExpireOptions = {}): Promise<ExpireResult> {
+  const result = await changeSources(options, (draft) => {
+    const fleet = resolveProject(draft.project, draft);
+    const clusters = selectClusters(fleet, options);
+    const past = clusters.flatMap((cluster) => cluster.expired);
+    const inFiles = past.filter(({ declared }) => declared.origin !== undefined);
+    const inCode = past
+      .filter(({ declared }) => declared.origin === undefined)
+      .map((placed) => ({ id: placed.id, ...placeOf(fleet, placed) }));
+    if (inFiles.length > 0) removeEntries(draft, fleet, inFiles);
+    // A file that cannot be read may hold what has expired.
+    else failOnErrors(fleet.problems);
+
+    const expired = inFiles.map(({ id }) => id);
+    liftHolds(draft, fleet, expired);
+    const isNothingToDo = expired.length === 0 && !hasExpiredOutput(draft.project, clusters, draft.now);
+    const { clusters: names, where } = options;
+    return { details: { expired, inCode }, named: expired, isNothingToDo, selection: { clusters: names, where } };
+  });
+  const hint = 'It is no longer rendered. Delete its entry at this line.';
+  const notes = result.inCode.map(({ id, ...place }) =>
+    warning('it has expired, and is declared in TypeScript', { ...place, instance: id, hint }),
+  );
+  return { ...result, problems: [...result.problems, ...notes] };
+}
+
+/** Whether `dist/` still holds an expired instance: one in TypeScript, or one whose entry a killed run removed. */
+export function hasExpiredOutput(project: Project, clusters: readonly ResolvedCluster[], now: Date): boolean {
+  const output = new OutputFolder(distOf(project), project.root);
+  return clusters.some(({ name, instances, expired }) => {
+    const [live, past] = [new Set(instances.map(({ id }) => id)), new Set(expired.map(({ id }) => id))];
+    return [...output.read(name)].some(([file, text]) => {
+      const { id = '', expiresAt = '' } = readHeader(text, output.describe(name, file)) ?? {};
+      return past.has(id) || (!live.has(id) && Date.parse(expiresAt) <= now.getTime());
+    });
+  });
+}

@@ -1,0 +1,29 @@
+import type { AddOptions, AddResult } from './add';
+import type { ExpireOptions, ExpireResult } from './expire';
+import type { MoveOptions, MoveResult } from './move';
+import type { RemoveOptions, RemoveResult } from './remove';
+
+export type { AddOptions, AddResult, NodePort } from './add';
+export type { ExpireOptions, ExpireResult } from './expire';
+export type { MoveOptions, MoveResult } from './move';
+export type { RemoveOptions, RemoveResult } from './remove';
+
+/** Writes an instance to a file of its own, and synthesizes. If the synth would fail, no file changes. */
+export async function add(options: AddOptions): Promise<AddResult> {
+  return (require('./add') as typeof import('./add')).add(options);
+}
+
+/** Removes an instance from its data file and from `dist/`. Naming it is all the approval that this needs. */
+export async function remove(options: RemoveOptions): Promise<RemoveResult> {
+  return (require('./remove') as typeof import('./remove')).remove(options);
+}
+
+/** Moves an instance's entry to a file of its own on another cluster. Data on volumes does not move. */
+export async function move(options: MoveOptions): Promise<MoveResult> {
+  return (require('./move') as typeof import('./move')).move(options);
+}
+
+/** Removes every entry that is past its deadline, and its objects. With none, it writes nothing. */
+export async function expire(options: ExpireOptions = {}): Promise<ExpireResult> {
+  return (require('./expire') as typeof import('./expire')).expire(options);
+}

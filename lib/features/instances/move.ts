@@ -1,0 +1,107 @@
+import { isDeepStrictEqual } from 'node:util';
+import { fail } from '../../core/errors';
+import { changeSources, type Draft } from '../../fleet/change-sources';
+import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import { createFile, noteReturn, removeEntries, requireDataFile, schemaComments } from '../../fleet/entry-edits';
+import { unfinishedEdit } from '../../fleet/unfinished-edit';
+import { writeInstanceFile } from '../../project/edit/instance-file';
+import * as entries from '../../project/entries';
+import { resolveProject } from '../../project/resolve-project';
+import { failOnMissing } from '../../project/select-instances';
+import { withoutMark } from '../../resolve/files/discovery-mark';
+import type { PlacedInstance } from '../../resolve/model';
+import { liftHold } from '../rollout/hold-edits';
+import { requireFreeNumbers } from './allocate';
+
+export interface MoveOptions extends EditOptions {
+  /** `<cluster>/<template>/<name>`. */
+  readonly id: string;
+  /** The cluster that it goes to. */
+  readonly cluster: string;
+}
+
+export interface MoveResult extends EditResult {
+  /** Its former id. */
+  readonly from: string;
+  readonly id: string;
+}
+
+/** Moves an instance's entry to a file of its own on another cluster. Data on volumes does not move. */
+export async function move(options: MoveOptions): Promise<MoveResult> {
+  const from = options.id;
+  const source = entries.splitId(from);
+  const id = `${options.cluster}/${source.template}/${source.name}`;
+  if (id === from) fail(`it is on "${source.cluster}" already`, { instance: from, hint: 'Name another cluster.' });
+  let leaving: PlacedInstance | undefined;
+  const result = await changeSources(options, (draft) => {
+    const change = { details: { from, id }, named: [from] };
+    const fleet = resolveProject(draft.project, draft);
+    const cluster = entries.targetCluster(fleet, options.cluster);
+    const all = entries.entriesOf(fleet);
+    const [placed, arrived] = [all.get(from), all.get(id)];
+    const isInOutput = (at: string): boolean => entries.isInOutput(draft.project, entries.splitId(at));
+    liftHold(draft, fleet, from, id);
+
+    // A killed move leaves the new file, with or without the old entry, and an output that has not caught up.
+    if (placed === undefined) {
+      const isUnfinished = isInOutput(from) || unfinishedEdit(draft.project.root).named.includes(from);
+      return arrived && isUnfinished ? change : failOnMissing(fleet, from);
+    }
+    requireDataFile(fleet, placed);
+    if (arrived === undefined) {
+      const destination = { fleet, cluster, template: placed.template, name: placed.name };
+      const hint = 'Give the entry a number that is free on both clusters, and move it then.';
+      requireFreeNumbers(destination, entries.ownValuesOf(placed), hint);
+      copyEntry(draft, placed, id);
+    } else if (!arrived.declared.origin?.isWholeFile || !isSameEntry(arrived, placed) || isInOutput(id)) {
+      entries.failOnExisting(fleet, arrived);
+    }
+    removeEntries(draft, fleet, [placed]);
+    leaving = placed;
+    return change;
+  });
+  return noteReturn(result, leaving);
+}
+
+/** Writes the entry as its author did where that means the same alone, and else from its values. */
+function copyEntry(draft: Draft, placed: PlacedInstance, id: string): void {
+  const { origin, props } = placed.declared;
+  const text = (origin && draft.edits.read(origin.file)) ?? '';
+  const target = entries.splitId(id);
+  const file = entries.ownFileOf(target);
+  if (origin?.isWholeFile) {
+    createFile(draft, file.replace(/\.yaml$/, origin.file.slice(origin.file.lastIndexOf('.'))), withoutMark(text));
+    return;
+  }
+  const lifted =
+    origin?.format === 'yaml'
+      ? (require('../../project/edit/lift-entry') as typeof import('../../project/edit/lift-entry')).liftEntry(
+          text,
+          placed.name,
+        )
+      : undefined;
+  const heading = schemaComments(draft.project, target.template);
+  const spellings = [
+    ...(lifted ? [[...heading, lifted.text].join(lifted.text.includes('\r\n') ? '\r\n' : '\n')] : []),
+    writeInstanceFile({ ...props, values: entries.ownValuesOf(placed) }, [...heading, ...(lifted?.comments ?? [])]),
+  ];
+  for (const spelling of spellings) {
+    createFile(draft, file, spelling);
+    const copy = entries.entriesOf(resolveProject(draft.edited(), draft)).get(id);
+    if (copy !== undefined && isSameEntry(copy, placed)) return;
+    draft.edits.write(file, null);
+  }
+  fail('the entry would not mean the same in a file of its own', {
+    file: origin?.file,
+    instance: placed.id,
+    hint: 'Run "cdk8s-fleet check" and fix what it reports, or move the entry in an editor.',
+  });
+}
+
+function isSameEntry(a: PlacedInstance, b: PlacedInstance): boolean {
+  const contentOf = (placed: PlacedInstance): unknown => {
+    const { namespace, labels = {}, annotations = {}, patches = [] } = placed.declared.props;
+    return [namespace, labels, annotations, entries.ownValuesOf(placed), patches, placed.expiresAt];
+  };
+  return isDeepStrictEqual(contentOf(a), contentOf(b));
+}

@@ -1,0 +1,49 @@
+import { changeSources } from '../../fleet/change-sources';
+import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import { noteReturn, removeEntries } from '../../fleet/entry-edits';
+import { unfinishedEdit } from '../../fleet/unfinished-edit';
+import { entriesOf, isInOutput, ownFileOf, splitId } from '../../project/entries';
+import { resolveProject } from '../../project/resolve-project';
+import { failOnMissing } from '../../project/select-instances';
+import type { PlacedInstance } from '../../resolve/model';
+import { liftHold } from '../rollout/hold-edits';
+
+export interface RemoveOptions extends EditOptions {
+  /** `<cluster>/<template>/<name>`. */
+  readonly id: string;
+}
+
+export interface RemoveResult extends EditResult {
+  readonly id: string;
+}
+
+/** Removes an instance from its data file and from `dist/`. Naming it is all the approval that this needs. */
+export async function remove(options: RemoveOptions): Promise<RemoveResult> {
+  const { id } = options;
+  const parts = splitId(id);
+  let leaving: PlacedInstance | undefined;
+  const result = await changeSources(options, (draft) => {
+    const { project, now, edits } = draft;
+    let fleet = resolveProject(project, { now });
+    let placed = entriesOf(fleet).get(id);
+    liftHold(draft, fleet, id);
+    if (placed === undefined) {
+      // A file that is too broken to read declares nothing. With no file either, an earlier run may have been killed.
+      const files = ['yaml', 'yml', 'json'].map((extension) => ownFileOf(parts).replace(/yaml$/, extension));
+      const broken = files.filter((file) => fleet.problems.some((problem) => problem.file === file));
+      for (const file of broken) edits.write(file, null);
+      const isUnfinished = isInOutput(project, parts) || unfinishedEdit(project.root).named.includes(id);
+      if (broken.length === 0 && !isUnfinished) failOnMissing(fleet, id);
+    }
+    // An instance that is declared twice shows its second entry once the first is gone.
+    while (placed !== undefined) {
+      if (placed.declared.origin?.discoveredBy) leaving = placed;
+      removeEntries(draft, fleet, [placed]);
+      if (!fleet.problems.some((problem) => problem.instance === id)) break;
+      fleet = resolveProject(draft.edited(), { now });
+      placed = entriesOf(fleet).get(id);
+    }
+    return { details: { id }, named: [id] };
+  });
+  return noteReturn(result, leaving);
+}

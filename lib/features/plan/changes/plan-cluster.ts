@@ -1,0 +1,119 @@
+import { displaySource } from '../../../core/call-site';
+import { append } from '../../../core/data';
+import { type Header, readHeader } from '../../../formats/header';
+import { findHazards, type ObjectHazard, restartsPods } from '../../../gate/hazards';
+import type { KubeObject } from '../../../kubernetes/objects';
+import { type ClusterComparison, changesOf, type FormerFile } from '../../../output/compare-cluster';
+import type { RenderedCluster } from '../../../render/model';
+import type { ResolvedInstance } from '../../../resolve/model';
+import { HIDDEN, hideSecrets } from '../../../secrets/values';
+import type { PlanHazard } from '../model';
+import { describeHeader, describePair, describeRelease, differencesOf, echoesRelease } from './describe-changes';
+import type { InstanceChanges } from './group-changes';
+import { type ObjectPair, pairObjects } from './pair-objects';
+import { hiddenTexts, type Secrecy, secrecyOf } from './secrecy';
+
+export interface ClusterPlan {
+  readonly instances: readonly InstanceChanges[];
+  readonly hazards: readonly PlanHazard[];
+  /** How many workloads replace their pods. */
+  readonly restarts: number;
+  readonly removesObjects: boolean;
+}
+
+/** What changes on one cluster. `rendered` is absent for one that has left the fleet. */
+export function planCluster(
+  comparison: ClusterComparison,
+  rendered: RenderedCluster | undefined,
+  root: string,
+): ClusterPlan {
+  const { unchanged, fresh, former } = comparison;
+  const pairs = pairObjects(comparison);
+  const pairsById = new Map<string, ObjectPair[]>();
+  for (const pair of pairs) {
+    for (const id of new Set([pair.to, pair.from])) if (id !== undefined) append(pairsById, id, pair);
+  }
+  const oldFiles = new Map(former.map((file) => [file.id, file]));
+  const newFiles = new Map([...unchanged, ...fresh].map((file) => [file.id, file]));
+  const resolved = new Map(rendered?.instances.map(({ instance }) => [instance.id, instance]));
+  const cluster = {
+    kubernetesVersion: rendered?.cluster.view.kubernetesVersion,
+    objects: [...unchanged, ...fresh].flatMap((file) => file.objects),
+    added: pairs.flatMap(({ before, after }) => (before === undefined && after !== undefined ? [after] : [])),
+  };
+
+  const instances: InstanceChanges[] = [];
+  const hazards: PlanHazard[] = [];
+  for (const [id, fate] of changesOf(comparison)) {
+    const instance = resolved.get(id);
+    const oldFile = oldFiles.get(id);
+    const [oldHeader, newHeader] = headersOf(oldFile, newFiles.get(id)?.text);
+    const own = (pairsById.get(id) ?? []).map((pair) => ({
+      ...pair,
+      differences: differencesOf(pair, id).filter((it) => !echoesRelease(it, oldHeader, newHeader)),
+    }));
+    const sources = { instance, oldValues: oldHeader?.values, newValues: newHeader?.values };
+    const differences = own.flatMap((pair) => pair.differences);
+    const ownSecrecy = secrecyOf({ ...sources, oldText: oldFile?.text ?? '', differences });
+
+    const changes = own.flatMap((pair) => {
+      const giver = pair.from === id ? undefined : oldFiles.get(pair.from ?? '');
+      // The file that an object comes from was rendered with secrets of its own.
+      const secrecy: Secrecy = giver?.text.includes(HIDDEN) ? { ...ownSecrecy, earlier: 'unknown' } : ownSecrecy;
+      const isLive = pair.before !== undefined && pair.after !== undefined;
+      const shown = fate === 'changed' || (fate === 'added' && isLive) ? describePair(pair, id, secrecy) : [];
+      if (id !== (pair.to ?? pair.from)) return shown;
+      for (const hazard of findHazards(pair.before, pair.after, cluster)) {
+        const secrets = [...hiddenTexts(pair.differences, shown), ...secrecy.texts];
+        hazards.push(placeHazard(hazard, id, instance, secrets, root));
+      }
+      return shown;
+    });
+    if (fate === 'changed') {
+      changes.push(...describeHeader(oldHeader, newHeader, changes.length === 0, ownSecrecy));
+      changes.unshift(...describeRelease(oldHeader, newHeader, instance?.stage));
+    }
+    if (changes.length === 0) continue;
+    const namespace = instance?.namespace ?? namespaceOf(own[0]?.after);
+    instances.push({ id, namespace, oldValues: sources.oldValues, newValues: sources.newValues, changes });
+  }
+  return {
+    instances,
+    hazards,
+    restarts: pairs.filter(({ before, after }) => restartsPods(before, after)).length,
+    removesObjects: pairs.some(({ after }) => after === undefined),
+  };
+}
+
+/** The old and the new header, which are one object if their text is the same. */
+function headersOf(old: FormerFile | undefined, text: string | undefined): [Header | undefined, Header | undefined] {
+  const oldHeader = old && readHeader(old.text, old.source);
+  if (text === undefined) return [oldHeader, undefined];
+  const end = text.indexOf('\n---\n');
+  const isSame = end > 0 && old?.text.startsWith(text.slice(0, end + 5));
+  return [oldHeader, isSame ? oldHeader : readHeader(text, '')];
+}
+
+function namespaceOf(object: KubeObject | undefined): string | undefined {
+  return object?.kind === 'Namespace' ? object.metadata.name : object?.metadata.namespace;
+}
+
+function placeHazard(
+  { type, object, field, message, hint }: ObjectHazard,
+  id: string,
+  instance: ResolvedInstance | undefined,
+  secrets: readonly string[],
+  root: string,
+): PlanHazard {
+  const hide = (text: string): string => hideSecrets(text, secrets);
+  return {
+    type,
+    severity: 'warning',
+    ...displaySource(root, instance?.declared.locate()),
+    instance: id,
+    object: hide(object),
+    ...(field !== undefined && { field: hide(field) }),
+    message: hide(message),
+    hint: hide(hint),
+  };
+}

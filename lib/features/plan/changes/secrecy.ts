@@ -1,0 +1,83 @@
+import { type DataMap, type FieldPath, isMap, valueAt } from '../../../core/data';
+import { nodeOf } from '../../../core/schema-node';
+import type { Difference } from '../../../kubernetes/diff-values';
+import type { KubeObject } from '../../../kubernetes/objects';
+import type { ResolvedInstance } from '../../../resolve/model';
+import { isSecret } from '../../../secrets/objects';
+import { HIDDEN, secretTexts } from '../../../secrets/values';
+import type { PlanChange } from '../model';
+
+/** What must not show in one instance's changes. */
+export interface Secrecy {
+  /** The secret texts that are known, longest first. */
+  readonly texts: readonly string[];
+  /**
+   * The secrets that the baseline was rendered from, which no header records. `none`: it had none. `same`: they are
+   * today's, as far as can be told. `unknown`: any old text may be one.
+   */
+  readonly earlier: 'none' | 'same' | 'unknown';
+}
+
+export interface SecretSources {
+  readonly instance: ResolvedInstance | undefined;
+  /** The values in the old and the new header. */
+  readonly oldValues: DataMap | undefined;
+  readonly newValues: DataMap | undefined;
+  readonly oldText: string;
+  readonly differences: readonly Difference[];
+}
+
+/** A shorter secret could be in the old text by chance. */
+const TELLING_LENGTH = 6;
+
+export function secrecyOf({ instance, oldValues, newValues, oldText, differences }: SecretSources): Secrecy {
+  const root = instance && nodeOf(instance.template.values);
+  const today = root ? secretTexts(root, instance.values) : [];
+  // A value that has only now been marked as secret stands in the old header in clear.
+  const inOldHeader = root && oldValues !== newValues ? secretTexts(root, oldValues) : [];
+  const unmarked = inOldHeader.filter((text) => text !== HIDDEN && !today.includes(text));
+  const texts = [...today, ...unmarked].sort((a, b) => b.length - a.length);
+  const oldPaths = oldText.includes(HIDDEN) ? secretPaths(oldValues) : [];
+  if (oldPaths.length === 0) return { texts, earlier: 'none' };
+
+  const isInOldText = (path: FieldPath): boolean => {
+    const value = valueAt(instance?.values, path);
+    if (typeof value !== 'string' || value.length < TELLING_LENGTH || valueAt(newValues, path) !== HIDDEN) return false;
+    return oldText.includes(value) || oldText.includes(Buffer.from(value).toString('base64'));
+  };
+  const isSame = oldPaths.every(isInOldText) && !differences.some(({ after }) => holdsSecret(after, texts));
+  return { texts, earlier: isSame ? 'same' : 'unknown' };
+}
+
+/** The paths of the secret values in a header. */
+export function secretPaths(value: unknown, path: FieldPath = []): FieldPath[] {
+  if (value === HIDDEN) return [path];
+  if (!isMap(value) && !Array.isArray(value)) return [];
+  return Object.entries(value).flatMap(([key, item]) => secretPaths(item, [...path, key]));
+}
+
+export function holdsSecret(value: unknown, secrets: readonly string[]): boolean {
+  return secrets.length > 0 && leavesOf(value).some((leaf) => secrets.some((secret) => leaf.includes(secret)));
+}
+
+/** The old texts that `shown` hides, for taking them out of messages too. A digit or two gives nothing away. */
+export function hiddenTexts(differences: readonly Difference[], shown: readonly PlanChange[]): string[] {
+  const isHidden = (change: PlanChange | undefined): boolean =>
+    change?.before === HIDDEN || change?.diff?.includes(`-${HIDDEN}`) === true;
+  return differences
+    .flatMap(({ before }, index) => (isHidden(shown[index]) ? leavesOf(before) : []))
+    .flatMap((text) => (text.length > 2 ? [text, JSON.stringify(text).slice(1, -1)] : []))
+    .sort((a, b) => b.length - a.length);
+}
+
+/** The strings and numbers in a value, as text. */
+function leavesOf(value: unknown): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(leavesOf) : [];
+}
+
+/** Whether a field is a Secret's data, or the annotation that holds a copy of it. */
+export function isSecretData(object: KubeObject, field: FieldPath): boolean {
+  if (!isSecret(object)) return false;
+  return field[0] === 'data' || field[0] === 'stringData' || String(field[2]).endsWith('/last-applied-configuration');
+}

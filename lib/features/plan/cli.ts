@@ -1,0 +1,46 @@
+import { allowDelete, base, clusters, optional, toggle, where } from '../../cli/parameters';
+import { defineCommand, EXIT, type Parameter } from '../../cli/spec';
+import { fail } from '../../core/errors';
+import { quote } from '../../core/text';
+import * as commands from './index';
+
+const formatName = optional('--format <format>', 'text (the default), or markdown for a pull request comment');
+const format: Parameter<'text' | 'markdown'> = {
+  ...formatName,
+  read(texts): 'text' | 'markdown' {
+    const name = formatName.read(texts) ?? 'text';
+    if (name === 'text' || name === 'markdown') return name;
+    return fail(`there is no format ${quote(name)}`, { hint: 'Use text or markdown. For JSON, use --json.' });
+  },
+};
+
+const plan = defineCommand({
+  name: 'plan',
+  summary: 'show what a synth would change, restart and endanger',
+  description: 'Groups identical changes, and writes nothing. It exits with 0 whatever it finds, unless asked not to.',
+  parameters: {
+    base,
+    clusters,
+    where,
+    allowDelete,
+    format,
+    full: toggle('--full', 'leave nothing out of the text, however long it gets'),
+    exitCode: toggle('--exit-code', 'exit with 2 if anything would change'),
+  },
+  examples: [
+    { command: 'plan', description: 'See what your edits would do to dist/' },
+    { command: 'plan --base origin/main --format markdown', description: 'Write a comment for a pull request' },
+  ],
+  run: commands.plan,
+  problems: (result) => result.problems,
+  annotated: (result) => [...result.guard.problems, ...result.hazards],
+  print(result, out, input): void {
+    if (input.format === 'text') {
+      const { planLines } = require('./views/text') as typeof import('./views/text');
+      for (const line of planLines(result, input.full)) out.line(...line);
+    } else out.line((require('./views/markdown') as typeof import('./views/markdown')).planMarkdown(result));
+  },
+  exitCode: (result, { exitCode }) => (exitCode && !result.upToDate ? EXIT.differences : EXIT.done),
+});
+
+export const planCommands = [plan];

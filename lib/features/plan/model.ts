@@ -1,0 +1,87 @@
+import type { Problem } from '../../core/problem';
+import type { DeletionOptions, OutputSummary } from '../../fleet/synth-model';
+import type { GuardVerdict } from '../../gate/enforce-guard';
+import type { HazardType } from '../../gate/hazards/model';
+import type { ClusterSelection, CommandOptions } from '../../project/options';
+
+export interface PlanOptions extends CommandOptions, ClusterSelection, DeletionOptions {
+  /** A git ref, whose `dist/` is compared with. @default `dist/` on disk */
+  readonly base?: string;
+}
+
+/** What a synth would change. It is plain data, and holds no secret. */
+export interface PlanResult extends OutputSummary {
+  /** The git ref that was compared with, if any. */
+  readonly base?: string;
+  readonly upToDate: boolean;
+  /** How many workloads would replace their pods. */
+  readonly restarts: number;
+  /** The same for each cluster that has any. */
+  readonly restartsByCluster: Readonly<Record<string, number>>;
+  readonly hazards: readonly PlanHazard[];
+  readonly guard: GuardVerdict;
+  /** The changes, by the instances that share them. The largest group comes first. */
+  readonly groups: readonly PlanGroup[];
+  /** What the instances of released templates are on, by template and in the order of its waves. */
+  readonly stages: readonly PlanStage[];
+  /** Those of these templates whose working copy equals no release, so that no pinned wave can get it yet. */
+  readonly unreleased: readonly string[];
+  readonly ignoredValues: readonly PlanIgnoredValues[];
+}
+
+/** One difference. Its texts may hold placeholders such as `<name>`, `<values.queue>`, `<hash>` and `<secret>`. */
+export interface PlanChange {
+  /** The object's kind; `header` for what a file's opening comment records; `file` when only its layout differs. */
+  readonly kind: string;
+  /** As `Kind/namespace/name`. Empty for `header` and `file`. */
+  readonly object: string;
+  /** Such as `spec.template.spec.containers[name=main].image`. Empty for a whole object. */
+  readonly path: string;
+  /** `reordered` has a list's keys in `before` and `after`; `moved` has the id that an object came from or went to. */
+  readonly action: 'added' | 'changed' | 'removed' | 'reordered' | 'moved';
+  readonly before?: unknown;
+  readonly after?: unknown;
+  /** For text of several lines, those that differ, after `-` or `+`. `before` and `after` then hold only these. */
+  readonly diff?: readonly string[];
+  /** For a new release, the instance's wave. */
+  readonly wave?: string;
+  /** For a new release, set where a hold and not the wave decides it. */
+  readonly held?: true;
+  /** In a plan with several groups, set where over half of their instances have this change. */
+  readonly common?: true;
+}
+
+/** Instances with the same changes. An instance is in one group at most. */
+export interface PlanGroup {
+  /** Sorted ids, which may be those of `_fleet/` files. */
+  readonly instances: readonly string[];
+  readonly changes: readonly PlanChange[];
+}
+
+/** A released template's instances in one wave and on one release. Held ones are counted apart. */
+export interface PlanStage {
+  readonly template: string;
+  readonly wave?: string;
+  /** A release, or `head` for the working copy. */
+  readonly release: string;
+  readonly held?: true;
+  readonly instances: number;
+  /** How many of them would change. New ones do not count. */
+  readonly changed: number;
+}
+
+/** Values that are set, and that have no effect since only another version of the template knows them. */
+export interface PlanIgnoredValues {
+  readonly template: string;
+  /** The release that ignores them, or `head`. */
+  readonly release: string;
+  readonly keys: readonly string[];
+  readonly instances: readonly string[];
+}
+
+/** A change that is valid, and that the server may refuse or that may do harm. `file` and `line` declare the instance. */
+export interface PlanHazard extends Problem {
+  readonly type: HazardType;
+  readonly instance: string;
+  readonly object: string;
+}

@@ -1,0 +1,49 @@
+import * as path from 'node:path';
+import { allowDelete, clusters, dryRun, optional, toggle, where } from '../../cli/parameters';
+import { defineCommand } from '../../cli/spec';
+import { fail } from '../../core/errors';
+import { count, quote } from '../../core/text';
+import * as commands from './index';
+
+const push = defineCommand({
+  name: 'push',
+  summary: 'publish dist/ to a registry, one OCI artifact for each cluster',
+  description:
+    'Skips unchanged clusters, and uploads everything before it moves a tag. Exits with 3 if the deletion guard refuses, or if a newer commit is published.',
+  parameters: {
+    clusters,
+    where,
+    allowDelete,
+    force: toggle('--force', "replace what is published even if its commit is not in this one's history"),
+    caFile: optional('--ca-file <path>', "a PEM file with the registry's private CA"),
+    concurrency: optional('--concurrency <number>', 'how many clusters to work on at once (default 8)'),
+    dryRun: { ...dryRun, description: 'say what would be pushed, and upload nothing' },
+  },
+  examples: [
+    { command: 'push', description: 'Publish every cluster that changed' },
+    { command: 'push --where env=prod --dry-run', description: 'See what production would get' },
+  ],
+  run({ caFile, concurrency, ...input }) {
+    if (concurrency !== undefined && !/^[1-9]\d*$/.test(concurrency)) {
+      fail(`--concurrency was given ${quote(concurrency)}`, { hint: 'Give a whole number, 1 or more.' });
+    }
+    return commands.push({
+      ...input,
+      caFile: caFile && path.resolve(input.callerFolder ?? '.', caFile),
+      concurrency: concurrency === undefined ? undefined : Number(concurrency),
+    });
+  },
+  problems: (result) => result.problems,
+  print(result, out): void {
+    const changed = result.clusters.filter(({ status }) => status !== 'unchanged');
+    for (const { status, repository, tag, digest } of changed) {
+      out.line(status === 'created' ? ['green', '+'] : ['yellow', '~'], ` ${repository}:${tag} `, ['dim', digest]);
+    }
+    const outcome = `${changed.length} ${result.dryRun ? 'would be pushed' : 'pushed'}`;
+    out.line(
+      `${count(result.clusters.length, 'cluster')}: ${outcome}, ${result.clusters.length - changed.length} unchanged.`,
+    );
+  },
+});
+
+export const pushCommands = [push];

@@ -1,0 +1,100 @@
+import { fail, failOnErrors } from '../../core/errors';
+import { error, type Problem, warning } from '../../core/problem';
+import { count, listSome } from '../../core/text';
+import type { ArtifactAddress } from '../../delivery/model';
+import { checkProject } from '../../fleet/check-project';
+import { type Artifact, readManifest, writeManifest } from '../../oci/artifact';
+import { contentDigestOf, packLayer } from '../../oci/artifact-layer';
+import { OutputFolder } from '../../output/output-folder';
+import { clockOf } from '../../project/clock';
+import { distOf, type Project } from '../../project/project';
+import { resolveProject } from '../../project/resolve-project';
+import { selectClusters } from '../../project/select-clusters';
+import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
+import { followedTagOf } from './published';
+import { readClusterContent } from './published-content';
+import { inspectHandWritten } from './published-hand-written';
+import type { Checkout } from './published-order';
+import type { PushOptions } from './push';
+import { WorkingTree } from './working-tree';
+
+interface Target {
+  readonly cluster: ResolvedCluster;
+  readonly address: ArtifactAddress;
+}
+
+/** Its files are kept only in compressed form, so that a whole fleet fits in memory. */
+export interface PackedCluster extends Target {
+  readonly layer: Buffer;
+  readonly manifest: Buffer;
+  readonly artifact: Artifact;
+}
+
+export interface PackedFleet {
+  readonly clusters: readonly PackedCluster[];
+  readonly checkout: Checkout | undefined;
+  readonly now: Date;
+  readonly problems: readonly Problem[];
+}
+
+/** Makes sure that `dist/` is up to date, and packs it. Nothing after this reads it, so the lock can go. */
+export async function packFleet(project: Project, options: PushOptions): Promise<PackedFleet> {
+  const now = clockOf(options);
+  const fleet = resolveProject(project, { now });
+  const problems = checkFreshness(project, { ...options, now });
+  const targets = selectTargets(fleet, options, problems);
+  const dist = new OutputFolder(distOf(project), project.root);
+  const tree = new WorkingTree(dist.folder);
+  const clusters: PackedCluster[] = [];
+  for (const target of targets) {
+    const { name } = target.cluster;
+    const describe = (file: string): string => dist.describe(name, file);
+    const content = readClusterContent(dist, name);
+    problems.push(...inspectHandWritten(content, describe));
+    for (const file of content.handWritten.filter((file) => tree.ignores(name, file))) {
+      const hint = 'Commit it, or move it out of dist/.';
+      problems.push(error('git ignores this file, yet it would be published', { file: describe(file), hint }));
+    }
+    const layer = await packLayer(content.files);
+    const manifest = writeManifest(name, contentDigestOf(content.files), layer, tree.originOf(name));
+    clusters.push({ ...target, layer, manifest, artifact: readManifest(manifest) as Artifact });
+    options.onProgress?.({ task: 'Packing', done: clusters.length, total: targets.length });
+  }
+  failOnErrors(problems);
+  return { clusters, checkout: tree.checkout, now, problems: [...problems, ...tree.problems()] };
+}
+
+function checkFreshness(project: Project, options: PushOptions): Problem[] {
+  const { upToDate, expired, problems, shared, ...instances } = checkProject(project, options);
+  if (!upToDate) {
+    const ids = [instances, shared].flatMap(({ added, changed, removed }) => [...added, ...changed, ...removed]);
+    fail(`dist/ is out of date, so nothing was pushed: ${listSome(ids)}`, {
+      hint: 'Run "cdk8s-fleet synth", and commit the result.',
+    });
+  }
+  if (expired.length === 0) return [...problems];
+  // An artifact is what its commit holds, whenever it is pushed.
+  const message = `dist/ still holds ${count(expired.length, 'expired instance')}: ${listSome(expired)}`;
+  return [...problems, warning(message, { hint: 'Run "cdk8s-fleet expire", commit, and push again.' })];
+}
+
+function selectTargets(fleet: ResolvedFleet, options: PushOptions, problems: Problem[]): Target[] {
+  const targets: Target[] = [];
+  const followers = new Map<string, string>();
+  for (const cluster of selectClusters(fleet, options)) {
+    const address = cluster.delivery?.source;
+    if (address?.type === 'oci') {
+      const tag = followedTagOf(address);
+      const hint = 'Give one of them another repository or tag.';
+      if (followers.has(tag)) problems.push(error(`${followers.get(tag)} and ${cluster.name} follow ${tag}`, { hint }));
+      followers.set(tag, cluster.name);
+      targets.push({ cluster, address });
+    } else if (options.clusters?.includes(cluster.name)) {
+      problems.push(warning(`the cluster "${cluster.name}" is not delivered from a registry, and was left out`));
+    }
+  }
+  if (targets.length > 0) return targets;
+  return fail('no selected cluster is delivered from a registry', {
+    hint: 'Set delivery.source to { oci: { repository } }. A git source needs only "git push".',
+  });
+}

@@ -1,0 +1,62 @@
+import { isUtf8 } from 'node:buffer';
+import { FleetError } from '../../core/errors';
+import { error, type Problem } from '../../core/problem';
+import { readOutputObjects } from '../../formats/output-reader';
+import { objectKey, objectName } from '../../kubernetes/objects';
+import { normalizeText } from '../../output/baseline';
+import type { ClusterContent } from './published-content';
+
+export const MANIFEST_FILE = /\.ya?ml$/;
+
+const RENAME = 'Rename it, or move it out of dist/.';
+const BAD_NAMES: readonly (readonly [pattern: RegExp, message: string, hint: string])[] = [
+  [
+    /(?:^|\/)(?:kustomization\.ya?ml|Kustomization|[^/]*Chart\.yaml|\.argocd-source[^/]*\.yaml|\.sourceignore)$/,
+    'a file of this name changes how Flux or Argo CD reads the whole folder',
+    RENAME,
+  ],
+  [
+    /(?:^|\/)(?:(?:\.github|\.circleci)\/.*\.ya?ml|(?:cloudbuild|\.sops|\.flux)\.yaml|(?:appveyor|codeship-(?:services|steps)|\.(?:travis|gitlab-ci|drone|goreleaser))\.yml)$/,
+    'Flux drops a file of this name, and Argo CD applies it',
+    RENAME,
+  ],
+  [/\.json(?:net)?$/, 'Argo CD applies a file of this type, and Flux ignores it', 'Write it as a .yaml file.'],
+  [/\\|\.\.\//, 'Flux cannot unpack a path that holds "\\" or "../"', RENAME],
+];
+
+/** What in a cluster's folder would break an engine, or mean one thing to Flux and another to Argo CD. */
+export function inspectHandWritten(content: ClusterContent, describe: (path: string) => string): Problem[] {
+  const problems = content.irregular.map((name) =>
+    error('an artifact can hold only regular files, and this is a link or a special file', {
+      file: describe(name),
+      hint: 'Put a copy in its place, or remove it.',
+    }),
+  );
+  const manifests: string[] = [];
+  for (const name of content.handWritten) {
+    const bad = BAD_NAMES.find(([pattern]) => pattern.test(name));
+    if (bad) problems.push(error(bad[1], { file: describe(name), hint: bad[2] }));
+    else if (!MANIFEST_FILE.test(name)) continue;
+    else if (isUtf8(content.files.get(name) as Buffer)) manifests.push(name);
+    else problems.push(error('this file is not UTF-8', { file: describe(name), hint: 'Save it as UTF-8.' }));
+  }
+  if (manifests.length === 0) return problems;
+
+  const handWritten = new Set(content.handWritten);
+  const owners = new Map<string, string>();
+  for (const name of [...[...content.files.keys()].filter((name) => !handWritten.has(name)), ...manifests]) {
+    const file = describe(name);
+    try {
+      for (const object of readOutputObjects(normalizeText(String(content.files.get(name))), file)) {
+        const owner = owners.get(objectKey(object));
+        const hint = 'Keep one of the two: Flux fails on a duplicate.';
+        if (owner) problems.push(error(`${owner} holds this object too`, { file, object: objectName(object), hint }));
+        else owners.set(objectKey(object), file);
+      }
+    } catch (thrown) {
+      if (!FleetError.isFleetError(thrown)) throw thrown;
+      problems.push(...thrown.problems);
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,65 @@
+import * as path from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { buildSync } from 'esbuild';
+import { sha256 } from '../../core/digest';
+import type { ReportContent } from './model';
+
+const ASSETS = path.join(__dirname, '..', '..', '..', 'assets', 'report');
+
+/** How every report starts, by which a later run knows that it may replace the file. */
+export const REPORT_START = '<!doctype html><html lang="en" data-generator="cdk8s-fleet report">';
+
+/** Data as the page holds it. Base64 has no character that HTML gives a meaning, so no value can end its element. */
+export function pack(data: unknown): string {
+  const json = JSON.stringify(data, (_key, value) => (typeof value === 'bigint' ? String(value) : value));
+  return gzipSync(json).toString('base64');
+}
+
+/** The whole page. Its policy allows its own script and style, and no request. */
+export function reportPage({ title, overview, details }: ReportContent): string {
+  const [script, style] = [bundle('main.js'), bundle('main.css')];
+  const policy = [
+    "default-src 'none'",
+    `script-src ${allowedByHash(script)}`,
+    `style-src ${allowedByHash(style)}`,
+    'img-src data:',
+    "base-uri 'none'",
+    "form-action 'none'",
+    "require-trusted-types-for 'script'",
+  ];
+  const block = (name: string, packed: string): string =>
+    `<script type="text/plain" id="${escapeHtml(name)}">${packed}</script>`;
+  return [
+    REPORT_START,
+    '<head>',
+    '<meta charset="utf-8">',
+    `<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">`,
+    '<meta name="viewport" content="width=device-width, initial-scale=1">',
+    `<title>${escapeHtml(title)}</title>`,
+    // Without an icon, a browser asks the server for one.
+    '<link rel="icon" href="data:,">',
+    `<style>${style}</style>`,
+    '</head>',
+    '<body>',
+    '<noscript>This report needs JavaScript. Download it, and open the file in a browser.</noscript>',
+    block('data', pack(overview)),
+    ...[...details].map(([cluster, packed]) => block(`data:${cluster}`, packed)),
+    `<script>${script}</script>`,
+    '</body>',
+    '</html>\n',
+  ].join('\n');
+}
+
+function bundle(entry: string): string {
+  const entryPoints = [path.join(ASSETS, entry)];
+  const { outputFiles } = buildSync({ entryPoints, bundle: true, minify: true, write: false, tsconfigRaw: {} });
+  return outputFiles.map((file) => file.text.trim()).join('');
+}
+
+function allowedByHash(text: string): string {
+  return `'sha256-${sha256(text).toString('base64')}'`;
+}
+
+function escapeHtml(text: string): string {
+  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}

@@ -1,0 +1,190 @@
+import * as path from 'node:path';
+import { allowDelete, dryRun, instanceId, list, optional, required, toggle } from '../../cli/parameters';
+import type { Printer } from '../../cli/printer';
+import { defineCommand } from '../../cli/spec';
+import { printTable } from '../../cli/table';
+import { count, listSome } from '../../core/text';
+import { printEdit } from '../../fleet/cli';
+import { releasesFolderOf } from '../../resolve/releases/names';
+import * as commands from './index';
+import type { Promotion } from './promote-model';
+import type { ReleaseResult } from './release-model';
+import type { TemplateRollout } from './rollout-model';
+
+const release = defineCommand({
+  name: 'release',
+  summary: 'freeze a template as its next release, and synth',
+  description:
+    'Freezes apps/<template>/ with its local imports and files. The first release pins every wave that does not ' +
+    'follow the head; a later one waits for "promote". An unchanged template makes no release.',
+  parameters: {
+    template: required('<template>', "the template's name"),
+    prune: toggle('--prune', 'make no release, and remove those that no pin, hold or rollback needs'),
+    allowDelete,
+    dryRun,
+  },
+  examples: [
+    { command: 'release worker', description: "Freeze the worker's working copy" },
+    { command: 'release worker --prune', description: 'Remove its releases that nothing needs' },
+  ],
+  run: commands.release,
+  problems: (result) => result.problems,
+  print: (result, out) => printEdit(result, out, notesOf(result)),
+});
+
+function notesOf({ template, release, created, pinned, unpinned, pruned }: ReleaseResult): string[] {
+  const folder = releasesFolderOf(template);
+  if (pruned.length > 0) return [`Removed ${pruned.join(', ')} from ${folder}/.`];
+  if (release === undefined) return [`${template} has no release.`];
+  const following = unpinned.length > 0 ? [`Following the head again: ${unpinned.join(', ')}.`] : [];
+  if (!created) return [`The newest release of ${template} is still ${release}.`, ...following];
+  return [
+    `Released ${template} ${release} in ${folder}/${release}/.`,
+    ...following,
+    pinned.length > 0 ? `Pinned to it: ${pinned.join(', ')}.` : `Move it on with "cdk8s-fleet promote ${template}".`,
+  ];
+}
+
+const promote = defineCommand({
+  name: 'promote',
+  summary: "move a template's newest release on by one wave, and synth",
+  description:
+    'Exits with 3 until the wave before has been healthy on that release for its soak. With no template it promotes all that can move, and waiting is no failure.',
+  parameters: {
+    template: optional('[template]', 'only this template'),
+    offline: toggle('--offline', 'ask no cluster, and count the soak from rollout.yaml'),
+    force: toggle('--force', 'pass over the gate; needs --reason'),
+    reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
+    timeout: optional('--timeout <duration>', 'how long to wait for each answer (30s)'),
+    caFile: optional('--ca-file <path>', "a PEM file with the registry's private CA"),
+    allowDelete,
+    dryRun,
+  },
+  examples: [
+    { command: 'promote worker', description: 'One wave on, if the gate is open' },
+    { command: 'promote', description: 'On a schedule: whatever is ready' },
+  ],
+  run: ({ caFile, ...input }) =>
+    commands.promote({
+      ...input,
+      caFile: caFile && path.resolve(input.callerFolder ?? '.', caFile),
+    }),
+  problems: (result) => result.problems,
+  print(result, out): void {
+    printEdit(result, out, [
+      ...result.promoted.flatMap(describe),
+      ...result.waiting.flatMap(({ template, release, wave, reasons }) =>
+        reasons.map((reason) => `${template}: ${release} waits to go to "${wave}": ${reason}`),
+      ),
+      ...result.idle.map(({ template, reason }) => `${template}: nothing to promote: ${reason}.`),
+    ]);
+  },
+});
+
+function describe({ template, wave, release, previous, instances, held, after, forced }: Promotion): string[] {
+  const gate = forced ? 'by force' : after ? `after "${after}"` : 'with no earlier wave to try it';
+  return [
+    `${template}: "${wave}" goes from ${previous} to ${release} (${count(instances, 'instance')}), ${gate}.`,
+    ...(held.length > 0 ? [`Held, and not moved: ${listSome(held)}.`] : []),
+  ];
+}
+
+const rollback = defineCommand({
+  name: 'rollback',
+  summary: "pin a template's waves back to an earlier release, and synth",
+  description: 'The release that they leave is not promoted again. Running it twice goes no further back.',
+  parameters: {
+    template: required('<template>', "the template's name"),
+    waves: list('--wave <name>', 'only this wave, and later ones that would be ahead of it (repeatable)'),
+    to: optional('--to <release>', 'the release to go back to, such as v3'),
+    reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
+    allowDelete,
+    dryRun,
+  },
+  examples: [
+    { command: 'rollback worker', description: 'Take back the change that is on its way, or the last one' },
+    { command: 'rollback worker --to v3', description: 'Go further back' },
+  ],
+  run: commands.rollback,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    const { template, to, waves, rolledBack, held } = result;
+    const notes = waves.map(({ name, from }) => `${template}: "${name}" goes back from ${from} to ${to}.`);
+    if (waves.length === 0)
+      notes.push(`${template} is back on ${to} already. To go further, name a release with --to.`);
+    if (rolledBack.length > 0) notes.push(`Never promoted again: ${rolledBack.join(', ')}.`);
+    if (waves.some(({ from }) => from === 'head')) {
+      notes.push(`The working copy is unchanged. Fix it, and run "cdk8s-fleet release ${template}".`);
+    }
+    for (const { id, release } of held) notes.push(`${id} is held, and stays on ${release} until "unhold".`);
+    printEdit(result, out, notes);
+  },
+});
+
+const hold = defineCommand({
+  name: 'hold',
+  summary: 'keep an instance on its release, and synth',
+  description: 'Neither promote nor rollback moves it until unhold. Changes to its values still apply.',
+  parameters: {
+    id: instanceId,
+    reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
+    allowDelete,
+    dryRun,
+  },
+  examples: [{ command: 'hold prod-eu/worker/billing', description: 'Leave one worker out of the rollout' }],
+  run: commands.hold,
+  problems: (result) => result.problems,
+  print: (result, out) => printEdit(result, out, [`${result.id} is held on ${result.release}.`]),
+});
+
+const unhold = defineCommand({
+  name: 'unhold',
+  summary: 'let a held instance follow its wave again, and synth',
+  description: 'Also clears the hold of an instance that is gone.',
+  parameters: { id: instanceId, allowDelete, dryRun },
+  examples: [{ command: 'unhold prod-eu/worker/billing', description: "Give a worker its wave's release" }],
+  run: commands.unhold,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    const { id, from, release } = result;
+    const now = release === undefined ? 'is no longer in the fleet' : `follows its wave again, on ${release}`;
+    printEdit(result, out, [from === undefined ? `${id} is not held.` : `${id} was held on ${from}, and ${now}.`]);
+  },
+});
+
+const rollout = defineCommand({
+  name: 'rollout',
+  summary: 'show each wave, its release and what comes next',
+  description: 'Reads only the project. "status" asks the clusters.',
+  parameters: { template: optional('[template]', 'only this template') },
+  examples: [{ command: 'rollout worker', description: 'How far the newest release has come' }],
+  run: commands.rollout,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    result.templates.forEach((template, index) => {
+      if (index > 0) out.line();
+      printRollout(template, out);
+    });
+  },
+});
+
+function printRollout(shown: TemplateRollout, out: Printer): void {
+  const { template, releases, rolledBack, workingCopy = 'unreleased', waves, holds, outlook } = shown;
+  const names = releases.map((release) => (rolledBack.includes(release) ? `${release} (rolled back)` : release));
+  out.line(['bold', template], `: ${names.join(', ') || 'no release'}`);
+  const rows = waves.map(({ name, where, percent, soak, release, since = '', forced, reason, instances }) => [
+    name,
+    [where, percent < 100 && `${percent}%`].filter(Boolean).join(' ') || '-',
+    soak === '0s' ? '' : soak,
+    release === 'head' ? `head (${workingCopy})` : release,
+    since,
+    String(instances),
+    String(holds.filter(({ wave }) => wave === name).length || ''),
+    [forced && 'forced', reason?.replace(/\s+/g, ' ')].filter(Boolean).join(': '),
+  ]);
+  printTable(out, ['WAVE', 'WHERE', 'SOAK', 'RELEASE', 'SINCE', 'INSTANCES', 'HELD', 'NOTE'], rows);
+  for (const { id, release, reason } of holds) out.line(`${id} is held on ${release}`, reason ? `: ${reason}` : '.');
+  out.line(outlook);
+}
+
+export const rolloutCommands = [release, promote, rollback, hold, unhold, rollout];

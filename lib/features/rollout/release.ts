@@ -1,0 +1,108 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { formatTimestamp } from '../../core/time';
+import { type Change, changeSources, type Draft } from '../../fleet/change-sources';
+import type { EditResult } from '../../fleet/edit-model';
+import { resolveProject } from '../../project/resolve-project';
+import { releaseNumber } from '../../resolve/releases/names';
+import { packageDrift } from '../../resolve/releases/package-versions';
+import type { Rollout, RolloutState } from '../../resolve/rollout/model';
+import { findRollout, saveRollout } from './edit-rollout';
+import { freeze, savedRecord } from './freeze';
+import { proveRelease } from './freeze/prove';
+import { ReleaseStore, stage } from './freeze/store';
+import type { ReleaseOptions, ReleaseResult } from './release-model';
+
+type Details = Omit<ReleaseResult, keyof EditResult>;
+
+/** Freezes a template's working copy as its next release, and synthesizes. An unchanged template makes none. */
+export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
+  const { template } = options;
+  let staged: string | undefined;
+
+  async function decide(draft: Draft): Promise<Change<Details>> {
+    const { project } = draft;
+    const fleet = resolveProject(project, draft);
+    const rollout = findRollout(fleet, template);
+    const { available, state } = rollout;
+    const store = new ReleaseStore(project.root, template);
+    const newest = available.at(-1);
+    const nothing = {
+      template,
+      ...(newest && { release: newest }),
+      created: false,
+      pinned: [],
+      unpinned: [],
+      pruned: [],
+    };
+    if (options.prune) {
+      const pruned = available.filter((name) => name !== newest && !neededReleases(state).includes(name));
+      if (!options.dryRun) for (const name of pruned) store.remove(name);
+      return { details: { ...nothing, pruned }, isNothingToDo: true };
+    }
+
+    const frozen = await freeze(project, template);
+    const finish = (name: string): void => {
+      for (const one of [...available, name]) store.finish(one);
+    };
+    if (newest !== undefined) {
+      const { sources, packages } = savedRecord(project, template, newest);
+      const home = path.join(fs.realpathSync(project.root), 'apps', template);
+      // A new release is the only way to say that the code was seen to work with other packages.
+      if (sources === frozen.record.sources && packageDrift(packages, home).length === 0) {
+        const created = store.isUnfinished(newest);
+        const hasWork = created || pinnedHeadWaves(rollout).length > 0;
+        if (!hasWork || state?.rolledBack.includes(newest)) return { details: nothing, isNothingToDo: true };
+        const aroundSave = (save: () => void): void => {
+          save();
+          finish(newest);
+        };
+        return { details: { ...nothing, created, ...movePins(draft, rollout, newest) }, aroundSave };
+      }
+    }
+
+    const known = [...available, ...neededReleases(state), ...(state?.rolledBack ?? [])];
+    if (state?.head) known.push(state.head.release);
+    const name = `v${Math.max(0, ...known.map(releaseNumber)) + 1}`;
+    const moved = movePins(draft, rollout, name);
+    staged = stage(frozen);
+    const stagedReleases = new Map([[`${template}/${name}`, staged]]);
+    // Waves that follow the head again are proved too.
+    const before = moved.unpinned.length === 0 ? fleet : resolveProject({ ...draft.edited(), stagedReleases }, draft);
+    proveRelease(before, { ...project, stagedReleases }, template, name);
+    const aroundSave = (save: () => void): void => {
+      store.add(name, frozen, save);
+      finish(name);
+    };
+    return { details: { ...nothing, release: name, created: true, ...moved }, stagedReleases, aroundSave };
+  }
+
+  try {
+    return await changeSources(options, decide);
+  } finally {
+    if (staged !== undefined) fs.rmSync(staged, { recursive: true, force: true });
+  }
+}
+
+function neededReleases(state: RolloutState | undefined): string[] {
+  const pins = [...Object.values(state?.waves ?? {}), ...Object.values(state?.holds ?? {})];
+  return pins.flatMap(({ release, previous }) => (previous === undefined ? [release] : [release, previous]));
+}
+
+/** Those that a rollback pinned. */
+function pinnedHeadWaves({ waves, state }: Rollout): string[] {
+  return waves
+    .filter((wave) => wave.followsHead && Object.hasOwn(state?.waves ?? {}, wave.name))
+    .map(({ name }) => name);
+}
+
+function movePins(draft: Draft, rollout: Rollout, release: string): Pick<Details, 'pinned' | 'unpinned'> {
+  const { waves, state } = rollout;
+  const pin = { release, since: formatTimestamp(draft.now) };
+  const pinned = state === undefined ? waves.filter((wave) => !wave.followsHead).map(({ name }) => name) : [];
+  const unpinned = pinnedHeadWaves(rollout);
+  const kept = Object.entries(state?.waves ?? {}).filter(([name]) => !unpinned.includes(name));
+  const pins = Object.fromEntries([...kept, ...pinned.map((name) => [name, pin] as const)]);
+  saveRollout(draft, rollout, { holds: {}, rolledBack: [], ...state, waves: pins, head: pin });
+  return { pinned, unpinned };
+}

@@ -1,0 +1,49 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isMap, parseDocument } from 'yaml';
+import { ownValue } from '../../core/data';
+import type { Pin, RolloutState } from '../../resolve/rollout/model';
+import { ROLLOUT_FORMAT } from '../../resolve/rollout/rollout-file';
+
+const NEW_FILE = `# Which release each wave runs. Changed by release, promote, rollback, hold and unhold.\nversion: ${ROLLOUT_FORMAT}\n`;
+
+/** The text of `rollout.yaml` with a new state. What does not change keeps its place and its comments. */
+export function rolloutText(text: string | null, before: RolloutState | undefined, after: RolloutState): string {
+  const old = text ?? NEW_FILE;
+  // Quoted as YAML 1.1 needs, so that a wave named "no" is read back as text.
+  const document = parseDocument(old.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), {
+    compat: 'yaml-1.1',
+    stringKeys: true,
+  });
+  for (const section of ['waves', 'holds'] as const) {
+    const [was, now] = [before?.[section] ?? {}, after[section]];
+    if (Object.keys(now).length === 0) {
+      document.delete(section);
+      continue;
+    }
+    if (!isMap(document.get(section))) document.set(section, document.createNode({}));
+    for (const key of Object.keys(was)) if (!Object.hasOwn(now, key)) document.deleteIn([section, key]);
+    for (const [key, pin] of Object.entries(now)) {
+      if (isDeepStrictEqual(fieldsOf(pin), fieldsOf(ownValue(was, key)))) continue;
+      document.setIn([section, key], document.createNode(fieldsOf(pin)));
+    }
+  }
+  if (after.head === undefined) document.delete('head');
+  else if (!isDeepStrictEqual(fieldsOf(after.head), fieldsOf(before?.head))) {
+    document.set('head', document.createNode(fieldsOf(after.head)));
+  }
+  if (after.rolledBack.length === 0) document.delete('rolledBack');
+  else if (!isDeepStrictEqual([...after.rolledBack], [...(before?.rolledBack ?? [])])) {
+    document.set('rolledBack', document.createNode(after.rolledBack, { flow: true }));
+  }
+  const written = document.toString({ lineWidth: 0, flowCollectionPadding: false });
+  return (
+    (old.startsWith('\ufeff') ? '\ufeff' : '') + (old.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written)
+  );
+}
+
+function fieldsOf(pin: Pin | undefined): Partial<Pin> {
+  const { release, since, previous, forced, reason } = pin ?? {};
+  return Object.fromEntries(
+    Object.entries({ release, since, previous, forced, reason }).filter(([, value]) => value !== undefined),
+  );
+}

@@ -1,0 +1,57 @@
+import type { AnyTemplate } from '../../config/template';
+import { failOnErrors } from '../../core/errors';
+import type { Problem } from '../../core/problem';
+import { normalizeText } from '../../output/baseline';
+import { withLock } from '../../output/lock';
+import { editorSchemas } from '../../project/editor-schemas';
+import { loadProject } from '../../project/load-project';
+import { requireOwn } from '../../project/loader/packages';
+import type { CommandOptions } from '../../project/options';
+import { saveSources } from '../../project/save-sources';
+import { SourceEdits } from '../../project/source-edits';
+import { validTemplates } from '../../resolve/definitions';
+import { Findings } from '../../resolve/findings';
+import { type LoadedRelease, Releases } from '../../resolve/releases';
+import { readRollout } from '../../resolve/rollout/read-rollout';
+import { readWaves } from '../../resolve/rollout/waves';
+
+export interface SchemasOptions extends CommandOptions {
+  /** Says what would change, and writes nothing. */
+  readonly dryRun?: boolean;
+}
+
+export interface SchemasResult {
+  /** The files that were missing or out of date, relative to the project. */
+  readonly changed: readonly string[];
+  readonly dryRun: boolean;
+  /** Warnings. Errors are thrown as a `FleetError`. */
+  readonly problems: readonly Problem[];
+}
+
+/** Writes JSON Schemas to `schemas/`, with which an editor completes and checks the data files. */
+export async function schemas({ cwd, dryRun = false }: SchemasOptions = {}): Promise<SchemasResult> {
+  const { fleet, root } = await loadProject(cwd);
+  // The data files are not read: someone whose file is wrong needs the schemas most.
+  const findings = new Findings(root);
+  const templates = [...validTemplates(fleet, findings).values()].filter((template) => template !== undefined);
+  const fleetWaves = readWaves(fleet.waves, findings.about(fleet));
+  const releases = new Releases(root, { requireOwn });
+  const sources = { folder: root, hasRoot: fleet.root !== undefined, overlay: new Map(), releases, fleetWaves };
+  const pinnedOf = (template: AnyTemplate): Iterable<[string, LoadedRelease]> =>
+    readRollout(template, sources, findings)?.pinned ?? [];
+  const byName = editorSchemas(templates, pinnedOf);
+  failOnErrors(findings.problems);
+
+  function work(): SchemasResult {
+    const edits = new SourceEdits(root);
+    for (const [name, schema] of byName) {
+      const file = `schemas/${name}`;
+      const text = `${JSON.stringify(schema, undefined, 2)}\n`;
+      if (normalizeText(edits.read(file) ?? '') !== text) edits.write(file, text);
+    }
+    const { changes } = edits;
+    if (!dryRun) saveSources(root, changes, () => {});
+    return { changed: changes.map(({ file }) => file).sort(), dryRun, problems: findings.problems };
+  }
+  return dryRun ? work() : withLock(root, work);
+}

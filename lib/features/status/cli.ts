@@ -1,0 +1,121 @@
+import * as path from 'node:path';
+import { clusters, optional, toggle, where } from '../../cli/parameters';
+import type { Printer, Span, Style } from '../../cli/printer';
+import { defineCommand, EXIT } from '../../cli/spec';
+import { printTable } from '../../cli/table';
+import { append, compareText } from '../../core/data';
+import { formatDuration } from '../../core/duration';
+import { count, listSome } from '../../core/text';
+import { type ClusterStatus, type InstanceStatus, type LiveState, shortRevision } from '../../delivery/status';
+import * as commands from './index';
+
+const SHOWN = 10;
+const MESSAGE_LIMIT = 500;
+const STYLES: Readonly<Record<LiveState, Style>> = {
+  healthy: 'green',
+  progressing: 'yellow',
+  behind: 'yellow',
+  unhealthy: 'red',
+  failed: 'red',
+  unknown: 'red',
+};
+
+const status = defineCommand({
+  name: 'status',
+  summary: 'say whether each cluster runs dist/, and is healthy',
+  description: 'Asks each cluster through kubectl. Exits with 2 unless all are healthy. --json lists every instance.',
+  parameters: {
+    clusters,
+    where,
+    wait: toggle('--wait', 'ask again until all are healthy, and say how long that took'),
+    timeout: optional('--timeout <duration>', 'how long to wait for each answer (30s), or with --wait in all (10m)'),
+    caFile: optional('--ca-file <path>', "a PEM file with the registry's private CA"),
+  },
+  examples: [
+    { command: 'status --where env=prod', description: 'How production is doing' },
+    { command: 'status --wait --timeout 15m', description: 'Follow a change until every cluster has it' },
+  ],
+  run: ({ caFile, ...input }) =>
+    commands.status({
+      ...input,
+      caFile: caFile && path.resolve(input.callerFolder ?? '.', caFile),
+    }),
+  problems: (result) => result.problems,
+  print(result, out): void {
+    const rows = result.clusters.map(({ name, state, wanted = '-', applied = '-', instances }): Span[] => [
+      name,
+      [STYLES[state], state],
+      shortRevision(wanted),
+      shortRevision(applied),
+      `${instances.filter((instance) => instance.state === 'healthy').length}/${instances.length}`,
+      [...new Set(instances.flatMap(({ id, release }) => (release ? [`${id.split('/')[1]}@${release}`] : [])))].join(
+        ' ',
+      ),
+    ]);
+    printTable(out, ['CLUSTER', 'STATE', 'WANTED', 'APPLIED', 'HEALTHY', 'RELEASES'], rows);
+    printWaveStatus(result.clusters, out);
+    for (const cluster of result.clusters) if (cluster.state !== 'healthy') printDetails(cluster, out);
+
+    const states = new Map<LiveState, string[]>();
+    for (const { name, state } of result.clusters) append(states, state, name);
+    const tally = [...states].map(([state, names]) => `${names.length} ${state}`).join(', ');
+    const took = formatDuration((result.waitedSeconds ?? 0) * 1000);
+    const waited = result.healthy ? ` That took ${took}.` : ` Gave up after ${took}.`;
+    out.line();
+    out.line(
+      `${count(result.clusters.length, 'cluster')}: ${tally}.`,
+      result.waitedSeconds === undefined ? '' : waited,
+    );
+  },
+  exitCode: (result) => (result.healthy ? EXIT.done : EXIT.differences),
+});
+
+function printDetails({ name, state, reason, current, syncs, errors, instances }: ClusterStatus, out: Printer): void {
+  out.line();
+  out.line(['bold', name], ` ${state === 'failed' && !current ? 'is behind' : `is ${state}`}: ${reason}`);
+  const byMessage = new Map<string, string[]>();
+  for (const { message, instance, object, sync } of errors) append(byMessage, message, instance ?? object ?? sync);
+  const lines = [
+    ...[...byMessage].map(([message, subjects]) => `${listSome([...new Set(subjects)], 5)}: ${oneLine(message)}`),
+    ...syncs.filter((sync) => sync.state !== 'healthy').map((sync) => `${sync.name}: ${sync.reason}`),
+    // The others only share the state of their sync object.
+    ...instances
+      .filter((instance) => instance.state !== 'healthy' && !syncs.some((sync) => sync.reason === instance.reason))
+      .filter((instance) => instance.state !== 'failed')
+      .map((instance) => `${instance.id}: ${instance.reason}`),
+  ].filter((line) => !line.endsWith(`${reason}`));
+  for (const line of lines.slice(0, SHOWN)) out.line(`  ${line}`);
+  if (lines.length > SHOWN) out.line(['dim', `  and ${lines.length - SHOWN} more, which --json lists`]);
+}
+
+function oneLine(message: string): string {
+  const text = message.replace(/\s+/g, ' ').trim();
+  // The cause comes last.
+  return text.length > MESSAGE_LIMIT ? `${text.slice(0, 150)} … ${text.slice(150 - MESSAGE_LIMIT)}` : text;
+}
+
+/** The instances of released templates, by wave and by the release that they should be on. */
+export function printWaveStatus(clusters: readonly ClusterStatus[], out: Printer): void {
+  const groups = new Map<string, InstanceStatus[]>();
+  for (const instance of clusters.flatMap(({ instances }) => instances)) {
+    const { id, wave, held = false, wantedRelease } = instance;
+    if (wantedRelease !== undefined) append(groups, `${id.split('/')[1]} ${wave} ${held} ${wantedRelease}`, instance);
+  }
+  if (groups.size === 0) return;
+  const rows = [...groups]
+    .sort(([a], [b]) => compareText(a, b))
+    .map(([, same]): Span[] => {
+      const { id, wave = '', held, wantedRelease } = same[0] as InstanceStatus;
+      return [
+        id.split('/')[1] as string,
+        wave,
+        `${wantedRelease}${held ? ' (held)' : ''}`,
+        [...new Set(same.map(({ release = '-' }) => release))].join(' '),
+        `${same.filter(({ state }) => state === 'healthy').length}/${same.length}`,
+      ];
+    });
+  out.line();
+  printTable(out, ['TEMPLATE', 'WAVE', 'RELEASE', 'LIVE', 'HEALTHY'], rows);
+}
+
+export const statusCommands = [status];

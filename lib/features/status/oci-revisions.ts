@@ -1,0 +1,42 @@
+import { formatDuration } from '../../core/duration';
+import { FleetError } from '../../core/errors';
+import type { ArtifactAddress } from '../../delivery/model';
+import { blocked, type Revisions, shortRevision } from '../../delivery/status';
+import type { RegistryClient } from '../../oci/registry';
+import { followedTagOf, publishedState } from '../push/published';
+
+/** Only the digest at the followed tag is current, and only while it holds the cluster's folder as it is here. */
+export async function ociRevisions(
+  client: RegistryClient,
+  address: ArtifactAddress,
+  folder: string,
+  timeoutMs: number,
+): Promise<Revisions> {
+  const tag = followedTagOf(address);
+  let timer: NodeJS.Timeout | undefined;
+  // The client's own limit is for one request, and it retries.
+  const late = new Promise<'late'>((resolve) => {
+    timer = setTimeout(resolve, timeoutMs, 'late');
+  });
+  try {
+    const published = await Promise.race([publishedState(client, address, folder), late]);
+    if (published === 'late') return blocked('unknown', `${tag} gave no answer within ${formatDuration(timeoutMs)}`);
+    if (!published?.isCurrent) {
+      const found = published ? 'holds other content' : 'does not exist';
+      return blocked('behind', `dist/ is not pushed: ${tag} ${found}. Run "cdk8s-fleet push"`);
+    }
+    const { digest } = published;
+    return {
+      wanted: digest,
+      objection: (revision) =>
+        revision === digest
+          ? undefined
+          : { state: 'behind', reason: `it is on ${shortRevision(revision)}, and ${shortRevision(digest)} is pushed` },
+    };
+  } catch (thrown) {
+    if (!FleetError.isFleetError(thrown)) throw thrown;
+    return blocked('unknown', `${tag} cannot be read: ${thrown.problems[0]?.message}`);
+  } finally {
+    clearTimeout(timer);
+  }
+}

@@ -1,0 +1,102 @@
+import * as path from 'node:path';
+import { checkObjects, isServedCrd, plainSecretFaults, problemOf, unknownKinds } from '../../check/check-objects';
+import { groupBy } from '../../core/data';
+import { FleetError, fail } from '../../core/errors';
+import { type Problem, warning } from '../../core/problem';
+import { buildFleet } from '../../fleet/build';
+import type { ManifestInFile } from '../../formats/manifest-files';
+import { isKubernetesVersion, objectKey, objectName } from '../../kubernetes/objects';
+import { ClusterApi } from '../../kubernetes/validation/cluster-api';
+import { loadProject } from '../../project/load-project';
+import type { ClusterSelection, CommandOptions } from '../../project/options';
+import { readPaths } from '../../project/read-paths';
+
+export interface ValidateOptions extends CommandOptions, ClusterSelection {
+  /** Files, folders and kustomizations from `cwd`, or `-` for standard input. @default the fleet is checked */
+  readonly paths?: readonly string[];
+  /** Such as `1.33`. @default each cluster's own, or else the newest that is known */
+  readonly kubernetesVersion?: string;
+  /** With `paths`: files and folders that hold CRDs, besides those among the manifests. */
+  readonly crds?: readonly string[];
+}
+
+export interface ValidateResult {
+  /** Errors and warnings. */
+  readonly problems: readonly Problem[];
+  /** How many objects were checked. */
+  readonly objects: number;
+}
+
+/** Checks the fleet, or any manifests, with no cluster. What it finds is returned, not thrown. */
+export async function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
+  const { paths = [], kubernetesVersion, clusters, where, crds } = options;
+  if (kubernetesVersion !== undefined && !isKubernetesVersion(kubernetesVersion)) {
+    fail(`"${kubernetesVersion}" is not a Kubernetes version`, { hint: 'Give one such as 1.33.' });
+  }
+  if (paths.length > 0) {
+    if (clusters || where) fail('paths have no clusters to pick from', { hint: 'Give either paths, or clusters.' });
+    return validateFiles(options.cwd ?? '.', paths, crds ?? [], kubernetesVersion);
+  }
+  if (crds) fail('--crds goes with paths', { hint: "For the fleet, list them in the fleet's `crds`." });
+
+  const project = await loadProject(options.cwd);
+  let objects = 0;
+  const onChecked = (amount: number): void => {
+    objects += amount;
+  };
+  try {
+    const { problems } = buildFleet({ ...project, kubernetesVersion }, { ...options, onChecked }, () => {});
+    return { problems, objects };
+  } catch (thrown) {
+    if (!FleetError.isFleetError(thrown)) throw thrown;
+    return { problems: thrown.problems, objects };
+  }
+}
+
+/** Checks manifests that no fleet made. What the server accepts, such as a plain Secret, is at most a warning. */
+export function validateFiles(
+  cwd: string,
+  paths: readonly string[],
+  crdPaths: readonly string[],
+  version: string | undefined,
+): ValidateResult {
+  const unreadable: Problem[] = [];
+  const manifests = readPaths(cwd, paths, unreadable);
+  const objects = manifests.map(({ object }) => object);
+  const given = readPaths(cwd, crdPaths, unreadable).map(({ object }) => object);
+  const api = new ClusterApi(version, [...given, ...objects].filter(isServedCrd));
+
+  const byObject = new Map(manifests.map((manifest) => [manifest.object, manifest]));
+  const faults = [
+    ...groupsOf(manifests).flatMap((group) =>
+      checkObjects(
+        group.map(({ object }) => object),
+        api,
+      ),
+    ),
+    ...objects.flatMap((object) => plainSecretFaults(object, 'warning', 'Encrypt it before you commit it.')),
+  ];
+  const found = faults.map((fault) => {
+    const { file, lineOf } = byObject.get(fault.object) as ManifestInFile;
+    return { file, line: lineOf(fault.path), ...problemOf(fault) };
+  });
+  const unknown = unknownKinds(objects, api, 'Give its CustomResourceDefinition with --crds.');
+  return { problems: [...unreadable, ...found, ...repeats(manifests), ...unknown], objects: objects.length };
+}
+
+/** The objects that can refer to each other: a folder's or a file's, unless it holds two versions of one object. */
+function groupsOf(manifests: readonly ManifestInFile[]): ManifestInFile[][] {
+  const isDistinct = (group: readonly ManifestInFile[]): boolean =>
+    new Set(group.map(({ object }) => objectKey(object))).size === group.length;
+  return groupBy(manifests, ({ file }) => path.posix.dirname(file))
+    .flatMap((folder) => (isDistinct(folder) ? [folder] : groupBy(folder, ({ file }) => file)))
+    .flatMap((group) => (isDistinct(group) ? [group] : group.map((manifest) => [manifest])));
+}
+
+function repeats(manifests: readonly ManifestInFile[]): Problem[] {
+  return groupBy(manifests, ({ file, object }) => `${file}\n${objectKey(object)}`).flatMap(([first, second]) => {
+    if (first === undefined || second === undefined) return [];
+    const details = { file: second.file, line: second.line, object: objectName(second.object) };
+    return [warning(`the object is also at line ${first.line}`, { ...details, hint: 'Keep one of them.' })];
+  });
+}

@@ -1,0 +1,102 @@
+import { allowDelete, base, clusters, dryRun, where } from '../cli/parameters';
+import type { Printer, Style } from '../cli/printer';
+import { defineCommand, EXIT } from '../cli/spec';
+import { count, listSome } from '../core/text';
+import type { EditResult } from './edit-model';
+import * as commands from './index';
+import type { Changes, OutputSummary } from './synth-model';
+
+const synth = defineCommand({
+  name: 'synth',
+  summary: 'render the fleet into dist/',
+  description: 'Renders and checks every instance, then writes dist/<cluster>/. A failed run leaves dist/ as it was.',
+  parameters: { clusters, where, allowDelete, dryRun },
+  examples: [
+    { command: 'synth', description: 'Write dist/ for every cluster' },
+    { command: 'synth --where env=prod --dry-run', description: 'See which files would change in production' },
+    { command: "synth --allow-delete 'prod-eu/worker/*'", description: 'Approve removing the workers of one cluster' },
+  ],
+  run: commands.synth,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    printChanges(result, out);
+    const outcome = describeChanges(result) || 'dist/ is up to date';
+    out.line(`${describeSize(result)}: ${outcome}.`, result.dryRun ? ' This was a dry run: nothing was written.' : '');
+  },
+});
+
+const check = defineCommand({
+  name: 'check',
+  summary: 'say whether dist/ is up to date',
+  description: 'Renders the fleet and compares it with dist/, writing nothing. Exits with 2 if they differ.',
+  parameters: {
+    clusters,
+    where,
+    base: { ...base, description: 'run the deletion guard against dist/ as it is in this git commit' },
+    allowDelete,
+  },
+  examples: [
+    { command: 'check', description: 'Fail if someone forgot to synth' },
+    { command: 'check --base origin/main', description: 'In a pull request, also refuse deletions nobody approved' },
+  ],
+  run: commands.check,
+  problems: (result) => result.problems,
+  print(result, out): void {
+    printChanges(result, out);
+    const { expired, upToDate } = result;
+    if (expired.length > 0) {
+      out.line(`${count(expired.length, 'instance')} expired since the last synth: ${listSome(expired)}.`);
+    }
+    const outcome = upToDate ? 'dist/ is up to date.' : 'dist/ is out of date. Run "cdk8s-fleet synth".';
+    out.line(`${describeSize(result)}: ${outcome}`);
+  },
+  exitCode: (result) => (result.upToDate ? EXIT.done : EXIT.differences),
+});
+
+const IDS_SHOWN = 20;
+const KINDS: readonly [keyof Changes, Style, string][] = [
+  ['added', 'green', '+'],
+  ['changed', 'yellow', '~'],
+  ['removed', 'red', '-'],
+];
+
+/** Lists what was added, changed and removed, cutting long lists short. */
+export function printChanges(summary: OutputSummary, out: Printer): void {
+  for (const [kind, style, sign] of KINDS) {
+    const ids = [...summary[kind], ...summary.shared[kind]];
+    for (const id of ids.slice(0, IDS_SHOWN)) out.line([style, `${sign} ${id}`]);
+    if (ids.length > IDS_SHOWN)
+      out.line(['dim', `${sign} … and ${ids.length - IDS_SHOWN} more; --json lists them all`]);
+  }
+}
+
+/** Such as `2 files added, 1 file removed`. Empty when nothing differs. */
+export function describeChanges(summary: OutputSummary): string {
+  return KINDS.map(([kind]) => ({ kind, files: summary[kind].length + summary.shared[kind].length }))
+    .filter(({ files }) => files > 0)
+    .map(({ kind, files }) => `${count(files, 'file')} ${kind}`)
+    .join(', ');
+}
+
+/** Such as `12 instances on 3 clusters`. */
+export function describeSize({ instances, clusters }: OutputSummary): string {
+  return `${count(instances, 'instance')} on ${count(clusters, 'cluster')}`;
+}
+
+const FILES_SHOWN = 20;
+
+/** Prints the source files that a command edited, the changes in `dist/`, its own `notes` and the trailer. */
+export function printEdit(result: EditResult, out: Printer, notes: readonly string[] = []): void {
+  const { files, trailer, dryRun } = result;
+  for (const { file, action } of files.slice(0, FILES_SHOWN)) out.line(`${action} ${file}`);
+  if (files.length > FILES_SHOWN) out.line(['dim', `… and ${files.length - FILES_SHOWN} more; --json lists them all`]);
+  printChanges(result, out);
+  for (const note of notes) out.line(note);
+  if (trailer !== undefined) {
+    out.line('End the commit message with this line, or "push" and "check --base" will refuse the change:');
+    out.line(['bold', trailer]);
+  }
+  if (dryRun) out.line('This was a dry run: nothing was written.');
+}
+
+export const fleetCommands = [synth, check];

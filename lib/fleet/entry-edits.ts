@@ -1,0 +1,89 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Origin } from '../config/instance';
+import { append } from '../core/data';
+import { fail } from '../core/errors';
+import { warning } from '../core/problem';
+import { entriesOf, placeOf } from '../project/entries';
+import type { Project } from '../project/project';
+import { resolveProject } from '../project/resolve-project';
+import type { PlacedInstance, ResolvedFleet } from '../resolve/model';
+import type { Draft } from './change-sources';
+import type { EditResult } from './edit-model';
+
+export function requireDataFile(fleet: ResolvedFleet, placed: PlacedInstance): void {
+  if (placed.declared.origin !== undefined) return;
+  fail('it is declared in TypeScript, which commands do not edit', {
+    ...placeOf(fleet, placed),
+    instance: placed.id,
+    hint: 'Change it at this line, or change the `where` of the placement that holds it, and run "cdk8s-fleet synth".',
+  });
+}
+
+/** Adds a warning to a command's result if the instance that it took away was discovered. */
+export function noteReturn<Result extends EditResult>(result: Result, placed: PlacedInstance | undefined): Result {
+  const source = placed?.declared.origin?.discoveredBy;
+  if (placed === undefined || source === undefined) return result;
+  const note = warning(`the source "${source}" discovered it, so the next "discover" brings it back`, {
+    instance: placed.id,
+    hint: `Change the labels of the namespace "${placed.name}" on "${placed.cluster.name}", so that the source no longer picks it.`,
+  });
+  return { ...result, problems: [...result.problems, note] };
+}
+
+/** Takes entries out of their data files, and reads the files again to prove that no other entry has changed. */
+export function removeEntries(draft: Draft, fleet: ResolvedFleet, leaving: readonly PlacedInstance[]): void {
+  const byFile = new Map<string, PlacedInstance[]>();
+  for (const placed of leaving) {
+    requireDataFile(fleet, placed);
+    append(byFile, (placed.declared.origin as Origin).file, placed);
+  }
+  for (const [file, entries] of byFile) draft.edits.write(file, withoutEntries(draft.edits.read(file), file, entries));
+
+  const after = entriesOf(resolveProject(draft.edited(), draft));
+  const isLeaving = new Set(leaving);
+  for (const placed of entriesOf(fleet).values()) {
+    const file = placed.declared.origin?.file;
+    if (file === undefined || !byFile.has(file)) continue;
+    const now = after.get(placed.id)?.declared;
+    if (isLeaving.has(placed) ? now?.origin?.file !== file : isDeepStrictEqual(now?.props, placed.declared.props))
+      continue;
+    fail(isLeaving.has(placed) ? 'the entry cannot be cut out of this file' : 'the edit would change this entry too', {
+      ...placeOf(fleet, placed),
+      instance: placed.id,
+      hint: 'Nothing was written. Make the change in an editor, and run "cdk8s-fleet synth".',
+    });
+  }
+}
+
+function withoutEntries(text: string | null, file: string, entries: readonly PlacedInstance[]): string | null {
+  const origin = entries[0]?.declared.origin;
+  if (text === null || origin?.isWholeFile) return null;
+  const names = new Set(entries.map(({ name }) => name));
+  const lines = new Set(entries.map(({ declared }) => declared.locate()?.line));
+  return origin?.format === 'csv'
+    ? (require('../project/edit/csv-list') as typeof import('../project/edit/csv-list')).removeFromCsvList(
+        text,
+        file,
+        lines,
+      )
+    : (require('../project/edit/yaml-list') as typeof import('../project/edit/yaml-list')).removeFromYamlList(
+        text,
+        file,
+        names,
+      );
+}
+
+/** Never replaces a file, not even one that is too broken to declare anything. */
+export function createFile({ edits }: Draft, file: string, text: string): void {
+  if (edits.read(file) !== null)
+    fail('the file exists already', { file, hint: 'Fix or delete it, or choose another name.' });
+  edits.write(file, text);
+}
+
+/** The comment that makes an editor check a one-instance file, if the project has a schema for it. */
+export function schemaComments({ root }: Project, template: string): string[] {
+  const schema = `schemas/${template}.instance.json`;
+  return fs.existsSync(path.join(root, schema)) ? [`# yaml-language-server: $schema=../../../${schema}`] : [];
+}

@@ -1,0 +1,97 @@
+import { append, type DataMap } from '../../core/data';
+import { groupKindOf, INSTANCE_LABEL, type KubeObject, objectKey, TEMPLATE_LABEL } from '../../kubernetes/objects';
+import { podOf } from '../../kubernetes/pod-template';
+import { mapAt } from './difference';
+import type { HazardContext } from './model';
+import { needsOf } from './needs';
+
+type Lookup = (key: string) => readonly KubeObject[];
+
+const indexes = new WeakMap<readonly KubeObject[], ClusterIndex>();
+
+export function indexOf({ objects }: HazardContext): ClusterIndex {
+  if (!indexes.has(objects)) indexes.set(objects, new ClusterIndex(objects));
+  return indexes.get(objects) as ClusterIndex;
+}
+
+function podLabelsOf(object: KubeObject): DataMap {
+  const path = podOf(object)?.path;
+  return path === undefined ? {} : mapAt(object, [...path.slice(0, -1), 'metadata', 'labels']);
+}
+
+export function selectorOf(service: KubeObject): DataMap {
+  const isSelecting = groupKindOf(service) === 'Service' && mapAt(service, ['spec']).type !== 'ExternalName';
+  return isSelecting ? mapAt(service, ['spec', 'selector']) : {};
+}
+
+/** Answers questions about a cluster's objects. Each table is built when first asked, which most changes never do. */
+class ClusterIndex {
+  private readonly byKey = this.table((object) => [objectKey(object)]);
+  private readonly byInstance = this.table((object) =>
+    object.metadata.labels?.[INSTANCE_LABEL] ? [instanceOf(object)] : [],
+  );
+  private readonly byPodLabel = this.table((object) => pairsOf(object, podLabelsOf(object)));
+  private readonly bySelector = this.table((object) => this.rarestPair(object));
+  private readonly byNeed = this.table((object) =>
+    needsOf(object).map(({ kind, name }) => `${kind}/${object.metadata.namespace ?? ''}/${name}`),
+  );
+
+  constructor(private readonly objects: readonly KubeObject[]) {}
+
+  find(groupKind: string, namespace: string | undefined, name: unknown): KubeObject | undefined {
+    return this.byKey(`${groupKind}/${namespace ?? ''}/${name}`)[0];
+  }
+
+  /** The objects of the same instance. */
+  siblingsOf(object: KubeObject): readonly KubeObject[] {
+    return this.byInstance(instanceOf(object));
+  }
+
+  /** The workloads and Ingresses that need an object. */
+  usersOf(object: KubeObject): KubeObject[] {
+    return [...new Set(this.byNeed(objectKey(object)))];
+  }
+
+  workloadsOf(service: KubeObject): KubeObject[] {
+    return this.rarestPair(service)
+      .flatMap(this.byPodLabel)
+      .filter((workload) => selects(service, workload));
+  }
+
+  servicesOf(workload: KubeObject): KubeObject[] {
+    return pairsOf(workload, podLabelsOf(workload))
+      .flatMap(this.bySelector)
+      .filter((service) => selects(service, workload));
+  }
+
+  /** The label of a Service's selector that the fewest pods have, so that a label on all of them costs nothing. */
+  private rarestPair(service: KubeObject): string[] {
+    return pairsOf(service, selectorOf(service))
+      .sort((a, b) => this.byPodLabel(a).length - this.byPodLabel(b).length)
+      .slice(0, 1);
+  }
+
+  private table(keysOf: (object: KubeObject) => string[]): Lookup {
+    let table: Map<string, KubeObject[]> | undefined;
+    return (key) => {
+      if (table === undefined) {
+        table = new Map();
+        for (const object of this.objects) for (const each of keysOf(object)) append(table, each, object);
+      }
+      return table.get(key) ?? [];
+    };
+  }
+}
+
+function selects(service: KubeObject, workload: KubeObject): boolean {
+  const labels = podLabelsOf(workload);
+  return Object.entries(selectorOf(service)).every(([key, value]) => labels[key] === value);
+}
+
+function pairsOf({ metadata }: KubeObject, labels: DataMap): string[] {
+  return Object.entries(labels).map(([key, value]) => `${metadata.namespace}/${key}=${value}`);
+}
+
+function instanceOf({ metadata: { labels } }: KubeObject): string {
+  return `${labels?.[TEMPLATE_LABEL]}/${labels?.[INSTANCE_LABEL]}`;
+}

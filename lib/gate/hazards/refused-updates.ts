@@ -1,0 +1,98 @@
+import { formatPath, isMap, valueAt } from '../../core/data';
+import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
+import { podOf } from '../../kubernetes/pod-template';
+import { mapAt, mapsAt, specOf } from './difference';
+import type { Finding } from './model';
+
+/** Valid objects that clash with what the server filled in earlier: an apply removes only the fields that it set. */
+export function refusedUpdates(before: KubeObject, after: KubeObject): Finding[] {
+  switch (groupKindOf(after)) {
+    case 'Deployment.apps':
+      return [...toRecreate(before, after), ...filledVolumes(before, after)];
+    case 'StatefulSet.apps':
+      return [...toOnDelete(before, after), ...filledVolumes(before, after)];
+    case 'DaemonSet.apps':
+    case 'CronJob.batch':
+    case 'ReplicaSet.apps':
+      return filledVolumes(before, after);
+    case 'StorageClass.storage.k8s.io':
+      return emptyParameters(after);
+    case 'Service':
+      return exposedHeadless(before, after);
+    case 'CustomResourceDefinition.apiextensions.k8s.io':
+      return storedVersion(before, after);
+    default:
+      return [];
+  }
+}
+
+function refused(field: string, message: string, hint: string): Finding[] {
+  return [{ type: 'refused-update', field, message, hint }];
+}
+
+function toRecreate(before: KubeObject, after: KubeObject): Finding[] {
+  if (valueAt(after, ['spec', 'strategy', 'type']) !== 'Recreate') return [];
+  const { type } = mapAt(before, ['spec', 'strategy']);
+  if (type === 'Recreate' || setsRollingUpdate(before, 'strategy')) return [];
+  return refused(
+    'spec.strategy',
+    'the server refuses Recreate beside the rollingUpdate settings that it filled in',
+    'First sync a change that spells out rollingUpdate, with maxSurge and maxUnavailable at 25%. Then switch.',
+  );
+}
+
+function toOnDelete(before: KubeObject, after: KubeObject): Finding[] {
+  if (valueAt(after, ['spec', 'updateStrategy', 'type']) !== 'OnDelete') return [];
+  // The server fills in rollingUpdate only along with the type.
+  if (valueAt(before, ['spec', 'updateStrategy', 'type']) || setsRollingUpdate(before, 'updateStrategy')) return [];
+  return refused(
+    'spec.updateStrategy',
+    'the server refuses OnDelete beside the rollingUpdate settings that it filled in',
+    'First sync a change that spells out rollingUpdate, with partition 0. Then switch.',
+  );
+}
+
+function setsRollingUpdate(object: KubeObject, strategy: string): boolean {
+  return isMap(valueAt(object, ['spec', strategy, 'rollingUpdate']));
+}
+
+function filledVolumes(before: KubeObject, after: KubeObject): Finding[] {
+  const pod = podOf(after);
+  if (pod?.spec.volumes === undefined) return [];
+  const path = [...pod.path, 'volumes'];
+  const bare = mapsAt(before, path).filter((volume) => Object.keys(volume).length === 1);
+  return mapsAt(after, path).flatMap((volume, index) =>
+    Object.keys(volume).length > 1 && !volume.emptyDir && bare.some(({ name }) => name === volume.name)
+      ? refused(
+          formatPath([...path, index]),
+          'the volume had no source, and the server refuses one beside the emptyDir that it filled in',
+          'Give the volume a new name.',
+        )
+      : [],
+  );
+}
+
+function exposedHeadless(before: KubeObject, after: KubeObject): Finding[] {
+  const { type, clusterIP } = specOf(after);
+  if (specOf(before).clusterIP !== 'None' || clusterIP || (type !== 'NodePort' && type !== 'LoadBalancer')) return [];
+  return refused(
+    'spec.type',
+    `the server keeps the Service headless, and refuses a headless ${type}`,
+    'Add a second Service of that type, or delete this one just before the sync.',
+  );
+}
+
+function emptyParameters({ parameters }: KubeObject): Finding[] {
+  if (!isMap(parameters) || Object.keys(parameters).length > 0) return [];
+  return refused('parameters', 'the server stores no empty map, so it takes this one for a change', 'Leave it out.');
+}
+
+function storedVersion(before: KubeObject, after: KubeObject): Finding[] {
+  const stored = mapsAt(before, ['spec', 'versions']).find(({ storage }) => storage === true)?.name;
+  if (stored === undefined || mapsAt(after, ['spec', 'versions']).some(({ name }) => name === stored)) return [];
+  return refused(
+    'spec.versions',
+    `the server refuses to drop ${stored}, the version that it has stored objects in`,
+    'Keep it with storage: false, migrate the objects, and take it out of status.storedVersions. Then drop it.',
+  );
+}

@@ -1,0 +1,136 @@
+import { FleetError } from '../core/errors';
+import { isDeliveryObject } from '../delivery/labels';
+import { isProtectedFromPruning } from '../delivery/pruning';
+import { readHeader } from '../formats/header';
+import { readOutputObjects } from '../formats/output-reader';
+import { groupKindOf, type KubeObject, objectKey, objectName } from '../kubernetes/objects';
+import { type ClusterComparison, type FormerFile, isInstanceId } from '../output/compare-cluster';
+import type { ResolvedCluster } from '../resolve/model';
+import { unitChanges } from './unit-changes';
+
+/** An object whose removal destroys data. */
+export interface DataLoss {
+  /** The instance or `_fleet/` file that held it. */
+  readonly id: string;
+  /** As `Kind/namespace/name`. */
+  readonly object: string;
+  readonly type: 'namespace' | 'volume-claim' | 'crd';
+  /** For a Namespace, the instances that had objects in it. */
+  readonly occupants: readonly string[];
+  /** The file that holds it now, if it has only gone to another sync object. */
+  readonly movedTo?: string;
+}
+
+/** What a cluster would lose. It holds no text and no objects, so it can be kept for every cluster. */
+export interface ClusterLosses {
+  readonly cluster: string;
+  /** `removed`: it has left the fleet. `emptied`: no instance has an object any more. */
+  readonly fate: 'removed' | 'emptied' | 'kept';
+  readonly instancesBefore: number;
+  /** The instances that lose at least one object. */
+  readonly instances: readonly string[];
+  /** Those of them that have expired. */
+  readonly expired: readonly string[];
+  /** The `_fleet/` files that lose at least one object. */
+  readonly shared: readonly string[];
+  readonly data: readonly DataLoss[];
+  /** The instances that lose objects together with their sync object, so that nothing would prune them. */
+  readonly unpruned: readonly string[];
+}
+
+const DATA_KINDS: ReadonlyMap<string, DataLoss['type']> = new Map([
+  ['Namespace', 'namespace'],
+  ['PersistentVolumeClaim', 'volume-claim'],
+  ['CustomResourceDefinition.apiextensions.k8s.io', 'crd'],
+]);
+
+/** Finds the baseline's objects that no file of the cluster holds any more. `resolved` is absent for a removed cluster. */
+export function findLosses(
+  comparison: ClusterComparison,
+  resolved: ResolvedCluster | undefined,
+  now: Date,
+): ClusterLosses | undefined {
+  const { cluster, unchanged, fresh, former } = comparison;
+  if (former.length === 0) return undefined;
+  const after = [...unchanged, ...fresh];
+  const kept = new Set(after.flatMap((file) => file.objects.map(objectKey)));
+  const indexed = former.map((file) => ({ ...file, objects: objectsOf(file) }));
+  const before = [...unchanged, ...indexed].filter((file) => isInstanceId(file.id));
+  const occupantsOf = occupancy(before);
+  const hasExpired = expiryTest(resolved, now);
+
+  const units = resolved?.delivery && unitChanges(comparison, resolved.delivery.split !== undefined);
+
+  const losers = new Set<string>();
+  const unpruned = new Set<string>();
+  const expired = new Set<string>();
+  const data: DataLoss[] = [];
+  for (const file of indexed) {
+    for (const object of file.objects) {
+      const type = DATA_KINDS.get(groupKindOf(object));
+      const movedTo = type && !isProtectedFromPruning(object) ? units?.newHolder(file, object) : undefined;
+      if (type && movedTo) data.push({ id: file.id, object: objectName(object), type, occupants: [], movedTo });
+    }
+    // Deleting a sync object deletes nothing else.
+    const lost = file.objects.filter((object) => !kept.has(objectKey(object)) && !isDeliveryObject(object));
+    if (lost.length === 0) continue;
+    losers.add(file.id);
+    if (units?.losesUnit(file)) unpruned.add(file.id);
+    if (hasExpired(file)) expired.add(file.id);
+    for (const object of lost) {
+      const type = DATA_KINDS.get(groupKindOf(object));
+      if (type === undefined || (type === 'namespace' && isProtectedFromPruning(object))) continue;
+      const occupants = type === 'namespace' ? occupantsOf(object.metadata.name) : [];
+      data.push({ id: file.id, object: objectName(object), type, occupants });
+    }
+  }
+  if (losers.size === 0 && data.length === 0) return undefined;
+
+  const isEmptied = !after.some((file) => isInstanceId(file.id) && file.objects.length > 0);
+  const ids = [...losers].sort();
+  return {
+    cluster,
+    fate: resolved === undefined ? 'removed' : isEmptied ? 'emptied' : 'kept',
+    instancesBefore: new Set(before.map((file) => file.id)).size,
+    instances: ids.filter(isInstanceId),
+    expired: [...expired],
+    shared: ids.filter((id) => !isInstanceId(id)),
+    data,
+    unpruned: [...unpruned].sort(),
+  };
+}
+
+function objectsOf({ text, source }: FormerFile): KubeObject[] {
+  try {
+    return readOutputObjects(text, source);
+  } catch (thrown) {
+    if (!FleetError.isFleetError(thrown)) throw thrown;
+    const hint = 'The deletion guard must know what this file held. Restore it from git, or delete it and synth again.';
+    throw new FleetError(thrown.problems.slice(0, 1).map((problem) => ({ ...problem, hint })));
+  }
+}
+
+function occupancy(files: readonly { id: string; objects: readonly KubeObject[] }[]): (namespace: string) => string[] {
+  let byNamespace: Map<string | undefined, Set<string>> | undefined;
+  return (namespace) => {
+    if (byNamespace === undefined) {
+      byNamespace = new Map();
+      for (const { id, objects } of files) {
+        for (const { metadata } of objects) {
+          byNamespace.set(metadata.namespace, (byNamespace.get(metadata.namespace) ?? new Set<string>()).add(id));
+        }
+      }
+    }
+    return [...(byNamespace.get(namespace) ?? [])].sort();
+  };
+}
+
+/** The sources decide while they declare the instance, since its deadline may have been extended; then its header does. */
+function expiryTest(resolved: ResolvedCluster | undefined, now: Date): (file: FormerFile) => boolean {
+  const live = new Set(resolved?.instances.map((instance) => instance.id));
+  const expired = new Set(resolved?.expired.map((instance) => instance.id));
+  return ({ id, text, source }) => {
+    if (live.has(id)) return false;
+    return expired.has(id) || Date.parse(readHeader(text, source)?.expiresAt ?? '') <= now.getTime();
+  };
+}

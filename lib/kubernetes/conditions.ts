@@ -1,0 +1,41 @@
+import { isMap, valueAt } from '../core/data';
+import type { KubeObject } from './objects';
+
+export interface Condition {
+  readonly type: string;
+  readonly status?: string;
+  readonly reason?: string;
+  readonly message?: string;
+  readonly observedGeneration?: number;
+  readonly lastTransitionTime?: string;
+  readonly lastUpdateTime?: string;
+}
+
+export function conditionsOf(object: KubeObject): readonly Condition[] {
+  return (valueAt(object, ['status', 'conditions']) ?? []) as Condition[];
+}
+
+export function conditionOf(object: KubeObject, type: string): Condition | undefined {
+  return conditionsOf(object).find((condition) => condition.type === type);
+}
+
+/** The latest of some times, in milliseconds. Those that are absent do not count. */
+export function latest(times: readonly (string | number | null | undefined)[]): number | undefined {
+  const known = times.map((time) => (typeof time === 'string' ? Date.parse(time) : time)).filter(Number.isFinite);
+  return known.length === 0 ? undefined : (known as number[]).reduce((a, b) => Math.max(a, b));
+}
+
+/** When an object was last written, status and scaling aside. The server keeps these times through an apply that changes nothing. */
+export function changedAt({ metadata }: KubeObject): number | undefined {
+  const entries = (metadata.managedFields ?? []) as { subresource?: string; time?: string }[];
+  const writes = entries.filter(({ subresource }) => !subresource);
+  if (writes.length === 0 || writes.some(({ time }) => !time)) return undefined;
+  return latest([metadata.creationTimestamp as string, ...writes.map(({ time }) => time)]);
+}
+
+/** Whether `whole` has all that `part` has. Servers add defaults, and drop what is empty or false. */
+export function holds(whole: unknown, part: unknown): boolean {
+  if (Array.isArray(part)) return part.every((item, index) => holds(valueAt(whole, [index]), item));
+  if (isMap(part)) return Object.entries(part).every(([key, value]) => holds(valueAt(whole, [key]), value));
+  return whole === part || (!whole && !part);
+}

@@ -1,0 +1,116 @@
+import type { ObjectMeta, OwnerReference } from 'kubernetes-types/meta/v1';
+import type { StringMap } from '../../../core/data';
+import { count, quote } from '../../../core/text';
+import { groupOf, type KubeObject } from '../../objects';
+import type { Field } from '../field';
+import {
+  ANY_CASE_KEY,
+  checkFormat,
+  DNS_LABEL,
+  each,
+  type Format,
+  LABEL_KEY,
+  LABEL_VALUE,
+  need,
+  QUALIFIED_NAME,
+} from './kinds/values';
+import { nameFormatOf } from './names';
+
+const ANNOTATION_BYTES = 256 * 1024;
+const REQUEST_BYTES = 3 * 1024 * 1024;
+const STORED_BYTES = 1.5 * 1024 * 1024;
+const ANNOTATION_KEY: Format = { ...ANY_CASE_KEY, noun: 'annotation key' };
+const NAMESPACE: Format = { ...DNS_LABEL, noun: 'namespace' };
+const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
+/** The groups that refuse a finalizer without a domain. */
+const STRICT_GROUPS =
+  /^(?:|apps|batch|autoscaling|(?:networking|rbac\.authorization|storage|discovery|scheduling)\.k8s\.io)$/;
+
+export function checkMetadata(object: KubeObject, root: Field): void {
+  const metadata: ObjectMeta = object.metadata;
+  const field = root.at('metadata');
+  const format = nameFormatOf(object);
+  if (!metadata.name) {
+    if (!metadata.generateName) need(metadata.name, field.at('name'), 'Give the object a name.');
+  } else if (!format.test(metadata.name)) {
+    field.at('name').refuse(`${quote(metadata.name)} is not a legal name for a ${object.kind}`, format.hint);
+  }
+  if (metadata.generateName) checkNamePrefix(metadata.generateName, format, field.at('generateName'));
+  checkFormat(metadata.namespace || undefined, NAMESPACE, field.at('namespace'));
+  checkLabels(metadata.labels, field.at('labels'));
+  checkAnnotations(metadata.annotations, field.at('annotations'));
+  if (metadata.finalizers) checkFinalizers(metadata.finalizers, groupOf(object.apiVersion), field.at('finalizers'));
+  if (metadata.ownerReferences) checkOwners(metadata.ownerReferences, field.at('ownerReferences'));
+  // Measuring is dear. The oldest groups, which have no dot, hold most objects, and their large fields have lower limits.
+  if (object.apiVersion.includes('.')) checkSize(object, root);
+}
+
+export function checkLabels(labels: StringMap | undefined, field: Field): void {
+  for (const key in labels) {
+    if (!LABEL_KEY.test(key)) checkFormat(key, LABEL_KEY, field.at(key));
+    if (!LABEL_VALUE.test(labels[key] ?? '')) checkFormat(labels[key], LABEL_VALUE, field.at(key));
+  }
+}
+
+export function checkAnnotations(annotations: StringMap | undefined, field: Field): void {
+  let bytes = 0;
+  for (const key in annotations) {
+    if (!ANNOTATION_KEY.test(key)) checkFormat(key, ANNOTATION_KEY, field.at(key));
+    bytes += key.length + Buffer.byteLength(String(annotations[key] ?? ''));
+  }
+  if (bytes > ANNOTATION_BYTES) {
+    field.refuse(
+      `the annotations take ${count(bytes, 'byte')}`,
+      'Keep them within 256 KiB: move large values to a ConfigMap.',
+    );
+  }
+}
+
+function checkNamePrefix(prefix: string, format: Format, field: Field): void {
+  // The server masks a final "-", and the character before it. It cuts a long prefix to fit.
+  const name = prefix.replace(/.-$/, 'a');
+  if (!format.test(name.length > 52 ? `${name.slice(0, 51)}a` : name) && !/^\.\.?$/.test(name)) {
+    field.refuse(`${quote(prefix)} is not a legal start of a name`, format.hint);
+  }
+}
+
+function checkFinalizers(finalizers: readonly string[], group: string, field: Field): void {
+  each(finalizers, field, (name, place) => {
+    if (!QUALIFIED_NAME.test(name)) checkFormat(name, QUALIFIED_NAME, place);
+    else if (STRICT_GROUPS.test(group)) checkFinalizerDomain(name, place);
+  });
+  if (finalizers.includes('orphan') && finalizers.includes('foregroundDeletion')) {
+    field.refuse('"orphan" and "foregroundDeletion" are both set', 'Remove one of them.');
+  }
+}
+
+export function checkFinalizerDomain(name: string, field: Field): void {
+  if (name.includes('/') || STANDARD_FINALIZERS.includes(name)) return;
+  field.refuse(`the finalizer ${quote(name)} has no domain`, `Write it as "example.com/${name}".`);
+}
+
+function checkOwners(owners: readonly OwnerReference[], field: Field): void {
+  each(owners, field, (owner, place) => {
+    for (const key of ['apiVersion', 'kind', 'name', 'uid'] as const)
+      need(owner[key], place.at(key), `Give the owner's ${key}.`);
+    if (owner.apiVersion && !/^(?:[^/]*\/)?[^/]+$/.test(owner.apiVersion)) {
+      place
+        .at('apiVersion')
+        .refuse(`${quote(owner.apiVersion)} is not an API version`, 'Write it as "v1" or "apps/v1".');
+    }
+    if (owner.apiVersion === 'v1' && owner.kind === 'Event')
+      place.refuse('an Event cannot be an owner', 'Remove this reference.');
+  });
+  // The server drops exact repeats first.
+  if (new Set(owners.filter((owner) => owner.controller).map((owner) => JSON.stringify(owner))).size > 1) {
+    field.refuse('more than one owner is the controller', 'Set "controller: true" on one owner only.');
+  }
+}
+
+function checkSize(object: KubeObject, root: Field): void {
+  const bytes = Buffer.byteLength(JSON.stringify(object));
+  if (bytes <= STORED_BYTES) return;
+  const message = `the object takes ${count(bytes, 'byte')}`;
+  if (bytes > REQUEST_BYTES) root.refuse(message, 'Split it: the API server reads at most 3 MiB.');
+  else root.warn(message, 'Split it: by default, etcd stores at most 1.5 MiB.');
+}

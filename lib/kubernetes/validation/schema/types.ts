@@ -1,0 +1,107 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { groupOf } from '../../objects';
+import type { GroupFile, IndexFile, Scalar, StoredStruct, StoredType, UniqueBy } from './format';
+
+const FOLDER = path.join(__dirname, '../../../../data/kubernetes');
+
+/** The type of a built-in kind or of one of its fields. All forms share one class, which keeps the hot loop fast. */
+export class Type {
+  readonly form: Scalar | 'struct' | 'map' | 'list' | 'enum';
+  /** What `typeof` gives, where that is all there is to check. */
+  readonly plain: string;
+  /** Of a map or a list. */
+  readonly item: Type | undefined;
+  readonly unique: UniqueBy | undefined;
+  readonly choices: readonly string[] = [];
+  readonly enforced: boolean = false;
+  readonly required: readonly string[] = [];
+  private readonly struct: StoredStruct | undefined;
+  private readonly fields = new Map<string, Type>();
+
+  constructor(
+    private readonly stored: StoredType,
+    private readonly group: Group,
+  ) {
+    if (typeof stored === 'string') {
+      this.struct = group.file.structs[stored];
+      this.form = this.struct === undefined ? (stored as Scalar) : 'struct';
+      this.required = this.struct?.required ?? [];
+    } else if ('enum' in stored) {
+      this.form = 'enum';
+      this.choices = stored.enum;
+      this.enforced = stored.enforced;
+    } else if ('map' in stored) {
+      this.form = 'map';
+      this.item = group.type(stored.map);
+    } else {
+      this.form = 'list';
+      this.item = group.type(stored.list);
+      this.unique = stored.unique;
+    }
+    this.plain = ['string', 'boolean', 'number'].find((it) => it === stored) ?? '';
+  }
+
+  get fieldNames(): string[] {
+    return Object.keys(this.struct?.fields ?? {});
+  }
+
+  /** The type of what a struct, map or list holds under a key. */
+  at(key: string | number): Type | undefined {
+    return this.item ?? this.field(key as string);
+  }
+
+  field(name: string): Type | undefined {
+    let type = this.fields.get(name);
+    if (type === undefined && this.struct !== undefined && Object.hasOwn(this.struct.fields, name)) {
+      type = this.group.type(bindSelf(this.struct.fields[name] as StoredType, this.stored));
+      this.fields.set(name, type);
+    }
+    return type;
+  }
+}
+
+function bindSelf(type: StoredType, self: StoredType): StoredType {
+  if (typeof type === 'string') return type === 'self' ? self : type;
+  if ('map' in type) return { map: bindSelf(type.map, self) };
+  return 'list' in type ? { ...type, list: bindSelf(type.list, self) } : type;
+}
+
+class Group {
+  private readonly named = new Map<string, Type>();
+
+  constructor(readonly file: GroupFile) {}
+
+  type(stored: StoredType): Type {
+    if (typeof stored !== 'string') return new Type(stored, this);
+    if (!this.named.has(stored)) this.named.set(stored, new Type(stored, this));
+    return this.named.get(stored) as Type;
+  }
+}
+
+const groups = new Map<string, Group>();
+let index: IndexFile | undefined;
+
+function read(name: string): unknown {
+  return JSON.parse(fs.readFileSync(path.join(FOLDER, `${name}.json`), 'utf8'));
+}
+
+export function builtInKinds(): IndexFile {
+  index ??= read('index') as IndexFile;
+  return index;
+}
+
+/** Nothing if that version of Kubernetes lacks the kind. A group's file is read when its first kind is asked for. */
+export function builtInType(apiVersion: string, kind: string, minor: number): Type | undefined {
+  const key = `${apiVersion} ${kind}`;
+  if (!builtInKinds()[key]?.in.includes(minor)) return undefined;
+  const name = groupOf(apiVersion) || 'core';
+  const group = groups.get(name) ?? new Group(read(name) as GroupFile);
+  groups.set(name, group);
+  return group.type(group.file.kinds[key]?.[minor] as string);
+}
+
+/** The `metadata` that every kind has. */
+export function metadataType(minor: number): Type {
+  return builtInType('v1', 'ConfigMap', minor)?.field('metadata') as Type;
+}

@@ -1,0 +1,46 @@
+import { fail, failOnErrors } from '../core/errors';
+import { idMatcher } from '../core/id-glob';
+import { closest, quote } from '../core/text';
+import { matches, parseSelector } from '../kubernetes/selector';
+import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../resolve/model';
+import type { ClusterSelection } from './options';
+import { selectClusters } from './select-clusters';
+
+/** Narrows a command to some instances. `where` sees their own labels as well as their clusters'. */
+export interface InstanceSelection extends ClusterSelection {
+  /** Ids, or globs of them such as `prod-*`. @default all */
+  readonly ids?: readonly string[];
+}
+
+export interface FoundInstance {
+  readonly cluster: ResolvedCluster;
+  readonly placed: PlacedInstance;
+  readonly isExpired: boolean;
+}
+
+/** The instances that a selection picks, cluster by cluster, with the expired ones last in each. */
+export function selectInstances(fleet: ResolvedFleet, { clusters, where, ids }: InstanceSelection): FoundInstance[] {
+  const selector = parseSelector(where);
+  const isNamed = ids === undefined || ids.length === 0 ? (): boolean => true : idMatcher(ids);
+  return selectClusters(fleet, { clusters }).flatMap((cluster) =>
+    [...cluster.instances, ...cluster.expired]
+      .map((placed, index) => ({ cluster, placed, isExpired: index >= cluster.instances.length }))
+      .filter(({ placed }) => isNamed(placed.id) && matches(selector, cluster.view.labels, placed.labels)),
+  );
+}
+
+/** The instance with an id, expired or not. */
+export function findInstance(fleet: ResolvedFleet, id: string): FoundInstance {
+  return selectInstances(fleet, {}).find(({ placed }) => placed.id === id) ?? failOnMissing(fleet, id);
+}
+
+export function failOnMissing(fleet: ResolvedFleet, id: string): never {
+  // A fault in the definitions may be why it is missing.
+  failOnErrors(fleet.problems);
+  const ids = selectInstances(fleet, {}).map(({ placed }) => placed.id);
+  const match = ids.find((other) => other.endsWith(`/${id}`)) ?? closest(id, ids);
+  const hint = match
+    ? `Did you mean "${match}"?`
+    : 'Write <cluster>/<template>/<name>; "cdk8s-fleet list" shows them all.';
+  return fail(`the fleet has no instance ${quote(id)}`, { hint });
+}

@@ -1,0 +1,44 @@
+import { displaySource } from '../../core/call-site';
+import { type FieldPath, formatPath, isMap, valueAt } from '../../core/data';
+import { maskedValues } from '../../secrets/values';
+import type { ResolvedInstance, ValueLayer } from '../model';
+import { originOf } from './layering';
+
+/** A layer that sets a value, and where. For `schema` the place is the template's. */
+export interface ValueOrigin {
+  readonly layer: 'schema' | 'fleet' | 'cluster' | 'instance';
+  readonly file?: string;
+  readonly line?: number;
+}
+
+export interface ExplainedValue extends ValueOrigin {
+  /** Such as `replicas` or `env.BATCH_SIZE`. A list is one value, since a layer replaces it whole. */
+  readonly path: string;
+  readonly value: unknown;
+  /** The lower layers that set it too, highest first. */
+  readonly overrides: readonly ValueOrigin[];
+}
+
+/** Each of an instance's values, with the layer that set it. */
+export function explainValues(instance: ResolvedInstance, folder: string): ExplainedValue[] {
+  const { layers, template } = instance;
+  return leavesOf(maskedValues(instance), []).map(([path, value]) => {
+    const describe = ({ layer, locate }: ValueLayer): ValueOrigin => ({
+      layer,
+      ...displaySource(folder, locate(['values', ...path])),
+    });
+    const top = originOf(layers, path);
+    // A `null` that the schema does not take removes the key, and lets its default stand.
+    const origin = top && (value === null || valueAt(top.values, path) !== null) ? top : undefined;
+    const overridden = layers.filter((layer) => layer !== origin && valueAt(layer.values, path) !== undefined);
+    const source = origin
+      ? describe(origin)
+      : { layer: 'schema' as const, ...displaySource(folder, template.locate()) };
+    return { path: formatPath(path), value, ...source, overrides: overridden.reverse().map(describe) };
+  });
+}
+
+function leavesOf(value: unknown, path: FieldPath): [FieldPath, unknown][] {
+  if (!isMap(value) || (path.length > 0 && Object.keys(value).length === 0)) return [[path, value]];
+  return Object.entries(value).flatMap(([key, item]) => (item === undefined ? [] : leavesOf(item, [...path, key])));
+}
