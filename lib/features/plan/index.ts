@@ -1,3 +1,4 @@
+import type { Project } from '../../project/project';
 import type { PlanOptions, PlanResult } from './model';
 
 export type {
@@ -13,4 +14,9 @@ export type {
 /** Works out what a synth would change, restart and endanger. It writes nothing, and a refusal is part of its result. */
 export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
   return (require('./plan') as typeof import('./plan')).plan(options);
+}
+
+/** `plan` for a project that is already loaded. It leaves out `unreleased`, which would have to bundle templates. */
+export function planProject(project: Project, options: PlanOptions): Omit<PlanResult, 'unreleased'> {
+  return (require('./plan') as typeof import('./plan')).planProject(project, options);
 }
