@@ -1,39 +1,18 @@
 // Preloaded to time a synth with no checks, for which the product has no switch. The checks are not even loaded.
-const fs = require('node:fs');
+const uncalled = new Set(['checkDefinitions', 'checkCluster', 'checkFleet']);
 
-const uncalled = new Set();
-
-function skipped(name) {
-  uncalled.add(name);
-  return () => {
-    uncalled.delete(name);
+class FleetChecks {
+  needsEveryCluster = false;
+}
+for (const method of uncalled) {
+  FleetChecks.prototype[method] = () => {
+    uncalled.delete(method);
     return [];
   };
 }
 
-class PolicyRun {
-  needsEveryCluster = false;
-}
-for (const method of ['unusedExemptions', 'checkCluster', 'checkFleet']) {
-  PolicyRun.prototype[method] = skipped(`PolicyRun.${method}`);
-}
-
-const STAND_INS = {
-  'check-cluster': { checkCluster: skipped('checkCluster') },
-  'delivery/contents': { checkContents: skipped('checkContents') },
-  'delivery/destinations': { checkDestinations: skipped('checkDestinations') },
-  'delivery/sizes': { checkSizes: skipped('checkSizes') },
-  'exclusive-names': { checkExclusiveNames: skipped('checkExclusiveNames') },
-  'policies/policy-run': { PolicyRun },
-};
-
-const build = fs.readFileSync(require.resolve('../build/fleet/build'), 'utf8');
-for (const [, file] of build.matchAll(/require\(["']\.\.\/check\/(.+?)["']\)/g)) {
-  const exports = STAND_INS[file];
-  if (!exports) throw new Error(`A synth now runs lib/check/${file}.ts. Give it a stand-in in ${__filename}.`);
-  const id = require.resolve(`../build/check/${file}`);
-  require.cache[id] = { id, filename: id, loaded: true, exports };
-}
+const id = require.resolve('../build/check');
+require.cache[id] = { id, filename: id, loaded: true, exports: { FleetChecks } };
 
 process.on('exit', () => {
   if (uncalled.size === 0) return;

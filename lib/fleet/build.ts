@@ -1,9 +1,4 @@
-import { checkCluster } from '../check/check-cluster';
-import { checkContents } from '../check/delivery/contents';
-import { checkDestinations } from '../check/delivery/destinations';
-import { checkSizes } from '../check/delivery/sizes';
-import { checkExclusiveNames } from '../check/exclusive-names';
-import { PolicyRun } from '../check/policies/policy-run';
+import { FleetChecks } from '../check';
 import { failOnErrors } from '../core/errors';
 import { hasErrors, type Problem } from '../core/problem';
 import type { ClusterSelection, CommandOptions } from '../project/options';
@@ -44,14 +39,9 @@ export function buildFleet(
 ): BuiltFleet {
   const fleet = resolveProject(project, options);
   const selected = new Set(selectClusters(fleet, options, options.formerClusters));
-  const policies = new PolicyRun(fleet);
-  const clusters = policies.needsEveryCluster ? fleet.clusters : [...selected];
-  const findings: Problem[][] = [
-    [...fleet.problems],
-    checkExclusiveNames(fleet),
-    checkDestinations(fleet),
-    policies.unusedExemptions(),
-  ];
+  const checks = new FleetChecks(fleet);
+  const clusters = checks.needsEveryCluster ? fleet.clusters : [...selected];
+  const findings: Problem[][] = [[...fleet.problems], checks.checkDefinitions()];
   let isValid = !findings.some(hasErrors);
 
   const total = clusters.reduce((sum, cluster) => sum + cluster.instances.length, 0);
@@ -63,19 +53,13 @@ export function buildFleet(
     const fromTemplates = renderCluster(cluster, fleet, problems, onInstance);
     const rendered = project.amend?.(fromTemplates) ?? fromTemplates;
     const files = outputFiles(rendered, problems);
-    const ofCluster = problems.concat(
-      checkCluster(rendered, fleet),
-      checkContents(rendered, files, fleet.folder),
-      checkSizes(rendered, files),
-    );
-    // Policies may rely on objects that are valid.
-    const ofPolicies = hasErrors(ofCluster) ? [] : policies.checkCluster(rendered);
-    findings.push(ofCluster, ofPolicies);
-    isValid &&= !hasErrors(ofCluster) && !hasErrors(ofPolicies);
+    const ofCluster = problems.concat(checks.checkCluster(rendered, files, hasErrors(problems)));
+    findings.push(ofCluster);
+    isValid &&= !hasErrors(ofCluster);
     options.onChecked?.(files.reduce((sum, file) => sum + file.objects.length, 0));
     if (isValid && selected.has(cluster)) visit({ rendered, files }, fleet);
   }
-  if (isValid) findings.push(policies.checkFleet());
+  if (isValid) findings.push(checks.checkFleet());
 
   // The fleet view repeats a faulty instance's problems for every template that asks for its values.
   const problems = [...new Map(findings.flat().map((problem) => [identityOf(problem), problem])).values()];

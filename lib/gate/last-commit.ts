@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FleetError } from '../core/errors';
-import { refuseLinks } from '../core/links';
+import { refuseLinks } from '../core/files';
 import { type Problem, warning } from '../core/problem';
 import { lastCommitOf } from '../exec/git';
 import type { ClusterFiles } from '../output/baseline';

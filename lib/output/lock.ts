@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
 import { codeOf, fail, messageOf } from '../core/errors';
-import { refuseLinks } from '../core/links';
+import { refuseLinks } from '../core/files';
 
 // The lock is the folder .fleet/lock with one file in it, named after its owner. A rename onto a folder that holds a
 // file fails, so one contender wins; and a dead owner is removed by its own name, so no live one is removed by mistake.

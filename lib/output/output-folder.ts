@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { displayPath } from '../core/call-site';
 import { codeOf, fail, messageOf } from '../core/errors';
-import { refuseLinks } from '../core/links';
+import { refuseLinks } from '../core/files';
 import { isGenerated } from '../formats/header';
 import { type Baseline, type ClusterFiles, normalizeText } from './baseline';
 

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { codeOf, fail } from '../core/errors';
-import { refuseLinks } from '../core/links';
+import { refuseLinks } from '../core/files';
 
 /** One source file's change. The path is relative to the project, with `/`, and null stands for no file. */
 export interface SourceEdit {

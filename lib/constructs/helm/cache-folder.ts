@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { sha256Hex } from '../../core/digest';
 import { fail, messageOf } from '../../core/errors';
-import { refuseLinks } from '../../core/links';
+import { refuseLinks } from '../../core/files';
 import type { KubeObject } from '../../kubernetes/objects';
 
 const ENTRY = /-[0-9a-f]{32}\.json$/;

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { fail, failOnErrors, messageOf } from '../../core/errors';
-import { refuseLinks } from '../../core/links';
+import { refuseLinks } from '../../core/files';
 import type { Problem } from '../../core/problem';
 import { saveSources } from '../../project/save-sources';
 import { SourceEdits } from '../../project/source-edits';

@@ -1,6 +1,6 @@
 import * as path from 'node:path';
 import { displayPath } from '../../core/call-site';
-import { refuseLinks } from '../../core/links';
+import { refuseLinks } from '../../core/files';
 import type { Problem } from '../../core/problem';
 import type { ClusterStatus } from '../../delivery/status';
 import { buildFleet } from '../../fleet/build';

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
 import { codeOf, fail, messageOf } from '../../../core/errors';
-import { refuseLinks } from '../../../core/links';
+import { refuseLinks } from '../../../core/files';
 import { RECORD, UNFINISHED } from '../../../resolve/releases/format';
 import { releasesFolderOf } from '../../../resolve/releases/names';
 import { LITTER } from '../../../resolve/releases/verify';

@@ -1,0 +1,51 @@
+import { hasErrors, type Problem } from '../core/problem';
+import type { OutputFile, RenderedCluster } from '../render/model';
+import type { ResolvedFleet } from '../resolve/model';
+import { checkCluster } from './check-cluster';
+import { checkContents } from './delivery/contents';
+import { checkDestinations } from './delivery/destinations';
+import { checkSizes } from './delivery/sizes';
+import { checkExclusiveNames } from './exclusive-names';
+import { PolicyRun } from './policies/policy-run';
+
+type DefinitionCheck = (fleet: ResolvedFleet) => Problem[];
+type ClusterCheck = (rendered: RenderedCluster, files: readonly OutputFile[], fleet: ResolvedFleet) => Problem[];
+
+/** They run once, before anything is rendered. */
+const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, checkDestinations];
+
+/** They run on each rendered cluster. */
+const CLUSTER_CHECKS: readonly ClusterCheck[] = [
+  (rendered, _files, fleet) => checkCluster(rendered, fleet),
+  (rendered, files, fleet) => checkContents(rendered, files, fleet.folder),
+  checkSizes,
+];
+
+/** Every check of one build: the built-in ones, and then the user's policies. */
+export class FleetChecks {
+  private readonly policies: PolicyRun;
+
+  constructor(private readonly fleet: ResolvedFleet) {
+    this.policies = new PolicyRun(fleet);
+  }
+
+  /** Whether the clusters that were not selected must be rendered too. */
+  get needsEveryCluster(): boolean {
+    return this.policies.needsEveryCluster;
+  }
+
+  checkDefinitions(): Problem[] {
+    return [...DEFINITION_CHECKS.flatMap((check) => check(this.fleet)), ...this.policies.unusedExemptions()];
+  }
+
+  /** Policies may rely on valid objects, so they see only a cluster that rendered and passed without an error. */
+  checkCluster(rendered: RenderedCluster, files: readonly OutputFile[], hasRenderErrors: boolean): Problem[] {
+    const problems = CLUSTER_CHECKS.flatMap((check) => check(rendered, files, this.fleet));
+    return hasRenderErrors || hasErrors(problems) ? problems : [...problems, ...this.policies.checkCluster(rendered)];
+  }
+
+  /** Call it last, and only if no cluster had an error. */
+  checkFleet(): Problem[] {
+    return this.policies.checkFleet();
+  }
+}
