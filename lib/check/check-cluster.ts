@@ -3,9 +3,8 @@ import type { Problem } from '../core/problem';
 import { isDeliveryObject } from '../delivery/labels';
 import type { KubeObject } from '../kubernetes/objects';
 import { ClusterApi } from '../kubernetes/validation/cluster-api';
-import { fleetCrds } from '../render/fleet-crds';
 import type { RenderedCluster } from '../render/model';
-import type { ResolvedFleet } from '../resolve/model';
+import type { RenderRun } from '../render/render-run';
 import { isSecret } from '../secrets/objects';
 import { withoutSecrets } from '../secrets/values';
 import { checkObjects, isServedCrd, plainSecretFaults, problemOf, unknownKinds } from './check-objects';
@@ -16,11 +15,11 @@ const SECRET_HINT =
 const SHARED_SECRET_HINT = 'Encrypt it with SOPS, or render it from a template that has allowPlainSecrets.';
 
 /** Every built-in check of one cluster's objects. */
-export function checkCluster(rendered: RenderedCluster, fleet: ResolvedFleet): Problem[] {
+export function checkCluster(rendered: RenderedCluster, { fleet, crds }: RenderRun): Problem[] {
   const { cluster, instances, shared } = rendered;
   const all: KubeObject[] = [];
   for (const { objects } of [...shared, ...instances]) for (const object of objects) all.push(object);
-  const api = new ClusterApi(cluster.view.kubernetesVersion, [...fleetCrds(fleet), ...all.filter(isServedCrd)]);
+  const api = new ClusterApi(cluster.view.kubernetesVersion, [...crds.objects, ...all.filter(isServedCrd)]);
 
   const ofShared = shared.flatMap(({ name, objects }) => {
     const secrets = objects.flatMap((object) => plainSecretFaults(object, 'error', SHARED_SECRET_HINT));

@@ -1,5 +1,6 @@
 import { hasErrors, type Problem } from '../core/problem';
 import type { OutputFile, RenderedCluster } from '../render/model';
+import type { RenderRun } from '../render/render-run';
 import type { ResolvedFleet } from '../resolve/model';
 import { checkCluster } from './check-cluster';
 import { checkContents } from './delivery/contents';
@@ -9,15 +10,15 @@ import { checkExclusiveNames } from './exclusive-names';
 import { PolicyRun } from './policies/policy-run';
 
 type DefinitionCheck = (fleet: ResolvedFleet) => Problem[];
-type ClusterCheck = (rendered: RenderedCluster, files: readonly OutputFile[], fleet: ResolvedFleet) => Problem[];
+type ClusterCheck = (rendered: RenderedCluster, files: readonly OutputFile[], run: RenderRun) => Problem[];
 
 /** They run once, before anything is rendered. */
 const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, checkDestinations];
 
 /** They run on each rendered cluster. */
 const CLUSTER_CHECKS: readonly ClusterCheck[] = [
-  (rendered, _files, fleet) => checkCluster(rendered, fleet),
-  (rendered, files, fleet) => checkContents(rendered, files, fleet.folder),
+  (rendered, _files, run) => checkCluster(rendered, run),
+  (rendered, files, { fleet }) => checkContents(rendered, files, fleet.folder),
   checkSizes,
 ];
 
@@ -25,8 +26,8 @@ const CLUSTER_CHECKS: readonly ClusterCheck[] = [
 export class FleetChecks {
   private readonly policies: PolicyRun;
 
-  constructor(private readonly fleet: ResolvedFleet) {
-    this.policies = new PolicyRun(fleet);
+  constructor(private readonly run: RenderRun) {
+    this.policies = new PolicyRun(run.fleet);
   }
 
   /** Whether the clusters that were not selected must be rendered too. */
@@ -35,12 +36,12 @@ export class FleetChecks {
   }
 
   checkDefinitions(): Problem[] {
-    return [...DEFINITION_CHECKS.flatMap((check) => check(this.fleet)), ...this.policies.unusedExemptions()];
+    return [...DEFINITION_CHECKS.flatMap((check) => check(this.run.fleet)), ...this.policies.unusedExemptions()];
   }
 
   /** Policies may rely on valid objects, so they see only a cluster that rendered and passed without an error. */
   checkCluster(rendered: RenderedCluster, files: readonly OutputFile[], hasRenderErrors: boolean): Problem[] {
-    const problems = CLUSTER_CHECKS.flatMap((check) => check(rendered, files, this.fleet));
+    const problems = CLUSTER_CHECKS.flatMap((check) => check(rendered, files, this.run));
     return hasRenderErrors || hasErrors(problems) ? problems : [...problems, ...this.policies.checkCluster(rendered)];
   }
 

@@ -8,6 +8,7 @@ import { selectClusters } from '../project/select-clusters';
 import type { OutputFile, RenderedCluster } from '../render/model';
 import { outputFiles } from '../render/output-files';
 import { renderCluster } from '../render/render-cluster';
+import { RenderRun } from '../render/render-run';
 import type { ResolvedFleet } from '../resolve/model';
 
 export interface BuildOptions extends CommandOptions, ClusterSelection {
@@ -24,6 +25,8 @@ export interface BuiltCluster {
 
 export interface BuiltFleet {
   readonly fleet: ResolvedFleet;
+  /** For saving the chart cache. */
+  readonly run: RenderRun;
   /** Only warnings: errors are thrown. */
   readonly problems: Problem[];
 }
@@ -39,7 +42,8 @@ export function buildFleet(
 ): BuiltFleet {
   const fleet = resolveProject(project, options);
   const selected = new Set(selectClusters(fleet, options, options.formerClusters));
-  const checks = new FleetChecks(fleet);
+  const run = new RenderRun(fleet);
+  const checks = new FleetChecks(run);
   const clusters = checks.needsEveryCluster ? fleet.clusters : [...selected];
   const findings: Problem[][] = [[...fleet.problems], checks.checkDefinitions()];
   let isValid = !findings.some(hasErrors);
@@ -50,7 +54,7 @@ export function buildFleet(
 
   for (const cluster of clusters) {
     const problems: Problem[] = [];
-    const fromTemplates = renderCluster(cluster, fleet, problems, onInstance);
+    const fromTemplates = renderCluster(cluster, run, problems, onInstance);
     const rendered = project.amend?.(fromTemplates) ?? fromTemplates;
     const files = outputFiles(rendered, problems);
     const ofCluster = problems.concat(checks.checkCluster(rendered, files, hasErrors(problems)));
@@ -64,7 +68,7 @@ export function buildFleet(
   // The fleet view repeats a faulty instance's problems for every template that asks for its values.
   const problems = [...new Map(findings.flat().map((problem) => [identityOf(problem), problem])).values()];
   failOnErrors(problems);
-  return { fleet, problems };
+  return { fleet, run, problems };
 }
 
 function identityOf({ instance, object, field, file, line, message }: Problem): string {

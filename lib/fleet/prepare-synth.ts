@@ -11,7 +11,6 @@ import { type ChangeKind, compareCluster, textsOf } from '../output/compare-clus
 import { type ClusterFolder, OutputFolder } from '../output/output-folder';
 import { addWrites, findCollisions, noWrites, type PendingWrites } from '../output/pending';
 import { distOf, type Project } from '../project/project';
-import { saveChartCache } from '../render/fleet-includes';
 import { addChanges, type ClusterOutput, summarize, walkOutput } from './compare-fleet';
 import type { OutputSummary, SynthOptions, SynthResult } from './synth-model';
 import { forgetUnfinishedEdit, unfinishedEdit } from './unfinished-edit';
@@ -95,7 +94,7 @@ export function prepareSynth(project: Project, options: PrepareOptions): Prepare
     lossesSinceCommit,
     record: lastCommit.nextRecord((file) => writes.contents.has(file)),
     isWhole: hasAllClusters && output.folder === distOf(project),
-    saveCharts: () => saveChartCache(project.fleet, { prune: hasAllClusters }),
+    saveCharts: () => walked.run.saveChartCache({ prune: hasAllClusters }),
   };
 }
 

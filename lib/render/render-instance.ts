@@ -8,37 +8,39 @@ import { nodeOf } from '../core/schema-node';
 import { dropIfPromise, problemsOfThrow } from '../core/thrown';
 import type { KubeObject } from '../kubernetes/objects';
 import { fileResolver } from '../resolve/file-access';
-import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
+import type { ResolvedInstance } from '../resolve/model';
 import { secretTexts, withoutSecrets } from '../secrets/values';
 import { collectApiObjects } from './collect';
-import { includesOf } from './fleet-includes';
 import { frozenPathResolver } from './frozen-paths';
 import { adoptObject, markOwner, requireIdentity } from './metadata';
 import type { RenderedInstance } from './model';
+import type { RenderRun } from './render-run';
 
 /** Runs the template's `render` for one instance. With faults, it adds them to `problems` and gives nothing. */
 export function renderInstance(
   instance: ResolvedInstance,
-  fleet: ResolvedFleet,
+  run: RenderRun,
   problems: Problem[],
 ): RenderedInstance | undefined {
   try {
-    return { instance, objects: renderObjects(instance, fleet, problems) };
+    return { instance, objects: renderObjects(instance, run, problems) };
   } catch (thrown) {
+    const { fleet } = run;
     const details = { ...displaySource(fleet.folder, instance.template.locate()), instance: instance.id };
     problems.push(...withoutSecrets(problemsOfThrow(thrown, 'render', fleet.folder, details), instance));
     return undefined;
   }
 }
 
-function renderObjects(instance: ResolvedInstance, fleet: ResolvedFleet, problems: Problem[]): KubeObject[] {
+function renderObjects(instance: ResolvedInstance, run: RenderRun, problems: Problem[]): KubeObject[] {
   const { id, name, namespace, labels, values, expiresAt, cluster, template } = instance;
+  const { fleet } = run;
   const scope = new InstanceChart({
     template: template.name,
     name,
     namespace,
     kubernetesVersion: cluster.kubernetesVersion,
-    includes: includesOf(fleet),
+    includes: run.includes,
     resolvePath: frozenPathResolver(instance, fleet.folder),
     hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0,
   });

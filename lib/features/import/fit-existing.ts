@@ -8,6 +8,7 @@ import type { KubeObject } from '../../kubernetes/objects';
 import { entriesOf } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
 import { renderCluster } from '../../render/render-cluster';
+import { RenderRun } from '../../render/render-run';
 import type { PlacedInstance, ResolvedCluster } from '../../resolve/model';
 import { withoutOurs } from './differences';
 import { fitEntries } from './fit';
@@ -28,6 +29,7 @@ export function fitExisting(
   for (const { id } of originals) overlay.set(`clusters/${id}.yaml`, 'values: {}\n');
   const fleet = resolveProject({ ...project, overlay }, draft);
   failOnErrors(fleet.problems);
+  const run = new RenderRun(fleet);
   const placed = entriesOf(fleet);
   const ids = new Set(originals.map(({ id }) => id));
   const examples = [...placed.values()]
@@ -41,7 +43,7 @@ export function fitExisting(
     const instance = { ...like, id: `${like.cluster.name}/${template}/${name}`, name, declared };
     const cluster = fleet.clusters.find((one) => one.name === like.cluster.name) as ResolvedCluster;
     const problems: Problem[] = [];
-    const [rendered] = renderCluster({ ...cluster, instances: [instance] }, fleet, problems).instances;
+    const [rendered] = renderCluster({ ...cluster, instances: [instance] }, run, problems).instances;
     const wanted = originals.find(({ id }) => id === instance.id)?.objects ?? [];
     const namesake = ({ kind, metadata }: KubeObject): KubeObject | undefined =>
       wanted.find((one) => one.kind === kind && one.metadata.name === metadata.name);

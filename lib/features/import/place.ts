@@ -6,7 +6,7 @@ import { count, listSome, quote } from '../../core/text';
 import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
 import { groupKindOf, type KubeObject, objectKey, objectName } from '../../kubernetes/objects';
 import { clusterScopedKindsIn, isClusterScoped } from '../../kubernetes/scope';
-import { fleetCrds } from '../../render/fleet-crds';
+import { RenderRun } from '../../render/render-run';
 import type { ResolvedFleet } from '../../resolve/model';
 import type { ImportOptions } from './command-model';
 import { withoutOurs } from './differences';
@@ -69,7 +69,8 @@ function withNamespaces(
   fleet: ResolvedFleet,
   notes: Problem[],
 ): ReadOriginal[] {
-  const unscoped = new Set(clusterScopedKindsIn([...fleetCrds(fleet), ...originals.flatMap(({ objects }) => objects)]));
+  const crds = new RenderRun(fleet).crds.objects;
+  const unscoped = new Set(clusterScopedKindsIn([...crds, ...originals.flatMap(({ objects }) => objects)]));
   let filled = 0;
   const result = originals.map((original) => ({
     ...original,

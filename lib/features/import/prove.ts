@@ -1,6 +1,7 @@
 import { error, hasErrors, type Problem } from '../../core/problem';
 import type { KubeObject } from '../../kubernetes/objects';
 import { renderCluster } from '../../render/render-cluster';
+import { RenderRun } from '../../render/render-run';
 import type { ResolvedFleet } from '../../resolve/model';
 import { differences } from './differences';
 import type { PlacedOriginal } from './place';
@@ -9,9 +10,10 @@ export type ObjectsById = ReadonlyMap<string, readonly KubeObject[]>;
 
 /** What each instance of a template renders, on every cluster. */
 export function renderTemplate(fleet: ResolvedFleet, template: string, problems: Problem[]): ObjectsById {
+  const run = new RenderRun(fleet);
   const rendered = fleet.clusters.flatMap((cluster) => {
     const instances = cluster.instances.filter((one) => one.template.name === template);
-    return instances.length === 0 ? [] : renderCluster({ ...cluster, instances }, fleet, problems).instances;
+    return instances.length === 0 ? [] : renderCluster({ ...cluster, instances }, run, problems).instances;
   });
   return new Map(rendered.map(({ instance, objects }) => [instance.id, objects]));
 }

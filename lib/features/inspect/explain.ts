@@ -8,6 +8,7 @@ import type { CommandOptions } from '../../project/options';
 import { resolveProject } from '../../project/resolve-project';
 import { findInstance } from '../../project/select-instances';
 import { renderCluster } from '../../render/render-cluster';
+import { RenderRun } from '../../render/render-run';
 import { type ExplainedValue, explainValues } from '../../resolve/values/explain';
 import { maskObject } from '../../secrets/objects';
 import { secretTexts } from '../../secrets/values';
@@ -38,7 +39,8 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const problems = fleet.problems.filter((problem) => (problem.instance ?? placed.id) === placed.id);
   const instance = fleet.resolveInstance(placed, problems);
   if (instance === undefined) throw new FleetError(problems);
-  const { instances } = renderCluster({ ...cluster, instances: isExpired ? [] : [placed] }, fleet, problems);
+  const run = new RenderRun(fleet);
+  const { instances } = renderCluster({ ...cluster, instances: isExpired ? [] : [placed] }, run, problems);
   failOnErrors(problems);
   const secrets = secretTexts(nodeOf(instance.template.values), instance.values);
   return {

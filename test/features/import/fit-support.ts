@@ -6,6 +6,7 @@ import { fitEntries } from '../../../lib/features/import/fit';
 import { objectKey } from '../../../lib/kubernetes/objects';
 import { resolveProject } from '../../../lib/project/resolve-project';
 import { renderInstance } from '../../../lib/render/render-instance';
+import { RenderRun } from '../../../lib/render/render-run';
 import { fleetOf } from '../../build-fleet';
 
 /** A template of plain objects. */
@@ -27,7 +28,7 @@ export function synth(template, { name, ...props }, clusterProps = {}) {
   const problems = [...fleet.problems];
   failOnErrors(problems);
   const instance = fleet.resolveInstance(fleet.clusters[0].instances[0], problems);
-  const rendered = instance && renderInstance(instance, fleet, problems);
+  const rendered = instance && renderInstance(instance, new RenderRun(fleet), problems);
   failOnErrors(problems);
   const objects = JSON.parse(JSON.stringify(rendered.objects));
   for (const { metadata } of objects) {

@@ -7,6 +7,7 @@ import { requireOwn } from '../../../project/loader/packages';
 import type { Project } from '../../../project/project';
 import { resolveProject } from '../../../project/resolve-project';
 import { renderCluster } from '../../../render/render-cluster';
+import { RenderRun } from '../../../render/render-run';
 import type { ResolvedCluster, ResolvedFleet } from '../../../resolve/model';
 import { Releases } from '../../../resolve/releases';
 import { HEAD, RELEASE_ANNOTATION, rolloutFileOf } from '../../../resolve/releases/names';
@@ -26,6 +27,8 @@ export function proveRelease(before: ResolvedFleet, staged: Project, template: s
   const after = resolveProject({ ...staged, overlay: new Map([[rolloutFileOf(template), text]]) }, before);
   findRollout(after, template);
 
+  const runBefore = new RenderRun(before);
+  const runAfter = new RenderRun(after);
   const differing: string[] = [];
   const problems: Problem[] = [];
   before.clusters.forEach((cluster, index) => {
@@ -33,8 +36,8 @@ export function proveRelease(before: ResolvedFleet, staged: Project, template: s
       (one) => one.template.name === template && (one.stage.release ?? HEAD) === HEAD,
     );
     // The working copy's own faults are the synth's to report.
-    const wanted = objectsById(cluster, new Set(onHead.map(({ id }) => id)), before, []);
-    const found = objectsById(after.clusters[index] as ResolvedCluster, new Set(wanted.keys()), after, problems);
+    const wanted = objectsById(cluster, new Set(onHead.map(({ id }) => id)), runBefore, []);
+    const found = objectsById(after.clusters[index] as ResolvedCluster, new Set(wanted.keys()), runAfter, problems);
     for (const [id, objects] of wanted) if (found.get(id) !== objects) differing.push(id);
   });
   if (differing.length === 0) return;
@@ -61,12 +64,12 @@ function requireLoading(staged: Project, template: string, release: string): voi
 function objectsById(
   cluster: ResolvedCluster,
   ids: ReadonlySet<string>,
-  fleet: ResolvedFleet,
+  run: RenderRun,
   problems: Problem[],
 ): Map<string, string | undefined> {
   if (ids.size === 0) return new Map();
   const instances = cluster.instances.filter(({ id }) => ids.has(id));
-  const rendered = renderCluster({ ...cluster, instances }, fleet, problems, () => undefined).instances;
+  const rendered = renderCluster({ ...cluster, instances }, run, problems).instances;
   return new Map(rendered.map(({ instance, objects }) => [instance.id, canonicalJson(objects.map(withoutRelease))]));
 }
 

@@ -1,4 +1,5 @@
 import * as path from 'node:path';
+import { Includes } from '../constructs/includes';
 import { displaySource } from '../core/call-site';
 import { valueAt } from '../core/data';
 import { fail } from '../core/errors';
@@ -9,28 +10,48 @@ import { isCrd, type KubeObject } from '../kubernetes/objects';
 import type { ResolvedFleet } from '../resolve/model';
 
 const HINT = 'List CustomResourceDefinitions of apiextensions.k8s.io/v1, or files and folders that hold them.';
-const loaded = new WeakMap<ResolvedFleet, { crds: KubeObject[]; faults: Problem[] }>();
 
-/** The CRDs of the fleet's `crds` setting, read once in a run. What is wrong with it is added to `problems`. */
-export function fleetCrds(fleet: ResolvedFleet, problems: Problem[] = []): readonly KubeObject[] {
-  let result = loaded.get(fleet);
-  if (result === undefined) {
-    const { crds = [], root, locate } = fleet.definition;
-    const faults: Problem[] = [];
-    const read = (entry: unknown, index: number): KubeObject[] => {
-      try {
-        return crdsOf(entry, root);
-      } catch (thrown) {
-        const details = { ...displaySource(fleet.folder, locate()), field: `crds[${index}]` };
-        faults.push(...problemsOfThrow(thrown, 'reading it', fleet.folder, details));
-        return [];
-      }
-    };
-    result = { crds: [crds].flat().flatMap(read), faults };
-    loaded.set(fleet, result);
+interface FleetCrds {
+  readonly objects: readonly KubeObject[];
+  /** What is wrong with the `crds` setting. */
+  readonly problems: readonly Problem[];
+}
+
+/** What all the instances of one run share, so that nothing is read twice. A later run reads the files again. */
+export class RenderRun {
+  /** The charts and manifests that templates have asked for. */
+  readonly includes: Includes;
+  #crds: FleetCrds | undefined;
+
+  constructor(readonly fleet: ResolvedFleet) {
+    this.includes = new Includes(fleet.definition.root, () => this.crds.objects);
   }
-  problems.push(...result.faults);
-  return result.crds;
+
+  /** The CRDs of the fleet's `crds` setting, read on first use. */
+  get crds(): FleetCrds {
+    this.#crds ??= readCrds(this.fleet);
+    return this.#crds;
+  }
+
+  /** Saves the charts that this run rendered. Prune only after a successful run over every cluster. */
+  saveChartCache({ prune }: { readonly prune: boolean }): void {
+    this.includes.charts.save(prune);
+  }
+}
+
+function readCrds({ definition, folder }: ResolvedFleet): FleetCrds {
+  const { crds = [], root, locate } = definition;
+  const problems: Problem[] = [];
+  const objects = [crds].flat().flatMap((entry, index) => {
+    try {
+      return crdsOf(entry, root);
+    } catch (thrown) {
+      const details = { ...displaySource(folder, locate()), field: `crds[${index}]` };
+      problems.push(...problemsOfThrow(thrown, 'reading it', folder, details));
+      return [];
+    }
+  });
+  return { objects, problems };
 }
 
 function crdsOf(entry: unknown, root: string | undefined): KubeObject[] {
