@@ -1,10 +1,10 @@
-import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { displayPath } from '../core/call-site';
 import { codeOf, fail } from '../core/errors';
 import { enterFolder, readAtMost } from './bounded-files';
 import { type Manifest, readManifests } from './manifest-reader';
+import { readText } from './text';
 
 export interface ManifestInFile extends Manifest {
   /** As messages show it. */
@@ -27,8 +27,7 @@ export function readManifestFile(source: string | number, file: string): Manifes
 
 export function readManifestBytes(bytes: Buffer, file: string): ManifestInFile[] {
   if (bytes.length > MAX_MEBIBYTES * 2 ** 20) tooLarge(file);
-  if (!isUtf8(bytes) || bytes.includes(0)) fail('the file is not UTF-8', { file, hint: 'Save it as UTF-8.' });
-  return readManifests(bytes.toString(), file).map((manifest) => ({ ...manifest, file }));
+  return readManifests(readText(bytes, file), file).map((manifest) => ({ ...manifest, file }));
 }
 
 function tooLarge(file: string): never {

@@ -2,6 +2,7 @@ import type { Alias, CST, Document, ErrorCode, ParsedNode, YAMLError } from 'yam
 import { fail } from '../core/errors';
 import { error, type Problem } from '../core/problem';
 import { count } from '../core/text';
+import { withoutBom } from './text';
 
 /** The parser keeps some hundred bytes for each token of a document, however short the token is. */
 const MAX_TOKENS = 3_000_000;
@@ -38,7 +39,7 @@ export class YamlParser {
   /** One at a time, so that only one document's tokens are in memory. */
   documents(text: string): Iterable<Document.Parsed> {
     // Kubernetes ends a line at a lone CR too. Otherwise a file that opens with a comment would seem empty.
-    const source = text.replace(/^\ufeff/, '').replace(/\r(?!\n)/g, '\n');
+    const source = withoutBom(text).replace(/\r(?!\n)/g, '\n');
     if (source.length > MAX_TOKENS) this.countTokens(source);
     return new this.yaml.Composer({ schema: 'failsafe', uniqueKeys: false }).compose(this.tokens(source));
   }

@@ -1,3 +1,5 @@
+import { withoutBom } from '../formats/text';
+
 /** The texts of a cluster's generated files, by their path in its folder. */
 export type ClusterFiles = ReadonlyMap<string, string>;
 
@@ -13,5 +15,5 @@ export interface Baseline {
 
 /** Undoes what a checkout or an editor on Windows does to a file. */
 export function normalizeText(text: string): string {
-  return (text.startsWith('\uFEFF') ? text.slice(1) : text).replaceAll('\r\n', '\n');
+  return withoutBom(text).replaceAll('\r\n', '\n');
 }

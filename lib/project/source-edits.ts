@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { codeOf, fail } from '../core/errors';
 import { refuseLinks } from '../core/files';
+import { readText } from '../formats/text';
 
 /** One source file's change. The path is relative to the project, with `/`, and null stands for no file. */
 export interface SourceEdit {
@@ -24,7 +25,10 @@ export class SourceEdits {
   /** Gives a file new text, or deletes it. */
   write(file: string, text: string | null): void {
     requireOwnPath(this.root, file);
-    this.files.set(file, { ...this.open(file), after: text });
+    const edit = this.open(file);
+    // Bytes that are not UTF-8 were read as U+FFFD, and saving that text would destroy them.
+    if (/[\0\ufffd]/.test(edit.before ?? '')) readText(fs.readFileSync(path.join(this.root, file)), file);
+    this.files.set(file, { ...edit, after: text });
   }
 
   /** What differs from the disk, in the order in which the files were first touched. */

@@ -2,8 +2,8 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { sha256Hex } from '../../core/digest';
 import { fail } from '../../core/errors';
-import { withUnixLineEnds } from '../../core/line-ends';
 import { enterFolder } from '../../formats/bounded-files';
+import { withUnixLineEnds } from '../../formats/text';
 
 export interface LocalChart {
   /** Contents by relative path, sorted. A packaged chart has the one path `''`. */

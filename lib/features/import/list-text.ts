@@ -1,3 +1,4 @@
+import { withoutBom } from '../../formats/text';
 import { writeInstanceFile } from '../../project/edit/instance-file';
 import type { ImportedEntry } from './model';
 
@@ -14,8 +15,7 @@ export function listText(entries: readonly ImportedEntry[]): string {
 
 /** A list file with more entries, or nothing if the file is not a plain block list that ends with its last entry. */
 export function appendToList(text: string, entries: readonly ImportedEntry[]): string | undefined {
-  const lines = text
-    .replace(/^\uFEFF/, '')
+  const lines = withoutBom(text)
     .split(/\r?\n/)
     .filter((line) => !/^\s*(?:#|$)/.test(line));
   const body = lines[0] === '---' ? lines.slice(1) : lines;

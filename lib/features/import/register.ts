@@ -1,4 +1,5 @@
 import { fail } from '../../core/errors';
+import { bomOf, withoutBom } from '../../formats/text';
 
 const COMMENT_OR_STRING = /\/\/.*|\/\*[\s\S]*?\*\/|'(?:\\.|[^'\\\n])*'|"(?:\\.|[^"\\\n])*"|`(?:\\[\s\S]|[^`\\])*`/g;
 const IMPORT = /^import\b[^'"`;(]*(['"])(.*?)\1(;?).*\n/gm;
@@ -16,7 +17,7 @@ export interface Registration {
 
 /** The fleet's file with a template imported and at the end of `templates`, in the file's own style. */
 export function registerTemplate(text: string, file: string, registration: Registration): string {
-  const [, mark = '', body = ''] = /^(\uFEFF?)([\s\S]*)$/.exec(text) ?? [];
+  const body = withoutBom(text);
   const isCrlf = body.includes('\r\n') && !/(?<!\r)\n/.test(body);
   const source = isCrlf ? body.replaceAll('\r\n', '\n') : body;
   const code = blanked(source);
@@ -34,7 +35,7 @@ export function registerTemplate(text: string, file: string, registration: Regis
       },
     );
   }
-  return mark + (isCrlf ? imported.replaceAll('\n', '\r\n') : imported);
+  return bomOf(text) + (isCrlf ? imported.replaceAll('\n', '\r\n') : imported);
 }
 
 /** The text at the same offsets, with comments and the insides of strings blanked. */

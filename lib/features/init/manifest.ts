@@ -1,6 +1,7 @@
 import { type DataMap, isMap, type StringMap } from '../../core/data';
 import { fail } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
+import { withoutBom } from '../../formats/text';
 import { OWN, VENDORED } from './own-package';
 
 const file = 'package.json';
@@ -73,7 +74,7 @@ function parse(text: string): DataMap {
   const hint = 'Fix it, or delete it to get a new one.';
   let data: unknown;
   try {
-    data = JSON.parse(text.replace(/^\uFEFF/, ''));
+    data = JSON.parse(withoutBom(text));
   } catch {
     fail('this is not JSON in UTF-8', { file, hint });
   }

@@ -4,6 +4,7 @@ import { codeOf, fail, failOnErrors } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { quote } from '../../core/text';
 import { readAtMost } from '../../formats/bounded-files';
+import { readText } from '../../formats/text';
 import { MAX_NESTING, Written } from '../../formats/written';
 import { fieldOfHeader } from '../../resolve/files/csv-columns';
 import type { Rollout } from '../../resolve/rollout/model';
@@ -30,7 +31,7 @@ export function readGivenValues({ schemas }: Rollout, given: GivenValues & { rea
   const schema = withKeysOfAll(schemas);
   const texts = [
     ...Object.entries(set),
-    ...Object.entries(setFile).map(([key, file]) => [key, readText(callerFolder, file)] as const),
+    ...Object.entries(setFile).map(([key, file]) => [key, readValueFile(callerFolder, file)] as const),
   ];
   let merged: unknown = values;
   for (const [key, text] of texts) {
@@ -66,16 +67,16 @@ function withValue(parent: unknown, field: FieldPath, depth: number, value: Writ
   return map;
 }
 
-function readText(folder: string, file: string): string {
+function readValueFile(folder: string, file: string): string {
   const absolute = path.resolve(folder, file);
+  let bytes: Buffer | undefined;
   try {
-    const bytes = readAtMost(absolute, MAX_FILE_MEGABYTES);
-    if (bytes !== undefined) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    bytes = readAtMost(absolute, MAX_FILE_MEGABYTES);
   } catch (thrown) {
-    if (codeOf(thrown) === 'ERR_ENCODING_INVALID_ENCODED_DATA') {
-      fail(`${file} is not UTF-8 text`, { hint: 'Save it as UTF-8, or encode it as base64.' });
-    }
     fail(`${file} cannot be read (${codeOf(thrown)})`, { hint: `It was looked for at ${absolute}.` });
   }
-  return fail(`${file} is larger than ${MAX_FILE_MEGABYTES} MiB`, { hint: 'No Kubernetes object can hold that much.' });
+  if (bytes === undefined) {
+    fail(`${file} is larger than ${MAX_FILE_MEGABYTES} MiB`, { hint: 'No Kubernetes object can hold that much.' });
+  }
+  return readText(bytes, file, 'Save it as UTF-8, or encode it as base64.');
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, parseDocument } from 'yaml';
 import { ownValue } from '../../core/data';
+import { bomOf, withoutBom } from '../../formats/text';
 import type { Pin, RolloutState } from '../../resolve/rollout/model';
 import { ROLLOUT_FORMAT } from '../../resolve/rollout/rollout-file';
 
@@ -10,7 +11,7 @@ const NEW_FILE = `# Which release each wave runs. Changed by release, promote, r
 export function rolloutText(text: string | null, before: RolloutState | undefined, after: RolloutState): string {
   const old = text ?? NEW_FILE;
   // Quoted as YAML 1.1 needs, so that a wave named "no" is read back as text.
-  const document = parseDocument(old.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), {
+  const document = parseDocument(withoutBom(old).replaceAll('\r\n', '\n'), {
     compat: 'yaml-1.1',
     stringKeys: true,
   });
@@ -36,9 +37,7 @@ export function rolloutText(text: string | null, before: RolloutState | undefine
     document.set('rolledBack', document.createNode(after.rolledBack, { flow: true }));
   }
   const written = document.toString({ lineWidth: 0, flowCollectionPadding: false });
-  return (
-    (old.startsWith('\ufeff') ? '\ufeff' : '') + (old.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written)
-  );
+  return bomOf(old) + (old.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written);
 }
 
 function fieldsOf(pin: Pin | undefined): Partial<Pin> {

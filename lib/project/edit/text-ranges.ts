@@ -1,3 +1,5 @@
+import { bomOf } from '../../formats/text';
+
 /** Offsets in a text: the first character, and the one after the last. */
 export type Range = readonly [start: number, end: number];
 
@@ -15,7 +17,7 @@ export function cutRanges(text: string, ranges: readonly Range[]): string {
 /** Where the line of an offset starts. A byte-order mark belongs to the file, not to its first line. */
 export function lineStart(text: string, offset: number): number {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
-  return start === 0 && text.startsWith('\ufeff') ? 1 : start;
+  return start || bomOf(text).length;
 }
 
 /** Where the next line starts, or the text ends. */

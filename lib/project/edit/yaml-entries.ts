@@ -1,4 +1,5 @@
 import { type CST, type Document, isMap, isSeq, type ParsedNode, parseAllDocuments, type YAMLSeq } from 'yaml';
+import { bomOf, withoutBom } from '../../formats/text';
 import { lineEnd, lineStart, type Range } from './text-ranges';
 
 /** One instance in the text of a YAML or JSON list. */
@@ -22,7 +23,7 @@ const FOREIGN_COMMENT = /^[ \t]*#[ \t]*(?:yaml-language-server:|-[ \t]+(?:\{|\w+
 /** The entries of each document. A document that is a map is one entry. */
 export function findEntries(text: string): ListEntry[][] {
   // The parser counts a byte-order mark as indentation in places; a line break keeps the offsets without that.
-  const source = text.replace(/^\ufeff/, '\n');
+  const source = bomOf(text) ? `\n${withoutBom(text)}` : text;
   const options = { schema: 'failsafe', merge: true, keepSourceTokens: true, uniqueKeys: false } as const;
   return parseAllDocuments(source, options).map((document) => {
     const { contents } = document;

@@ -4,6 +4,7 @@ import type { BuildFailure, Loader, Message, OutputFile, Plugin } from 'esbuild'
 import type { DataMap } from '../../core/data';
 import { FleetError } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
+import { withoutBom } from '../../formats/text';
 import { describeFile } from '../../resolve/releases/run-bundle';
 import { externalPackages, PACKAGES } from './packages';
 import { registerSourceMap } from './stack-traces';
@@ -93,7 +94,7 @@ const ownPlaces = (unsaved: UnsavedFiles): Plugin => ({
       const text = unsaved.get(file) ?? readFileSync(file, 'utf8');
       if (!unsaved.has(file) && !Object.keys(OWN_PLACE).some((name) => text.includes(name))) return undefined;
       const declaration = `var __fleetFile = __fleetDescribe(${JSON.stringify(file)});`;
-      return { contents: declaration + text.replace(/^\uFEFF?#!/, '//'), loader: file.slice(-2) as Loader };
+      return { contents: declaration + withoutBom(text).replace(/^#!/, '//'), loader: file.slice(-2) as Loader };
     });
   },
 });

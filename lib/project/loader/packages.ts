@@ -4,6 +4,7 @@ import * as path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { OnResolveArgs, OnResolveResult, Plugin } from 'esbuild';
 import type { DataMap } from '../../core/data';
+import { readText } from '../../formats/text';
 import { packageOf, SHARED_PACKAGES } from '../../resolve/releases/package-versions';
 import { tryResolve } from '../../resolve/releases/run-bundle';
 
@@ -71,8 +72,7 @@ function isEsModule(file: string): boolean {
   if (!/\.[jt]s$/.test(file)) return /\.m[jt]s$/.test(file);
   for (let folder = path.dirname(file); folder !== path.dirname(folder); folder = path.dirname(folder)) {
     const manifest = path.join(folder, 'package.json');
-    if (fs.existsSync(manifest))
-      return JSON.parse(new TextDecoder().decode(fs.readFileSync(manifest))).type === 'module';
+    if (fs.existsSync(manifest)) return JSON.parse(readText(fs.readFileSync(manifest), manifest)).type === 'module';
   }
   return false;
 }

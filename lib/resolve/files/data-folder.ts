@@ -2,12 +2,12 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { codeOf, fail } from '../../core/errors';
 import { enterFolder, readAtMost } from '../../formats/bounded-files';
+import { lineAt, readText, withoutBom } from '../../formats/text';
 
 /** Changes that are not saved yet: a file's path from the root, and its new text or `null` if it is deleted. */
 export type Overlay = ReadonlyMap<string, string | null>;
 
 const MAX_MEGABYTES = 32;
-const UTF8 = new TextDecoder('utf-8', { fatal: true });
 const NOT_DATA =
   /^[.#]|^~\$|~$|^readme(?:\.txt|\.rst|\.adoc)$|^node_modules$|^(?:package|tsconfig.*)\.json$|\.(?:[cm]?[jt]sx?|map|md|bak|orig|rej|sw[op]|tmp|schema\.json)$/i;
 
@@ -35,29 +35,24 @@ export function listDataFiles(root: string, overlay: Overlay): string[] {
 
 /** A data file's text, without a byte-order mark. */
 export function readDataFile(root: string, file: string, overlay: Overlay): string {
-  const text = overlay.get(file)?.replace(/^\ufeff/, '') ?? decode(path.join(root, file), file);
-  const lineAt = (offset: number): number => text.slice(0, offset).split('\n').length;
-  if (text.includes('\0')) notUtf8(file, lineAt(text.indexOf('\0')));
+  const unsaved = overlay.get(file);
+  const text = typeof unsaved === 'string' ? withoutBom(unsaved) : readFromDisk(path.join(root, file), file);
   const conflict = text.search(/^(?:<{7}|>{7})(?: |$)/m);
   if (conflict >= 0) {
-    fail('the file holds the marks of a merge conflict', { file, line: lineAt(conflict), hint: 'Finish the merge.' });
+    fail('the file holds the marks of a merge conflict', {
+      file,
+      line: lineAt(text, conflict),
+      hint: 'Finish the merge.',
+    });
   }
   return text;
 }
 
-function decode(absolute: string, file: string): string {
+function readFromDisk(absolute: string, file: string): string {
   const bytes =
     attempt(file, () => readAtMost(absolute, MAX_MEGABYTES)) ??
     fail(`the file is larger than ${MAX_MEGABYTES} MiB`, { file, hint: 'Move long values to files/.' });
-  try {
-    return UTF8.decode(bytes);
-  } catch {
-    return notUtf8(file, bytes.toString().split('\ufffd', 1).join('').split('\n').length);
-  }
-}
-
-function notUtf8(file: string, line: number): never {
-  fail('the file is not UTF-8 text', { file, line, hint: 'Save it as UTF-8; in a spreadsheet, as "CSV UTF-8".' });
+  return readText(bytes, file, 'Save it as UTF-8; in a spreadsheet, as "CSV UTF-8".');
 }
 
 function attempt<T>(file: string, access: () => T): T {

@@ -1,6 +1,7 @@
 import { compareText, isMap, type StringMap } from '../../core/data';
 import { digestOf } from '../../core/digest';
 import { fail } from '../../core/errors';
+import { withoutBom } from '../../formats/text';
 
 // This is a stored format: releases made by any earlier version must stay loadable.
 export const RELEASE_FORMAT = 1;
@@ -33,7 +34,7 @@ export function digestOfAll(digests: StringMap): string {
 export function parseRecord(text: string, file: string, hint: string): ReleaseRecord {
   let data: unknown;
   try {
-    data = JSON.parse(text.replace(/^\ufeff/, ''));
+    data = JSON.parse(withoutBom(text));
   } catch {
     fail(/^<{7} /m.test(text) ? 'the file has merge conflict marks' : 'the file is not JSON', { file, hint });
   }

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { StringMap } from '../../core/data';
+import { readText } from '../../formats/text';
 
 /** Always loaded with `require`, so that the user's code and this library share one copy of each. */
 export const SHARED_PACKAGES: readonly string[] = ['cdk8s', 'cdk8s-fleet', 'cdk8s-plus-28', 'constructs', 'zod'];
@@ -15,7 +16,7 @@ export function installedVersion(name: string, folder: string): string | undefin
   let manifest = findManifest(name, folder);
   if (name === 'cdk8s-fleet') manifest ??= path.join(__dirname, '../../../package.json');
   if (SHARED_PACKAGES.includes(name)) manifest ??= findManifest(name, __dirname);
-  return manifest && JSON.parse(new TextDecoder().decode(fs.readFileSync(manifest))).version;
+  return manifest && JSON.parse(readText(fs.readFileSync(manifest), manifest)).version;
 }
 
 function findManifest(name: string, folder: string): string | undefined {

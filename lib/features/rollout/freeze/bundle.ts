@@ -5,6 +5,7 @@ import type { BuildFailure, Loader, Message, OnLoadResult, Plugin } from 'esbuil
 import { displayPath } from '../../../core/call-site';
 import { FleetError } from '../../../core/errors';
 import type { Problem } from '../../../core/problem';
+import { withoutBom } from '../../../formats/text';
 import { OWN_PLACE, toProblem } from '../../../project/loader/load-module';
 import { PLACE } from '../../../resolve/releases/format';
 import { packageOf, SHARED_PACKAGES } from '../../../resolve/releases/package-versions';
@@ -98,7 +99,7 @@ function frozenPlaces(root: string, home: string): Plugin {
     setup(build): void {
       build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: 'file' }, async ({ path: file }): Promise<OnLoadResult> => {
         const text = fs.readFileSync(file, 'utf8');
-        const contents = text.replace(/^\uFEFF?#!/, '//').replaceAll('\r\n', '\n');
+        const contents = withoutBom(text).replace(/^#!/, '//').replaceAll('\r\n', '\n');
         const loader = file.slice(-2) as Loader;
         const name = Object.keys(OWN_PLACE).find((one) => contents.includes(one));
         if (name === undefined) return { contents, loader };

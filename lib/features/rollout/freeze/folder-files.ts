@@ -1,9 +1,9 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { fail } from '../../../core/errors';
-import { withUnixLineEnds } from '../../../core/line-ends';
 import { findGitFolder, uncommittedPaths } from '../../../exec/git';
 import { verbatimFiles } from '../../../exec/git-attributes';
+import { withUnixLineEnds } from '../../../formats/text';
 import { LITTER } from '../../../resolve/releases/verify';
 
 const OWN = ['releases', 'rollout.yaml'];

@@ -4,7 +4,7 @@ import { displayPath, displaySource } from '../../../core/call-site';
 import { compareText, type StringMap } from '../../../core/data';
 import { digestOf } from '../../../core/digest';
 import { fail } from '../../../core/errors';
-import { withUnixLineEnds } from '../../../core/line-ends';
+import { withUnixLineEnds } from '../../../formats/text';
 import type { Project } from '../../../project/project';
 import { BUNDLE, digestOfAll, FILES, RELEASE_FORMAT, type ReleaseRecord } from '../../../resolve/releases/format';
 import { releasesFolderOf } from '../../../resolve/releases/names';
