@@ -1,7 +1,9 @@
-import type { FieldPath, StringMap } from '../core/data';
-import type { Source } from '../core/problem';
+import type { StringMap } from '../core/data';
+import type { Located } from '../core/field';
 import type { Patch } from '../kubernetes/patches/patch';
 import type { Where } from '../kubernetes/selector';
+
+export type { Located };
 
 /** Some of a template's values, at any depth, since another layer can supply the rest. `null` removes a map's key. */
 export type PartialValues<T> = T extends readonly (infer Item)[]
@@ -28,12 +30,6 @@ export interface InstanceProps<Values = Record<string, unknown>> {
   readonly expiresAt?: string | Date;
   /** One-off changes to its rendered objects. */
   readonly patches?: readonly Patch[];
-}
-
-/** Something that the user wrote, and that can say where. */
-export interface Located {
-  /** @internal Not for use outside the library. The place of a field, such as `['values', 'port']`, or of the entry. */
-  readonly locate: (field?: FieldPath) => Source | undefined;
 }
 
 /** The data file that declares an instance. */
