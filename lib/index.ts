@@ -136,12 +136,12 @@ export { type SchemasOptions, type SchemasResult, schemas } from './features/sch
 export { type StatusOptions, type StatusResult, status } from './features/status';
 export { type ValidateOptions, type ValidateResult, validate } from './features/validate';
 export { check, synth } from './fleet';
+export type { EditedFile, EditOptions, EditResult } from './fleet/change-sources';
 export { ClusterFleet } from './fleet/cluster-fleet';
-export type { EditedFile, EditOptions, EditResult } from './fleet/edit-model';
 export { type SnapshotOptions, snapshotCluster, snapshotInstance } from './fleet/snapshot';
+export type { Changes, CheckOptions, CheckResult, SynthOptions, SynthResult } from './fleet/summary';
 export { synthFleet } from './fleet/synth-fleet';
-export type { Changes, CheckOptions, CheckResult, SynthOptions, SynthResult } from './fleet/synth-model';
-export type { GuardVerdict } from './gate/enforce-guard';
+export type { GuardVerdict } from './gate/guard';
 export type { HazardType } from './gate/hazards/model';
 export type { KubeMetadata, KubeObject } from './kubernetes/objects';
 export type { JsonPatchOperation, Patch, PatchTarget } from './kubernetes/patches/patch';

@@ -1,7 +1,7 @@
 import { Console } from 'node:console';
+import { type CommandSpec, EXIT } from './cli/command';
 import { Printer } from './cli/printer';
 import { run } from './cli/run';
-import { type CommandSpec, EXIT } from './cli/spec';
 import { codeOf, messageOf } from './core/errors';
 import { error } from './core/problem';
 import { bootstrapCommands } from './features/bootstrap/cli';

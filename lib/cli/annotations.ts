@@ -4,7 +4,7 @@ import { displayPath } from '../core/call-site';
 import type { Problem } from '../core/problem';
 import { groupProblems } from '../core/problem-report';
 import { count } from '../core/text';
-import { findProject } from '../project/find-project';
+import { findProject } from '../project/project';
 
 /** GitHub shows no more than this many for a job. */
 const MOST = 50;

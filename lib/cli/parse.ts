@@ -2,8 +2,7 @@ import { Argument, Command, CommanderError, Option } from 'commander';
 import { append } from '../core/data';
 import { fail } from '../core/errors';
 import { quote, suggest } from '../core/text';
-import { annotations, cwd, json } from './parameters';
-import type { CommandSpec } from './spec';
+import { annotations, type CommandSpec, cwd, json } from './command';
 
 const PROGRAM = 'cdk8s-fleet';
 const EXIT_CODES = 'Exit codes: 0 done, 1 bad input or a failure, 2 differences found, 3 refused by a guard or gate.';

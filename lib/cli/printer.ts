@@ -1,6 +1,7 @@
 import { createColors } from 'picocolors';
 import type { Problem } from '../core/problem';
 import { formatProblems } from '../core/problem-report';
+import type { Progress } from '../project/options';
 
 /** The part of `process.stdout` that the CLI uses. */
 export interface Stream {
@@ -49,5 +50,52 @@ export class Printer {
       const label = /^(?:error|warning):/.exec(line)?.[0] ?? '';
       this.line(label && [label === 'error:' ? 'red' : 'yellow', label], line.slice(label.length));
     }
+  }
+}
+
+const GAP = 2;
+
+/** Prints aligned columns under a bold heading. A column that is empty in every row is left out. */
+export function printTable(out: Printer, heading: readonly string[], rows: readonly (readonly Span[])[]): void {
+  const lengthOf = (cell: Span | undefined = ''): number => (typeof cell === 'string' ? cell : cell[1]).length;
+  const columns = heading
+    .map((title, index) => ({
+      title,
+      index,
+      width: rows.reduce((most, row) => Math.max(most, lengthOf(row[index])), 0),
+    }))
+    .filter(({ width }) => width > 0);
+  for (const row of [heading.map((title): Span => ['bold', title]), ...rows]) {
+    const last = columns.findLastIndex(({ index }) => lengthOf(row[index]) > 0);
+    const cells = columns.slice(0, last + 1).flatMap(({ title, index, width }, position): Span[] => {
+      const padding = position === last ? 0 : Math.max(width, title.length) + GAP - lengthOf(row[index]);
+      return [row[index] ?? '', ' '.repeat(padding)];
+    });
+    out.line(...cells);
+  }
+}
+
+const QUIET_MS = 1000;
+const REDRAW_MS = 100;
+const ERASE_LINE = '\r\x1b[K';
+
+/** One line on a terminal, once a run has proved long. It uses no timer, since none fires while a stage works. */
+export class ProgressLine {
+  private nextDraw = Date.now() + QUIET_MS;
+  private isShown = false;
+
+  constructor(private readonly stream: Stream) {}
+
+  update({ task, done, total }: Progress): void {
+    if (!this.stream.isTTY || Date.now() < this.nextDraw || process.env.TERM === 'dumb') return;
+    this.nextDraw = Date.now() + REDRAW_MS;
+    this.isShown = true;
+    // A line that wraps could not be erased.
+    this.stream.write(ERASE_LINE + neutralise(`${task} ${done}/${total}`).slice(0, (this.stream.columns || 80) - 1));
+  }
+
+  clear(): void {
+    if (this.isShown) this.stream.write(ERASE_LINE);
+    this.isShown = false;
   }
 }

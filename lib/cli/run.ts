@@ -3,10 +3,9 @@ import { inspect } from 'node:util';
 import { FleetError, messageOf } from '../core/errors';
 import { error, type Problem } from '../core/problem';
 import type { Progress } from '../project/options';
+import { type CommandSpec, EXIT, type ExitCode } from './command';
 import { type Invocation, parseCommandLine } from './parse';
-import { Printer, type Stream } from './printer';
-import { ProgressLine } from './progress';
-import { type CommandSpec, EXIT, type ExitCode } from './spec';
+import { Printer, ProgressLine, type Stream } from './printer';
 
 /** Where the CLI runs and prints. */
 export interface Terminal {

@@ -4,7 +4,7 @@ import { hasErrors, type Problem } from '../core/problem';
 import type { ClusterSelection, CommandOptions } from '../project/options';
 import type { Project } from '../project/project';
 import { resolveProject } from '../project/resolve-project';
-import { selectClusters } from '../project/select-clusters';
+import { selectClusters } from '../project/select';
 import type { OutputFile, RenderedCluster } from '../render/model';
 import { outputFiles } from '../render/output-files';
 import { renderCluster } from '../render/render-cluster';

@@ -2,15 +2,13 @@ import * as path from 'node:path';
 import { judgeLosses } from '../gate/guard';
 import { approvingGlobs } from '../gate/refusal';
 import { withLock } from '../output/lock';
-import { clockOf } from '../project/clock';
+import { asUnfinishedEdit } from '../project/journal';
 import { loadProject } from '../project/load-project';
-import type { ClusterSelection } from '../project/options';
+import { type ClusterSelection, type CommandOptions, clockOf } from '../project/options';
 import type { Project } from '../project/project';
-import { saveSources } from '../project/save-sources';
-import { type SourceEdit, SourceEdits } from '../project/source-edits';
-import type { EditedFile, EditOptions, EditResult } from './edit-model';
-import { applySynth, type PrepareOptions, prepareSynth } from './prepare-synth';
-import { asUnfinishedEdit } from './unfinished-edit';
+import { type SourceEdit, SourceEdits, saveSources } from '../project/source-edits';
+import type { DeletionOptions, SynthResult } from './summary';
+import { applySynth, type PrepareOptions, prepareSynth } from './synth';
 
 /** What a command works with while it holds the lock. */
 export interface Draft {
@@ -112,4 +110,23 @@ export async function changeSources<Details extends object>(
 
 function describeEdit({ file, before, after }: SourceEdit): EditedFile {
   return { file, action: before === null ? 'created' : after === null ? 'deleted' : 'changed' };
+}
+
+/** What every command takes that edits source files and then synthesizes. */
+export interface EditOptions extends CommandOptions, DeletionOptions {
+  /** Checks the edit and says what it would change, and writes nothing. */
+  readonly dryRun?: boolean;
+}
+
+export interface EditedFile {
+  /** Relative to the project, with `/`. */
+  readonly file: string;
+  readonly action: 'created' | 'changed' | 'deleted';
+}
+
+/** The source files that were edited, and what that changed in `dist/`. */
+export interface EditResult extends SynthResult {
+  readonly files: readonly EditedFile[];
+  /** The line that the commit message needs, such as `Allow-Delete: eu/db/main`, if `push` would refuse without it. */
+  readonly trailer?: string;
 }

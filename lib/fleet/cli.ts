@@ -1,10 +1,9 @@
-import { allowDelete, base, clusters, dryRun, where } from '../cli/parameters';
+import { allowDelete, base, clusters, defineCommand, dryRun, EXIT, where } from '../cli/command';
 import type { Printer, Style } from '../cli/printer';
-import { defineCommand, EXIT } from '../cli/spec';
 import { count, listSome } from '../core/text';
-import type { EditResult } from './edit-model';
+import type { EditResult } from './change-sources';
 import * as commands from './index';
-import type { Changes, OutputSummary } from './synth-model';
+import type { Changes, OutputSummary } from './summary';
 
 const synth = defineCommand({
   name: 'synth',

@@ -9,8 +9,7 @@ import { entriesOf, placeOf } from '../project/entries';
 import type { Project } from '../project/project';
 import { resolveProject } from '../project/resolve-project';
 import type { PlacedInstance, ResolvedFleet } from '../resolve/model';
-import type { Draft } from './change-sources';
-import type { EditResult } from './edit-model';
+import type { Draft, EditResult } from './change-sources';
 
 export function requireDataFile(fleet: ResolvedFleet, placed: PlacedInstance): void {
   if (placed.declared.origin !== undefined) return;

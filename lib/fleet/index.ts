@@ -1,4 +1,4 @@
-import type { CheckOptions, CheckResult, SynthOptions, SynthResult } from './synth-model';
+import type { CheckOptions, CheckResult, SynthOptions, SynthResult } from './summary';
 
 /** Renders the project's fleet into `dist/`. Throws a `FleetError`, with `dist/` as it was, on a fault or a refusal. */
 export async function synth(options: SynthOptions = {}): Promise<SynthResult> {

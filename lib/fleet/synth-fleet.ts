@@ -7,8 +7,8 @@ import { type Problem, warning } from '../core/problem';
 import { withLockSync } from '../output/lock';
 import { distOf, toProject } from '../project/project';
 import type { ClusterFleet } from './cluster-fleet';
-import { runSynth } from './prepare-synth';
-import type { SynthOptions, SynthResult } from './synth-model';
+import type { SynthOptions, SynthResult } from './summary';
+import { runSynth } from './synth';
 
 const LINK = path.join(path.sep, '.fleet', 'synth');
 

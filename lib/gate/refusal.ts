@@ -1,7 +1,7 @@
 import type { GuardSettings } from '../config/fleet';
 import { error, type Problem } from '../core/problem';
 import { count, listSome } from '../core/text';
-import { limitsOf, type Objection } from './guard';
+import type { Objection } from './guard';
 import type { DataLoss } from './losses';
 
 const GLOBS_SHOWN = 10;
@@ -21,7 +21,7 @@ export function approvingGlobs(objections: readonly Objection[]): string[] {
 }
 
 /** The report of a refusal. How to approve it comes first, so that a long report cannot cut it off. */
-export function describeRefusal(objections: readonly Objection[], settings: GuardSettings | undefined): Problem[] {
+export function describeRefusal(objections: readonly Objection[], limits: Required<GuardSettings>): Problem[] {
   const globs = approvingGlobs(objections);
   const flags = globs.map((glob) => `--allow-delete '${glob}'`).join(' ');
   const hint = [
@@ -30,7 +30,6 @@ export function describeRefusal(objections: readonly Objection[], settings: Guar
     `    the environment:   FLEET_ALLOW_DELETE='${globs.join(',')}'`,
     `    a commit trailer:  Allow-Delete: ${globs.join(', ')}`,
   ].join('\n');
-  const limits = limitsOf(settings);
   return [
     error('the deletion guard refuses this change', { hint }),
     ...objections.map((objection) => describe(objection, limits)),

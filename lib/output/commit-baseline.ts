@@ -3,7 +3,7 @@ import { fail } from '../core/errors';
 import { quote } from '../core/text';
 import * as git from '../exec/git';
 import { isGenerated } from '../formats/header';
-import { type Baseline, type ClusterFiles, normalizeText } from './baseline';
+import { type Baseline, type ClusterFiles, normalizeText } from './compare';
 
 export const UNSHALLOW = 'Run "git fetch --unshallow", or set "fetch-depth: 0" for actions/checkout.';
 

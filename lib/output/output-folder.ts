@@ -4,7 +4,7 @@ import { displayPath } from '../core/call-site';
 import { codeOf, fail, messageOf } from '../core/errors';
 import { refuseLinks } from '../core/files';
 import { isGenerated } from '../formats/header';
-import { type Baseline, type ClusterFiles, normalizeText } from './baseline';
+import { type Baseline, type ClusterFiles, normalizeText } from './compare';
 
 /** Everything in a cluster's folder. Paths are relative to it, and the empty path is the folder itself. */
 export interface ClusterFolder {

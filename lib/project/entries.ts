@@ -8,7 +8,7 @@ import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../resolve/
 import { withKeysOfAll } from '../resolve/values/other-versions';
 import { readValues } from '../resolve/values/read-scalar';
 import { distOf, type Project } from './project';
-import { selectClusters } from './select-clusters';
+import { selectClusters } from './select';
 
 export interface InstanceId {
   readonly cluster: string;

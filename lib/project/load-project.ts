@@ -4,11 +4,10 @@ import type { Fleet } from '../config/fleet';
 import { displayPath, displaySource, userFrameOf } from '../core/call-site';
 import { FleetError, fail, messageOf } from '../core/errors';
 import { error, type Source } from '../core/problem';
-import { findProject } from './find-project';
 import { loadModule } from './loader/load-module';
 import { mapStack } from './loader/stack-traces';
 import type { UnsavedFiles } from './loader/unsaved';
-import { type Project, toProject } from './project';
+import { findProject, type Project, toProject } from './project';
 
 /** Loads the fleet that `clusters/index.ts` exports, from a folder or the nearest one above it. Nothing is cached. */
 export async function loadProject(cwd: string = process.cwd(), unsaved?: UnsavedFiles): Promise<Project> {

@@ -1,3 +1,7 @@
+import { fail } from '../core/errors';
+import { quote } from '../core/text';
+import { parseTimestamp, TIMESTAMP_RULE } from '../core/time';
+
 /** How far a long run has come. */
 export interface Progress {
   /** Such as `Rendering`. */
@@ -21,4 +25,14 @@ export interface ClusterSelection {
   readonly clusters?: readonly string[];
   /** A label selector over the clusters' labels. */
   readonly where?: string;
+}
+
+/** The one place that reads the clock. */
+export function clockOf(options: Pick<CommandOptions, 'now'>): Date {
+  if (options.now !== undefined) return options.now;
+  const fixed = process.env.FLEET_NOW;
+  if (fixed === undefined || fixed === '') return new Date();
+  return (
+    parseTimestamp(fixed) ?? fail(`FLEET_NOW is ${quote(fixed)}, which is not a timestamp`, { hint: TIMESTAMP_RULE })
+  );
 }

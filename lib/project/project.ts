@@ -1,3 +1,4 @@
+import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { Fleet } from '../config/fleet';
 import { fail } from '../core/errors';
@@ -26,4 +27,16 @@ export function toProject(source: Fleet | { readonly definition: Fleet }, fallba
 
 export function distOf(project: Project): string {
   return path.join(project.root, 'dist');
+}
+
+const ENTRIES = ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((extension) => `clusters/index.${extension}`);
+
+/** The nearest folder at or above `cwd` that has a `clusters/index.ts`, and that file. */
+export function findProject(cwd: string): { root: string; entry: string } | undefined {
+  if (!fs.existsSync(cwd)) return undefined;
+  for (let root = fs.realpathSync(cwd); ; root = path.dirname(root)) {
+    const entry = ENTRIES.map((name) => path.join(root, name)).find((file) => fs.existsSync(file));
+    if (entry !== undefined) return { root, entry };
+    if (root === path.dirname(root)) return undefined;
+  }
 }

@@ -1,8 +1,7 @@
 import type { ResolvedFleet } from '../resolve/model';
 import { resolveFleet } from '../resolve/resolve-fleet';
-import { clockOf } from './clock';
 import { requireOwn } from './loader/packages';
-import type { CommandOptions } from './options';
+import { type CommandOptions, clockOf } from './options';
 import type { Project } from './project';
 
 /** Reads a project's data files, with its unsaved edits, and places the instances. */

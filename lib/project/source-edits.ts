@@ -1,7 +1,8 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { codeOf, fail } from '../core/errors';
-import { refuseLinks } from '../core/files';
+import { codeOf, FleetError, fail, messageOf } from '../core/errors';
+import { refuseLinks, removeEmptyFolders, succeeds } from '../core/files';
+import { error } from '../core/problem';
 import { readText } from '../formats/text';
 
 /** One source file's change. The path is relative to the project, with `/`, and null stands for no file. */
@@ -67,4 +68,92 @@ function requireOwnPath(root: string, file: string): void {
     fail('this is not a path inside the project', { file });
   }
   refuseLinks(root, file, 'Make the change in an editor and run "cdk8s-fleet synth", or replace the link with a copy.');
+}
+
+/**
+ * Saves source files and then runs `next`; if either fails, the files are put back. Each file changes in one step.
+ * New files come first and deletions last, so a kill may leave an instance in two places, but never in none.
+ * Call it with the project's lock held.
+ */
+export function saveSources<T>(root: string, edits: readonly SourceEdit[], next: () => T): T {
+  for (const { file, before } of edits) {
+    if (readSource(root, file) === before) continue;
+    fail('the file was changed while the command ran', { file, hint: 'Nothing was written. Run the command again.' });
+  }
+  const rank = ({ before, after }: SourceEdit): number => (before === null ? 0 : after === null ? 2 : 1);
+  const undo: (() => void)[] = [];
+  const backups = path.join(root, '.fleet', 'source.old');
+  let saving: string | undefined;
+  try {
+    for (const { file, before, after } of edits.toSorted((a, b) => rank(a) - rank(b))) {
+      saving = file;
+      if (undo.length === 0) fs.rmSync(backups, { recursive: true, force: true });
+      const backup = path.join(backups, String(undo.length));
+      if (before !== null) keep(path.join(root, file), backup);
+      const mode = fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mode;
+      put(root, file, after, mode);
+      undo.unshift(() => {
+        // A rename needs no room, so it works on the full disk that stopped the command.
+        const isBack = before !== null && succeeds(() => fs.renameSync(backup, path.join(root, file)));
+        if (!isBack) put(root, file, before, mode);
+      });
+    }
+    saving = undefined;
+    return next();
+  } catch (thrown) {
+    const problems = [];
+    try {
+      // Stopping at the first failure keeps the copy of an instance whose original could not be put back.
+      for (const step of undo) step();
+    } catch (again) {
+      const hint = 'Every file is whole, but only some are new. See "git status", and run the command again.';
+      problems.push(error(`the source files cannot be put back: ${messageOf(again)}`, { hint }));
+    }
+    if (saving === undefined && problems.length === 0) throw thrown;
+    const hint = 'Make sure that its folder is writable and that the disk has room, and run the command again.';
+    const causes = FleetError.isFleetError(thrown)
+      ? thrown.problems
+      : [error(`the file cannot be saved: ${messageOf(thrown)}`, { file: saving, hint })];
+    throw new FleetError([...causes, ...problems], { cause: thrown });
+  } finally {
+    succeeds(() => fs.rmSync(backups, { recursive: true, force: true }));
+    for (const { file } of edits) tidyFolders(root, file);
+  }
+}
+
+function keep(file: string, backup: string): void {
+  fs.mkdirSync(path.dirname(backup), { recursive: true });
+  // Some file systems have no hard links.
+  if (!succeeds(() => fs.linkSync(file, backup))) fs.copyFileSync(file, backup);
+}
+
+function put(root: string, file: string, text: string | null, mode: number | undefined): void {
+  const target = path.join(root, file);
+  try {
+    if (text === null) fs.unlinkSync(target);
+    else replace(path.join(root, '.fleet', 'source.new'), target, text, mode);
+  } catch (thrown) {
+    // A rename cannot leave its file system.
+    if (text === null || codeOf(thrown) !== 'EXDEV') throw thrown;
+    replace(path.join(path.dirname(target), '.fleet-source.new'), target, text, mode);
+  }
+}
+
+function replace(temporary: string, target: string, text: string, mode: number | undefined): void {
+  for (const file of [temporary, target]) fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.rmSync(temporary, { force: true });
+  try {
+    // Unlike the output, a source cannot be made again, so it must be on the disk before it takes the old one's name.
+    fs.writeFileSync(temporary, text, { flush: true });
+    if (mode !== undefined) fs.chmodSync(temporary, mode);
+    fs.renameSync(temporary, target);
+  } finally {
+    fs.rmSync(temporary, { force: true });
+  }
+}
+
+/** Top folders, such as `clusters/`, stay. */
+function tidyFolders(root: string, file: string): void {
+  const [top = '', ...below] = file.split('/');
+  removeEmptyFolders(path.join(root, top), [below.join('/')]);
 }

@@ -1,5 +1,4 @@
-import { annotations, cwd, json } from '../../lib/cli/parameters';
-import type { CommandSpec, Parameter } from '../../lib/cli/spec';
+import { annotations, type CommandSpec, cwd, json, type Parameter } from '../../lib/cli/command';
 import { COMMANDS } from '../../lib/main';
 import { page, plain, table } from './markdown';
 

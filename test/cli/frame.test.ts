@@ -1,6 +1,5 @@
 import * as fs from 'node:fs';
-import { clusters, dryRun, list, required, where } from '../../lib/cli/parameters';
-import { defineCommand } from '../../lib/cli/spec';
+import { clusters, defineCommand, dryRun, list, required, where } from '../../lib/cli/command';
 import { FleetError } from '../../lib/core/errors';
 import { error, warning } from '../../lib/core/problem';
 import { version } from '../../package.json';

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { idMatcher } from '../../lib/core/id-glob';
-import { prepareSynth } from '../../lib/fleet/prepare-synth';
+import { prepareSynth } from '../../lib/fleet/synth';
 import { app, apps, failure, project, refusal, tenant } from '../output/support';
 
 afterEach(() => {

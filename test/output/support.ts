@@ -8,7 +8,7 @@ import { defineCluster } from '../../lib/config/cluster';
 import { defineFleet } from '../../lib/config/fleet';
 import { defineTemplate } from '../../lib/config/template';
 import { FleetError } from '../../lib/core/errors';
-import { checkProject } from '../../lib/fleet/check-project';
+import { checkProject } from '../../lib/fleet/check';
 import { synthFleet } from '../../lib/fleet/synth-fleet';
 
 const values = z.object({ text: z.string().default('a'), claim: z.boolean().default(false) });

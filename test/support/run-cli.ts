@@ -1,5 +1,5 @@
+import type { CommandSpec } from '../../lib/cli/command';
 import { run } from '../../lib/cli/run';
-import type { CommandSpec } from '../../lib/cli/spec';
 import { COMMANDS } from '../../lib/main';
 import { GIT_ENV } from './temp-project';
 

@@ -6,7 +6,7 @@ import type { KubeObject } from '../../kubernetes/objects';
 import { loadProject } from '../../project/load-project';
 import type { CommandOptions } from '../../project/options';
 import { resolveProject } from '../../project/resolve-project';
-import { selectClusters } from '../../project/select-clusters';
+import { selectClusters } from '../../project/select';
 import { syncObjects, syncTarget } from '../../render/sync-objects';
 import type { ResolvedCluster } from '../../resolve/model';
 

@@ -1,5 +1,4 @@
-import { required } from '../../cli/parameters';
-import { defineCommand } from '../../cli/spec';
+import { defineCommand, required } from '../../cli/command';
 import * as commands from './index';
 
 const bootstrap = defineCommand({

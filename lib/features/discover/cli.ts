@@ -1,5 +1,4 @@
-import { allowDelete, dryRun, list, toggle } from '../../cli/parameters';
-import { defineCommand, EXIT } from '../../cli/spec';
+import { allowDelete, defineCommand, dryRun, EXIT, list, toggle } from '../../cli/command';
 import { hasErrors } from '../../core/problem';
 import { count } from '../../core/text';
 import { printEdit } from '../../fleet/cli';

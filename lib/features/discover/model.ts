@@ -1,4 +1,4 @@
-import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import type { EditOptions, EditResult } from '../../fleet/change-sources';
 
 export interface DiscoverOptions extends EditOptions {
   /** The names of the sources to read. @default all */

@@ -1,6 +1,5 @@
-import { clusters, list, optional } from '../../cli/parameters';
+import { clusters, defineCommand, list, optional } from '../../cli/command';
 import type { Printer, Span } from '../../cli/printer';
-import { defineCommand } from '../../cli/spec';
 import { formatPath, groupBy } from '../../core/data';
 import { count, listSome } from '../../core/text';
 import * as commands from './index';

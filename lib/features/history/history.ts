@@ -3,7 +3,7 @@ import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
 import { findGitFolder, type GitFolder, isShallow, resolveCommit } from '../../exec/git';
 import { UNSHALLOW } from '../../output/commit-baseline';
-import { findProject } from '../../project/find-project';
+import { findProject } from '../../project/project';
 import { readChanges } from './changes';
 import type { HistoryOptions, HistoryResult, HistoryState } from './model';
 import { commitAt, readPoint } from './points';

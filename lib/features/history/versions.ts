@@ -5,7 +5,7 @@ import { type Problem, warning } from '../../core/problem';
 import { quote } from '../../core/text';
 import { type GitFile, type GitFolder, readFiles } from '../../exec/git';
 import { type Header, isGenerated, readHeader } from '../../formats/header';
-import { normalizeText } from '../../output/baseline';
+import { normalizeText } from '../../output/compare';
 import { hideLike } from './secrets';
 
 /** So that the texts of a large fleet's history are never all in memory. */

@@ -1,5 +1,4 @@
-import { allowDelete, dryRun, list, optional, required, toggle } from '../../cli/parameters';
-import { defineCommand } from '../../cli/spec';
+import { allowDelete, defineCommand, dryRun, list, optional, required, toggle } from '../../cli/command';
 import { count } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import * as commands from './index';

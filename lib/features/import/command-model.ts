@@ -1,4 +1,4 @@
-import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import type { EditOptions, EditResult } from '../../fleet/change-sources';
 
 export interface ImportOptions extends EditOptions {
   /** Overlays, folders or files, one for each instance. */

@@ -3,7 +3,7 @@ import { FleetError, fail, failOnErrors } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { changeSources, type Draft } from '../../fleet/change-sources';
 import { entriesOf, failOnExisting, requireRoot } from '../../project/entries';
-import { findProject } from '../../project/find-project';
+import { findProject } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
 import type { ImportOptions, ImportResult } from './command-model';

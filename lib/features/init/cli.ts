@@ -1,5 +1,4 @@
-import { dryRun, optional } from '../../cli/parameters';
-import { defineCommand } from '../../cli/spec';
+import { defineCommand, dryRun, optional } from '../../cli/command';
 import { count } from '../../core/text';
 import * as commands from './index';
 import type { InitOptions } from './model';

@@ -1,7 +1,5 @@
-import { clusters, list as many, required, where } from '../../cli/parameters';
-import type { Printer, Span } from '../../cli/printer';
-import { defineCommand } from '../../cli/spec';
-import { printTable } from '../../cli/table';
+import { clusters, defineCommand, list as many, required, where } from '../../cli/command';
+import { type Printer, printTable, type Span } from '../../cli/printer';
 import { formatSource } from '../../core/problem';
 import { quote } from '../../core/text';
 import { nodePortsOf, objectName } from '../../kubernetes/objects';

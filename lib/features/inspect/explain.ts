@@ -6,7 +6,7 @@ import type { KubeObject } from '../../kubernetes/objects';
 import { loadProject } from '../../project/load-project';
 import type { CommandOptions } from '../../project/options';
 import { resolveProject } from '../../project/resolve-project';
-import { findInstance } from '../../project/select-instances';
+import { findInstance } from '../../project/select';
 import { renderCluster } from '../../render/render-cluster';
 import { RenderRun } from '../../render/render-run';
 import { type ExplainedValue, explainValues } from '../../resolve/values/explain';

@@ -5,7 +5,7 @@ import type { Problem } from '../../core/problem';
 import { loadProject } from '../../project/load-project';
 import type { CommandOptions } from '../../project/options';
 import { resolveProject } from '../../project/resolve-project';
-import { type InstanceSelection, selectInstances } from '../../project/select-instances';
+import { type InstanceSelection, selectInstances } from '../../project/select';
 import type { ResolvedFleet, ResolvedInstance } from '../../resolve/model';
 import { maskedValues } from '../../secrets/values';
 

@@ -1,5 +1,14 @@
-import { allowDelete, clusters, dryRun, instanceId, optional, pairs, required, where } from '../../cli/parameters';
-import { defineCommand } from '../../cli/spec';
+import {
+  allowDelete,
+  clusters,
+  defineCommand,
+  dryRun,
+  instanceId,
+  optional,
+  pairs,
+  required,
+  where,
+} from '../../cli/command';
 import { count, listSome } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import * as commands from './index';

@@ -1,7 +1,6 @@
 import { failOnErrors } from '../../core/errors';
 import { type Source, warning } from '../../core/problem';
-import { changeSources } from '../../fleet/change-sources';
-import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { removeEntries } from '../../fleet/entry-edits';
 import { readHeader } from '../../formats/header';
 import { OutputFolder } from '../../output/output-folder';
@@ -9,9 +8,9 @@ import { placeOf } from '../../project/entries';
 import type { ClusterSelection } from '../../project/options';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
-import { selectClusters } from '../../project/select-clusters';
+import { selectClusters } from '../../project/select';
 import type { ResolvedCluster } from '../../resolve/model';
-import { liftHolds } from '../rollout/hold-edits';
+import { liftHolds } from '../rollout/hold';
 
 export interface ExpireOptions extends EditOptions, ClusterSelection {}
 

@@ -1,16 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fail } from '../../core/errors';
-import { changeSources, type Draft } from '../../fleet/change-sources';
-import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import { changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { createFile, noteReturn, removeEntries, requireDataFile, schemaComments } from '../../fleet/entry-edits';
-import { unfinishedEdit } from '../../fleet/unfinished-edit';
 import { writeInstanceFile } from '../../project/edit/instance-file';
 import * as entries from '../../project/entries';
+import { unfinishedEdit } from '../../project/journal';
 import { resolveProject } from '../../project/resolve-project';
-import { failOnMissing } from '../../project/select-instances';
+import { failOnMissing } from '../../project/select';
 import { withoutMark } from '../../resolve/files/discovery-mark';
 import type { PlacedInstance } from '../../resolve/model';
-import { liftHold } from '../rollout/hold-edits';
+import { liftHold } from '../rollout/hold';
 import { requireFreeNumbers } from './allocate';
 
 export interface MoveOptions extends EditOptions {

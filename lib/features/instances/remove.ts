@@ -1,12 +1,11 @@
-import { changeSources } from '../../fleet/change-sources';
-import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { noteReturn, removeEntries } from '../../fleet/entry-edits';
-import { unfinishedEdit } from '../../fleet/unfinished-edit';
 import { entriesOf, isInOutput, ownFileOf, splitId } from '../../project/entries';
+import { unfinishedEdit } from '../../project/journal';
 import { resolveProject } from '../../project/resolve-project';
-import { failOnMissing } from '../../project/select-instances';
+import { failOnMissing } from '../../project/select';
 import type { PlacedInstance } from '../../resolve/model';
-import { liftHold } from '../rollout/hold-edits';
+import { liftHold } from '../rollout/hold';
 
 export interface RemoveOptions extends EditOptions {
   /** `<cluster>/<template>/<name>`. */

@@ -1,5 +1,14 @@
-import { allowDelete, base, clusters, optional, toggle, where } from '../../cli/parameters';
-import { defineCommand, EXIT, type Parameter } from '../../cli/spec';
+import {
+  allowDelete,
+  base,
+  clusters,
+  defineCommand,
+  EXIT,
+  optional,
+  type Parameter,
+  toggle,
+  where,
+} from '../../cli/command';
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
 import * as commands from './index';

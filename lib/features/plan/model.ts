@@ -1,6 +1,6 @@
 import type { Problem } from '../../core/problem';
-import type { DeletionOptions, OutputSummary } from '../../fleet/synth-model';
-import type { GuardVerdict } from '../../gate/enforce-guard';
+import type { DeletionOptions, OutputSummary } from '../../fleet/summary';
+import type { GuardVerdict } from '../../gate/guard';
 import type { HazardType } from '../../gate/hazards/model';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
 

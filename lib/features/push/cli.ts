@@ -1,6 +1,5 @@
 import * as path from 'node:path';
-import { allowDelete, clusters, dryRun, optional, toggle, where } from '../../cli/parameters';
-import { defineCommand } from '../../cli/spec';
+import { allowDelete, clusters, defineCommand, dryRun, optional, toggle, where } from '../../cli/command';
 import { fail } from '../../core/errors';
 import { count, quote } from '../../core/text';
 import * as commands from './index';

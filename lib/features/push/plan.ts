@@ -1,8 +1,8 @@
 import type { GuardSettings } from '../../config/fleet';
 import { error } from '../../core/problem';
-import { enforceGuard } from '../../gate/enforce-guard';
+import { NO_TRAILERS } from '../../gate/approvals';
+import { enforceGuard } from '../../gate/guard';
 import type { ClusterLosses } from '../../gate/losses';
-import { NO_TRAILERS } from '../../gate/trailers';
 import type { Artifact } from '../../oci/artifact';
 import { unpackLayer } from '../../oci/artifact-layer';
 import type { RegistryClient } from '../../oci/registry';

@@ -3,7 +3,7 @@ import { FleetError } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { readOutputObjects } from '../../formats/output-reader';
 import { objectKey, objectName } from '../../kubernetes/objects';
-import { normalizeText } from '../../output/baseline';
+import { normalizeText } from '../../output/compare';
 import type { ClusterContent } from './published-content';
 
 export const MANIFEST_FILE = /\.ya?ml$/;

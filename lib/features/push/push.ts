@@ -1,8 +1,8 @@
 import { fail } from '../../core/errors';
 import type { Problem } from '../../core/problem';
 import { quote } from '../../core/text';
-import type { DeletionOptions } from '../../fleet/synth-model';
-import { givenGlobs } from '../../gate/enforce-guard';
+import type { DeletionOptions } from '../../fleet/summary';
+import { givenGlobs } from '../../gate/guard';
 import { immutableTagOf } from '../../oci/artifact';
 import { RegistryClient } from '../../oci/registry';
 import { withLock } from '../../output/lock';

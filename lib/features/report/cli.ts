@@ -1,6 +1,5 @@
 import * as path from 'node:path';
-import { clusters, dryRun, optional, toggle, where } from '../../cli/parameters';
-import { defineCommand } from '../../cli/spec';
+import { clusters, defineCommand, dryRun, optional, toggle, where } from '../../cli/command';
 import { count } from '../../core/text';
 import * as commands from './index';
 

@@ -1,15 +1,13 @@
 import * as path from 'node:path';
-import { allowDelete, dryRun, instanceId, list, optional, required, toggle } from '../../cli/parameters';
-import type { Printer } from '../../cli/printer';
-import { defineCommand } from '../../cli/spec';
-import { printTable } from '../../cli/table';
+import { allowDelete, defineCommand, dryRun, instanceId, list, optional, required, toggle } from '../../cli/command';
+import { type Printer, printTable } from '../../cli/printer';
 import { count, listSome } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import { releasesFolderOf } from '../../resolve/releases/names';
 import * as commands from './index';
-import type { Promotion } from './promote-model';
-import type { ReleaseResult } from './release-model';
-import type { TemplateRollout } from './rollout-model';
+import type { Promotion } from './promote';
+import type { ReleaseResult } from './release';
+import type { TemplateRollout } from './rollout';
 
 const release = defineCommand({
   name: 'release',

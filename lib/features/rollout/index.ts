@@ -1,13 +1,12 @@
-import type { HoldOptions, HoldResult } from './hold';
-import type { PromoteOptions, PromoteResult } from './promote-model';
-import type { ReleaseOptions, ReleaseResult } from './release-model';
+import type { HoldOptions, HoldResult, UnholdOptions, UnholdResult } from './hold';
+import type { PromoteOptions, PromoteResult } from './promote';
+import type { ReleaseOptions, ReleaseResult } from './release';
 import type { RollbackOptions, RollbackResult } from './rollback';
-import type { RolloutOptions, RolloutResult } from './rollout-model';
-import type { UnholdOptions, UnholdResult } from './unhold';
+import type { RolloutOptions, RolloutResult } from './rollout';
 
-export type { HoldOptions, HoldResult } from './hold';
-export type { PromoteOptions, PromoteResult, Promotion, WaitingPromotion } from './promote-model';
-export type { ReleaseOptions, ReleaseResult } from './release-model';
+export type { HoldOptions, HoldResult, UnholdOptions, UnholdResult } from './hold';
+export type { PromoteOptions, PromoteResult, Promotion, WaitingPromotion } from './promote';
+export type { ReleaseOptions, ReleaseResult } from './release';
 export type { RollbackOptions, RollbackResult } from './rollback';
 export type {
   HoldSummary,
@@ -16,8 +15,7 @@ export type {
   RolloutResult,
   TemplateRollout,
   WaveSummary,
-} from './rollout-model';
-export type { UnholdOptions, UnholdResult } from './unhold';
+} from './rollout';
 
 /** Freezes a template's working copy as its next release, and synthesizes. An unchanged template makes none. */
 export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
@@ -41,7 +39,7 @@ export async function hold(options: HoldOptions): Promise<HoldResult> {
 
 /** Lets a held instance follow its wave again. */
 export async function unhold(options: UnholdOptions): Promise<UnholdResult> {
-  return (require('./unhold') as typeof import('./unhold')).unhold(options);
+  return (require('./hold') as typeof import('./hold')).unhold(options);
 }
 
 /** Each wave with its release, and what comes next. It asks no cluster. */

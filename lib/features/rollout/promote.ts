@@ -2,17 +2,16 @@ import { ownValue } from '../../core/data';
 import { FleetError, fail } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { formatTimestamp } from '../../core/time';
-import { changeSources } from '../../fleet/change-sources';
-import { Note } from '../../fleet/note';
-import { clockOf } from '../../project/clock';
+import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
+import { Note } from '../../project/journal';
 import { loadProject } from '../../project/load-project';
+import { clockOf } from '../../project/options';
 import { resolveProject } from '../../project/resolve-project';
 import type { Pin, RolloutState } from '../../resolve/rollout/model';
-import { findRollout, saveRollout } from './edit-rollout';
-import { askClusters, judgeSteps } from './promote-gate';
-import type { PromoteOptions, PromoteResult, Promotion, WaitingPromotion } from './promote-model';
-import type { Step, Wait } from './staging/next-step';
-import type { Standing } from './staging/standing';
+import type { Step, Wait } from './next-step';
+import { askClusters, judgeSteps } from './promotion-gate';
+import { findRollout, saveRollout } from './rollout-file';
+import type { Standing } from './rollout-status';
 
 /** Moves a template's newest release on by one wave, if the wave before has proved it. Safe to run on a schedule. */
 export async function promote(options: PromoteOptions = {}): Promise<PromoteResult> {
@@ -95,4 +94,50 @@ function refusal(template: string, { release, wave }: Step, waits: readonly Wait
     error(`${template} ${release} cannot go to "${wave.name}" yet: ${reason}`, { hint }),
   );
   return new FleetError(problems, { refused: true });
+}
+
+export interface PromoteOptions extends EditOptions {
+  /** @default every template that can move, and waiting is then no refusal */
+  readonly template?: string;
+  /** Asks no cluster, and counts the soak from `rollout.yaml`. */
+  readonly offline?: boolean;
+  /** Passes over the gate. It needs a `template` and a `reason`. */
+  readonly force?: boolean;
+  /** Recorded in the pin. */
+  readonly reason?: string;
+  /** How long to wait for each cluster's answer. @default '30s' */
+  readonly timeout?: string;
+  /** A PEM file with a registry's private CA. */
+  readonly caFile?: string;
+}
+
+export interface Promotion {
+  readonly template: string;
+  readonly wave: string;
+  readonly release: string;
+  readonly previous: string;
+  /** How many instances get the release. */
+  readonly instances: number;
+  /** The ids of the wave's instances that a hold keeps where they are. */
+  readonly held: readonly string[];
+  /** The wave that the gate looked at. Absent when forced, or when no earlier wave has an instance. */
+  readonly after?: string;
+  readonly forced: boolean;
+}
+
+export interface WaitingPromotion {
+  readonly template: string;
+  readonly wave: string;
+  readonly release: string;
+  readonly reasons: readonly string[];
+  /** When the soak ends, if only that is left. */
+  readonly until?: string;
+}
+
+export interface PromoteResult extends EditResult {
+  readonly promoted: readonly Promotion[];
+  /** Empty when a template is named: its refusal is thrown. */
+  readonly waiting: readonly WaitingPromotion[];
+  /** The templates with nothing to promote. */
+  readonly idle: readonly { readonly template: string; readonly reason: string }[];
 }

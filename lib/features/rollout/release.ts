@@ -1,17 +1,15 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { formatTimestamp } from '../../core/time';
-import { type Change, changeSources, type Draft } from '../../fleet/change-sources';
-import type { EditResult } from '../../fleet/edit-model';
+import { type Change, changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { resolveProject } from '../../project/resolve-project';
 import { releaseNumber } from '../../resolve/releases/names';
 import { packageDrift } from '../../resolve/releases/package-versions';
 import type { Rollout, RolloutState } from '../../resolve/rollout/model';
-import { findRollout, saveRollout } from './edit-rollout';
 import { freeze, savedRecord } from './freeze';
 import { proveRelease } from './freeze/prove';
 import { ReleaseStore, stage } from './freeze/store';
-import type { ReleaseOptions, ReleaseResult } from './release-model';
+import { findRollout, saveRollout } from './rollout-file';
 
 type Details = Omit<ReleaseResult, keyof EditResult>;
 
@@ -105,4 +103,24 @@ function movePins(draft: Draft, rollout: Rollout, release: string): Pick<Details
   const pins = Object.fromEntries([...kept, ...pinned.map((name) => [name, pin] as const)]);
   saveRollout(draft, rollout, { holds: {}, rolledBack: [], ...state, waves: pins, head: pin });
   return { pinned, unpinned };
+}
+
+export interface ReleaseOptions extends EditOptions {
+  readonly template: string;
+  /** Removes the releases that nothing needs, and makes no new one. */
+  readonly prune?: boolean;
+}
+
+export interface ReleaseResult extends EditResult {
+  readonly template: string;
+  /** The newest release. It is absent only when `prune` finds none. */
+  readonly release?: string;
+  /** Whether this run made it. */
+  readonly created: boolean;
+  /** The waves that a first release pinned. */
+  readonly pinned: readonly string[];
+  /** The waves that a rollback had pinned, and that follow the head again. */
+  readonly unpinned: readonly string[];
+  /** The releases that were removed. */
+  readonly pruned: readonly string[];
 }

@@ -1,11 +1,10 @@
 import { formatTimestamp } from '../../core/time';
-import { changeSources } from '../../fleet/change-sources';
-import type { EditOptions, EditResult } from '../../fleet/edit-model';
+import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { resolveProject } from '../../project/resolve-project';
 import { HEAD, releaseNumber } from '../../resolve/releases/names';
-import { findRollout, saveRollout } from './edit-rollout';
-import { readStanding } from './rollout-standing';
-import { planRetreat } from './staging/retreat';
+import { planRetreat } from './rollback-plan';
+import { findRollout, saveRollout } from './rollout-file';
+import { readStanding } from './rollout-status';
 
 export interface RollbackOptions extends EditOptions {
   readonly template: string;

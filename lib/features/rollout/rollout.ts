@@ -1,15 +1,15 @@
 import { formatDuration } from '../../core/duration';
 import { failOnErrors } from '../../core/errors';
+import type { Problem } from '../../core/problem';
 import type { LabelRequirement } from '../../kubernetes/selector';
 import { loadProject } from '../../project/load-project';
+import type { CommandOptions } from '../../project/options';
 import type { Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
 import { HEAD } from '../../resolve/releases/names';
-import type { RolloutOptions, RolloutResult, TemplateRollout, WaveSummary } from './rollout-model';
-import { readStanding } from './rollout-standing';
-import { nextStep, pinnedSince, soakEnd } from './staging/next-step';
-import type { Standing, WaveStanding } from './staging/standing';
+import { nextStep, pinnedSince, soakEnd } from './next-step';
+import { readStanding, type Standing, type WaveStanding } from './rollout-status';
 
 /** Each wave with its release, and what comes next. It asks no cluster. */
 export async function rollout(options: RolloutOptions = {}): Promise<RolloutResult> {
@@ -81,4 +81,67 @@ function spell({ key, operator, values = [] }: LabelRequirement): string {
   if (operator === 'Exists' || operator === 'DoesNotExist') return operator === 'Exists' ? key : `!${key}`;
   if (values.length === 1) return `${key}${operator === 'In' ? '=' : '!='}${values[0]}`;
   return `${key} ${operator.toLowerCase()} (${values.join(',')})`;
+}
+
+export interface RolloutOptions extends CommandOptions {
+  /** @default all */
+  readonly template?: string;
+}
+
+export interface WaveSummary {
+  readonly name: string;
+  /** Its label selector. Absent if it takes every instance that is left. */
+  readonly where?: string;
+  readonly percent: number;
+  readonly followsHead: boolean;
+  readonly soak: string;
+  /** A release's name, or `head` for the working copy. */
+  readonly release: string;
+  readonly since?: string;
+  readonly previous?: string;
+  readonly forced: boolean;
+  readonly reason?: string;
+  /** How many it has, held ones included. */
+  readonly instances: number;
+}
+
+export interface HoldSummary {
+  readonly id: string;
+  /** Absent if the instance is gone. */
+  readonly wave?: string;
+  readonly release: string;
+  readonly since?: string;
+  readonly reason?: string;
+}
+
+/** What `promote` would try. */
+export interface NextPromotion {
+  readonly release: string;
+  readonly wave: string;
+  /** The wave that must be healthy first. */
+  readonly after?: string;
+  /** When that wave's soak ends, counted from `rollout.yaml`. */
+  readonly soakEnds?: string;
+  /** Why it would be refused, whatever the clusters say. */
+  readonly obstacle?: string;
+}
+
+export interface TemplateRollout {
+  readonly template: string;
+  /** Oldest first. */
+  readonly releases: readonly string[];
+  readonly rolledBack: readonly string[];
+  /** The release that equals the working copy, if one does and a wave follows the head. */
+  readonly workingCopy?: string;
+  readonly waves: readonly WaveSummary[];
+  readonly holds: readonly HoldSummary[];
+  readonly next?: NextPromotion;
+  /** What comes next, or why nothing does, in words. */
+  readonly outlook: string;
+}
+
+export interface RolloutResult {
+  readonly templates: readonly TemplateRollout[];
+  /** Warnings. Errors are thrown as a `FleetError`. */
+  readonly problems: readonly Problem[];
 }

@@ -1,5 +1,4 @@
-import { dryRun } from '../../cli/parameters';
-import { defineCommand } from '../../cli/spec';
+import { defineCommand, dryRun } from '../../cli/command';
 import { count } from '../../core/text';
 import * as commands from './index';
 

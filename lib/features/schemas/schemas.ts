@@ -1,14 +1,13 @@
 import type { AnyTemplate } from '../../config/template';
 import { failOnErrors } from '../../core/errors';
 import type { Problem } from '../../core/problem';
-import { normalizeText } from '../../output/baseline';
+import { normalizeText } from '../../output/compare';
 import { withLock } from '../../output/lock';
 import { editorSchemas } from '../../project/editor-schemas';
 import { loadProject } from '../../project/load-project';
 import { requireOwn } from '../../project/loader/packages';
 import type { CommandOptions } from '../../project/options';
-import { saveSources } from '../../project/save-sources';
-import { SourceEdits } from '../../project/source-edits';
+import { SourceEdits, saveSources } from '../../project/source-edits';
 import { validTemplates } from '../../resolve/definitions';
 import { Findings } from '../../resolve/findings';
 import { type LoadedRelease, Releases } from '../../resolve/releases';

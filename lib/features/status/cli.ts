@@ -1,8 +1,6 @@
 import * as path from 'node:path';
-import { clusters, optional, toggle, where } from '../../cli/parameters';
-import type { Printer, Span, Style } from '../../cli/printer';
-import { defineCommand, EXIT } from '../../cli/spec';
-import { printTable } from '../../cli/table';
+import { clusters, defineCommand, EXIT, optional, toggle, where } from '../../cli/command';
+import { type Printer, printTable, type Span, type Style } from '../../cli/printer';
 import { append, compareText } from '../../core/data';
 import { formatDuration } from '../../core/duration';
 import { count, listSome } from '../../core/text';

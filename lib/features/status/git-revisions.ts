@@ -12,7 +12,7 @@ import {
   readFiles,
   resolveCommit,
 } from '../../exec/git';
-import { normalizeText } from '../../output/baseline';
+import { normalizeText } from '../../output/compare';
 import type { ClusterFolder } from '../../output/output-folder';
 
 const MANIFEST = /\.(?:ya?ml|json)$/;

@@ -9,7 +9,7 @@ import { loadProject } from '../../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
-import { selectClusters } from '../../project/select-clusters';
+import { selectClusters } from '../../project/select';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import { StatusProbe } from './probe';
 

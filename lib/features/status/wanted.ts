@@ -4,7 +4,7 @@ import type { ResolvedDelivery } from '../../delivery/model';
 import { readHeader } from '../../formats/header';
 import { readOutputObjects } from '../../formats/output-reader';
 import type { KubeObject } from '../../kubernetes/objects';
-import type { ClusterFiles } from '../../output/baseline';
+import type { ClusterFiles } from '../../output/compare';
 import type { OutputFolder } from '../../output/output-folder';
 
 export interface WantedInstance {

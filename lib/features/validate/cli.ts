@@ -1,5 +1,4 @@
-import { clusters, list, optional, where } from '../../cli/parameters';
-import { defineCommand, EXIT } from '../../cli/spec';
+import { clusters, defineCommand, EXIT, list, optional, where } from '../../cli/command';
 import { hasErrors } from '../../core/problem';
 import { count } from '../../core/text';
 import * as commands from './index';

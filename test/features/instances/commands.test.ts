@@ -6,7 +6,7 @@ import { move } from '../../../lib/features/instances/move';
 import { remove } from '../../../lib/features/instances/remove';
 import { check } from '../../../lib/fleet/check';
 import { synth } from '../../../lib/fleet/synth';
-import { saveSources } from '../../../lib/project/save-sources';
+import { saveSources } from '../../../lib/project/source-edits';
 import { editProject } from './support';
 
 const LIST = 'clusters/eu/app.yaml';

@@ -1,6 +1,6 @@
-import { liveWaits, offlineWaits } from '../../../lib/features/rollout/staging/gate';
-import { nextStep } from '../../../lib/features/rollout/staging/next-step';
-import { planRetreat } from '../../../lib/features/rollout/staging/retreat';
+import { nextStep } from '../../../lib/features/rollout/next-step';
+import { planRetreat } from '../../../lib/features/rollout/rollback-plan';
+import { liveWaits, offlineWaits } from '../../../lib/features/rollout/wave-health';
 
 const NOON = '2030-01-01T12:00:00Z';
 

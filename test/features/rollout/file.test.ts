@@ -1,4 +1,4 @@
-import { rolloutText } from '../../../lib/features/rollout/rollout-text';
+import { rolloutText } from '../../../lib/features/rollout/rollout-file';
 import { parseRollout } from '../../../lib/resolve/rollout/rollout-file';
 import { percentileOf } from '../../../lib/resolve/rollout/waves';
 

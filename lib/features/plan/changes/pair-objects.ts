@@ -1,7 +1,7 @@
 import { FleetError } from '../../../core/errors';
 import { readOutputObjects } from '../../../formats/output-reader';
 import { type KubeObject, objectKey } from '../../../kubernetes/objects';
-import type { ClusterComparison, FormerFile } from '../../../output/compare-cluster';
+import type { ClusterComparison, FormerFile } from '../../../output/compare';
 
 /** One live object that differs or has moved, with the ids of the files that held it and hold it. */
 export interface ObjectPair {

@@ -3,7 +3,7 @@ import { append } from '../../../core/data';
 import { type Header, readHeader } from '../../../formats/header';
 import { findHazards, type ObjectHazard, restartsPods } from '../../../gate/hazards';
 import type { KubeObject } from '../../../kubernetes/objects';
-import { type ClusterComparison, changesOf, type FormerFile } from '../../../output/compare-cluster';
+import { type ClusterComparison, changesOf, type FormerFile } from '../../../output/compare';
 import type { RenderedCluster } from '../../../render/model';
 import type { ResolvedInstance } from '../../../resolve/model';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';

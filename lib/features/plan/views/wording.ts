@@ -1,6 +1,6 @@
 import { append } from '../../../core/data';
 import { count, listSome } from '../../../core/text';
-import { isInstanceId } from '../../../output/compare-cluster';
+import { isInstanceId } from '../../../output/compare';
 import type { PlanResult } from '../model';
 
 /** A line of a view. Its first character says how it is coloured, as in a diff. */

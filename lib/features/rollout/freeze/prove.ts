@@ -11,8 +11,7 @@ import { RenderRun } from '../../../render/render-run';
 import type { ResolvedCluster, ResolvedFleet } from '../../../resolve/model';
 import { Releases } from '../../../resolve/releases';
 import { HEAD, RELEASE_ANNOTATION, rolloutFileOf } from '../../../resolve/releases/names';
-import { findRollout } from '../edit-rollout';
-import { rolloutText } from '../rollout-text';
+import { findRollout, rolloutText } from '../rollout-file';
 
 const LEFT_OUT =
   'A release leaves out what git ignores, tests, TypeScript that is not imported, and files outside its folder. ' +

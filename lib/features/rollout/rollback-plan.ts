@@ -1,7 +1,7 @@
-import { fail } from '../../../core/errors';
-import { listSome, quote, suggest } from '../../../core/text';
-import { releaseNumber, rolloutFileOf } from '../../../resolve/releases/names';
-import type { Standing, WaveStanding } from './standing';
+import { fail } from '../../core/errors';
+import { listSome, quote, suggest } from '../../core/text';
+import { releaseNumber, rolloutFileOf } from '../../resolve/releases/names';
+import type { Standing, WaveStanding } from './rollout-status';
 
 /** What a rollback does. With no waves, they are back already. */
 export interface Retreat {

@@ -1,10 +1,33 @@
-import { fail, failOnErrors } from '../core/errors';
+import { FleetError, fail, failOnErrors } from '../core/errors';
 import { idMatcher } from '../core/id-glob';
-import { closest, quote } from '../core/text';
+import { error } from '../core/problem';
+import { closest, quote, suggest } from '../core/text';
 import { matches, parseSelector } from '../kubernetes/selector';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../resolve/model';
 import type { ClusterSelection } from './options';
-import { selectClusters } from './select-clusters';
+
+/** The clusters that `--cluster` and `--where` pick. A name may also be one of `formerClusters`, which picks nothing. */
+export function selectClusters(
+  fleet: ResolvedFleet,
+  { clusters: names = [], where }: ClusterSelection,
+  formerClusters: readonly string[] = [],
+): ResolvedCluster[] {
+  const known = fleet.clusters.map((cluster) => cluster.name);
+  const unknown = names
+    .filter((name) => !known.includes(name) && !formerClusters.includes(name))
+    .map((name) => error(`the fleet has no cluster ${quote(name)}`, { hint: suggest(name, known) }));
+  if (unknown.length > 0) throw new FleetError([...fleet.problems, ...unknown]);
+
+  const selector = parseSelector(where);
+  const picked = fleet.clusters.filter(
+    ({ name, view }) => (names.length === 0 || names.includes(name)) && matches(selector, view.labels),
+  );
+  if (picked.length === 0 && selector.length > 0) {
+    const hint = "Compare it with the clusters' labels.";
+    throw new FleetError([...fleet.problems, error(`the selector ${quote(where)} picks no cluster`, { hint })]);
+  }
+  return picked;
+}
 
 /** Narrows a command to some instances. `where` sees their own labels as well as their clusters'. */
 export interface InstanceSelection extends ClusterSelection {

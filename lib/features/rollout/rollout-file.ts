@@ -1,9 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, parseDocument } from 'yaml';
 import { ownValue } from '../../core/data';
+import { FleetError, failOnErrors } from '../../core/errors';
+import { error } from '../../core/problem';
+import { quote, suggest } from '../../core/text';
+import type { Draft } from '../../fleet/change-sources';
 import { bomOf, withoutBom } from '../../formats/text';
-import type { Pin, RolloutState } from '../../resolve/rollout/model';
+import type { ResolvedFleet } from '../../resolve/model';
+import { rolloutFileOf } from '../../resolve/releases/names';
+import type { Pin, Rollout, RolloutState } from '../../resolve/rollout/model';
 import { ROLLOUT_FORMAT } from '../../resolve/rollout/rollout-file';
+
+export function findRollout(fleet: ResolvedFleet, template: string): Rollout {
+  const rollout = fleet.rollouts.get(template);
+  if (rollout !== undefined) return rollout;
+  // A fault in its definition or its releases may be why it is missing.
+  failOnErrors(fleet.problems);
+  const hint = suggest(template, fleet.rollouts.keys());
+  throw new FleetError([error(`the fleet has no template ${quote(template)}`, { hint })]);
+}
+
+export function saveRollout({ edits }: Draft, { template, state }: Rollout, next: RolloutState): void {
+  const file = rolloutFileOf(template.name);
+  edits.write(file, rolloutText(edits.read(file), state, next));
+}
 
 const NEW_FILE = `# Which release each wave runs. Changed by release, promote, rollback, hold and unhold.\nversion: ${ROLLOUT_FORMAT}\n`;
 

@@ -1,9 +1,9 @@
-import { formatDuration } from '../../../core/duration';
-import { listSome } from '../../../core/text';
-import type { ClusterStatus, InstanceStatus } from '../../../delivery/status';
-import { HEAD } from '../../../resolve/releases/names';
+import { formatDuration } from '../../core/duration';
+import { listSome } from '../../core/text';
+import type { ClusterStatus, InstanceStatus } from '../../delivery/status';
+import { HEAD } from '../../resolve/releases/names';
 import { pinnedSince, soakEnd, type Wait } from './next-step';
-import type { Standing, WaveStanding } from './standing';
+import type { Standing, WaveStanding } from './rollout-status';
 
 const SHOWN = 5;
 

@@ -4,11 +4,10 @@ import { FleetError } from '../core/errors';
 import { refuseLinks } from '../core/files';
 import { type Problem, warning } from '../core/problem';
 import { lastCommitOf } from '../exec/git';
-import type { ClusterFiles } from '../output/baseline';
 import { CommitBaseline } from '../output/commit-baseline';
-import { type ClusterComparison, compareCluster, textsOf } from '../output/compare-cluster';
+import { type ClusterComparison, type ClusterFiles, compareCluster, textsOf } from '../output/compare';
 import type { OutputFolder } from '../output/output-folder';
-import { NO_TRAILERS, readTrailers, type Trailers } from './trailers';
+import { NO_TRAILERS, readTrailers, type Trailers } from './approvals';
 
 /** A file of `.fleet/` to save with the output. */
 export interface RemovalRecord {

@@ -1,6 +1,6 @@
-import { formatTimestamp } from '../../../core/time';
-import { releaseNumber } from '../../../resolve/releases/names';
-import type { Standing, WaveStanding } from './standing';
+import { formatTimestamp } from '../../core/time';
+import { releaseNumber } from '../../resolve/releases/names';
+import type { Standing, WaveStanding } from './rollout-status';
 
 /** What a promotion waits for. */
 export interface Wait {

@@ -1,6 +1,9 @@
-import { append, ownValue } from '../../../core/data';
-import type { PlacedInstance, ResolvedFleet } from '../../../resolve/model';
-import type { Pin, ResolvedWave, Rollout, RolloutState } from '../../../resolve/rollout/model';
+import { append, ownValue } from '../../core/data';
+import type { Project } from '../../project/project';
+import type { PlacedInstance, ResolvedFleet } from '../../resolve/model';
+import type { Pin, ResolvedWave, Rollout, RolloutState } from '../../resolve/rollout/model';
+import { freeze, savedRecord } from './freeze';
+import { findRollout } from './rollout-file';
 
 export interface WaveStanding extends ResolvedWave {
   /** Absent while it renders the working copy. */
@@ -47,4 +50,13 @@ export function standingOf(fleet: ResolvedFleet, rollout: Rollout, workingCopy: 
     };
   });
   return { template, hasWaves, state, releases, workingCopy, waves };
+}
+
+export async function readStanding(project: Project, fleet: ResolvedFleet, template: string): Promise<Standing> {
+  const rollout = findRollout(fleet, template);
+  const { available, waves } = rollout;
+  if (available.length === 0 || !waves.some((wave) => wave.followsHead)) return standingOf(fleet, rollout, undefined);
+  const { sources } = (await freeze(project, template)).record;
+  const workingCopy = available.findLast((release) => savedRecord(project, template, release).sources === sources);
+  return standingOf(fleet, rollout, workingCopy);
 }

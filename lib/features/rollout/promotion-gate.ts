@@ -2,17 +2,16 @@ import { createHash } from 'node:crypto';
 import { failOnErrors } from '../../core/errors';
 import { listSome } from '../../core/text';
 import type { ClusterStatus } from '../../delivery/status';
-import { checkProject } from '../../fleet/check-project';
+import { checkProject } from '../../fleet/check';
 import { OutputFolder } from '../../output/output-folder';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
 import { statusOf } from '../status/status';
-import type { PromoteOptions } from './promote-model';
-import { readStanding } from './rollout-standing';
-import { liveWaits, offlineWaits } from './staging/gate';
-import { nextStep, type Step, type Wait } from './staging/next-step';
-import type { Standing, WaveStanding } from './staging/standing';
+import { nextStep, type Step, type Wait } from './next-step';
+import type { PromoteOptions } from './promote';
+import { readStanding, type Standing, type WaveStanding } from './rollout-status';
+import { liveWaits, offlineWaits } from './wave-health';
 
 /** A template's next step, or why it has none, and what that waits for. */
 export interface Candidate {
