@@ -141,3 +141,13 @@ function checked(args: readonly string[], { status, stdout, stderr }: RunResult)
   if (status !== 0) fail(`git ${args.find((arg) => !arg.startsWith('-'))} failed: ${stderr || 'it gave no reason'}`);
   return stdout;
 }
+
+/** The folder's files whose CRLF is meant, since their attributes say `-text` or `eol=crlf`. Paths are relative to it. */
+export function verbatimFiles(folder: GitFolder): string[] {
+  const flags = ['-z', '--eol', '--cached', '--others', '--exclude-standard'];
+  return output(folder, ['ls-files', ...flags, '--', folder.prefix || '.'])
+    .toString()
+    .split('\0')
+    .filter((entry) => /^[^\t]*attr\/(?:-text|[^\t]*eol=crlf)/.test(entry))
+    .map((entry) => entry.slice(entry.indexOf('\t') + 1 + folder.prefix.length));
+}

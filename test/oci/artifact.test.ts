@@ -1,7 +1,13 @@
 import { gunzipSync } from 'node:zlib';
 import { digestOf } from '../../lib/core/digest';
-import { publicUrlOf, readManifest, writeManifest } from '../../lib/oci/artifact';
-import { contentDigestOf, packLayer, unpackLayer } from '../../lib/oci/artifact-layer';
+import {
+  contentDigestOf,
+  packLayer,
+  publicUrlOf,
+  readManifest,
+  unpackLayer,
+  writeManifest,
+} from '../../lib/oci/artifact';
 
 const filesOf = (texts: Record<string, string>) =>
   new Map(Object.entries(texts).map(([name, text]) => [name, Buffer.from(text)]));

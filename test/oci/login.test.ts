@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { parseChallenge } from '../../lib/oci/registry/challenge';
-import { findCredentials } from '../../lib/oci/registry/credentials';
+import { findCredentials } from '../../lib/oci/credentials';
+import { parseChallenge } from '../../lib/oci/login';
 import {
   AUTH,
   BLOB,

@@ -1,5 +1,5 @@
-import { parseRepository } from '../../lib/oci/registry/address';
-import { pauseAfter } from '../../lib/oci/registry/retry';
+import { parseRepository } from '../../lib/oci/address';
+import { pauseAfter } from '../../lib/oci/http';
 import { tempProject } from '../support';
 import { BLOB, complaint, digestOf, failureOf, MANIFEST, mock, newClient, open, type Reply, TYPE } from './mock';
 

@@ -2,21 +2,25 @@ import { fail, failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count, listSome } from '../../core/text';
 import type { ArtifactAddress } from '../../delivery/model';
+import * as git from '../../exec/git';
 import { checkProject } from '../../fleet/check';
-import { type Artifact, readManifest, writeManifest } from '../../oci/artifact';
-import { contentDigestOf, packLayer } from '../../oci/artifact-layer';
+import { followedTagOf } from '../../oci/address';
+import {
+  type Artifact,
+  contentDigestOf,
+  type Origin,
+  packLayer,
+  readManifest,
+  writeManifest,
+} from '../../oci/artifact';
 import { OutputFolder } from '../../output/output-folder';
 import { clockOf } from '../../project/options';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
-import { followedTagOf } from './published';
-import { readClusterContent } from './published-content';
-import { inspectHandWritten } from './published-hand-written';
-import type { Checkout } from './published-order';
+import { inspectHandWritten, isLeftover, readClusterContent } from './content';
 import type { PushOptions } from './push';
-import { WorkingTree } from './working-tree';
 
 interface Target {
   readonly cluster: ResolvedCluster;
@@ -30,6 +34,12 @@ export interface PackedCluster extends Target {
   readonly artifact: Artifact;
 }
 
+/** The commit that a push publishes. */
+export interface Checkout {
+  readonly folder: git.GitFolder;
+  readonly commit: string;
+}
+
 export interface PackedFleet {
   readonly clusters: readonly PackedCluster[];
   readonly checkout: Checkout | undefined;
@@ -37,7 +47,7 @@ export interface PackedFleet {
   readonly problems: readonly Problem[];
 }
 
-/** Makes sure that `dist/` is up to date, and packs it. Nothing after this reads it, so the lock can go. */
+/** Makes sure that `dist/` is up to date, and packs it. */
 export async function packFleet(project: Project, options: PushOptions): Promise<PackedFleet> {
   const now = clockOf(options);
   const fleet = resolveProject(project, { now });
@@ -73,7 +83,7 @@ function checkFreshness(project: Project, options: PushOptions): Problem[] {
     });
   }
   if (expired.length === 0) return [...problems];
-  // An artifact is what its commit holds, whenever it is pushed.
+  // Only a warning, because an artifact must not depend on when its commit is pushed.
   const message = `dist/ still holds ${count(expired.length, 'expired instance')}: ${listSome(expired)}`;
   return [...problems, warning(message, { hint: 'Run "cdk8s-fleet expire", commit, and push again.' })];
 }
@@ -97,4 +107,49 @@ function selectTargets(fleet: ResolvedFleet, options: PushOptions, problems: Pro
   return fail('no selected cluster is delivered from a registry', {
     hint: 'Set delivery.source to { oci: { repository } }. A git source needs only "git push".',
   });
+}
+
+/** What git knows of `dist/`. Outside git, or before the first commit, that is nothing. */
+class WorkingTree {
+  readonly checkout: Checkout | undefined;
+  private readonly origin: Origin = {};
+  private readonly changed = new Map<string, string[]>();
+  private readonly ignored: readonly string[] = [];
+  private readonly uncommitted: string[] = [];
+
+  constructor(dist: string) {
+    const folder = git.findGitFolder(dist);
+    const commit = folder && git.resolveCommit(folder, 'HEAD');
+    if (folder === undefined || commit === undefined) return;
+    this.checkout = { folder, commit };
+    this.origin = { commit, committedAt: git.commitTime(folder, commit), remote: git.originUrl(folder) };
+    const { changed, ignored } = git.uncommittedPaths(folder);
+    this.ignored = ignored;
+    for (const file of changed) {
+      const [cluster = '', ...rest] = file.split('/');
+      if (!this.changed.has(cluster)) this.changed.set(cluster, []);
+      this.changed.get(cluster)?.push(rest.join('/'));
+    }
+  }
+
+  /** Whether git ignores this file in particular. It does not count if the cluster's whole folder is ignored. */
+  ignores(cluster: string, file: string): boolean {
+    const path = `${cluster}/${file}`;
+    return this.ignored.some((entry) =>
+      entry.endsWith('/') ? entry.length > cluster.length + 1 && path.startsWith(entry) : entry === path,
+    );
+  }
+
+  originOf(cluster: string): Origin {
+    const isUncommitted = this.changed.get(cluster)?.some((file) => !isLeftover(file));
+    if (isUncommitted) this.uncommitted.push(cluster);
+    return { ...this.origin, isUncommitted };
+  }
+
+  /** Warns of the clusters for which `originOf` found changes. */
+  problems(): Problem[] {
+    if (this.uncommitted.length === 0) return [];
+    const hint = 'Commit them, or the next push from another clone takes them back.';
+    return [warning(`dist/ has uncommitted changes for ${listSome(this.uncommitted)}`, { hint })];
+  }
 }

@@ -2,14 +2,57 @@ import * as path from 'node:path';
 import { fail, messageOf } from '../../core/errors';
 import { quote } from '../../core/text';
 import type { ArtifactAddress } from '../../delivery/model';
-import { type Artifact, readManifest } from '../../oci/artifact';
-import { type ArtifactFiles, contentDigestOf, unpackLayer } from '../../oci/artifact-layer';
+import type { ClusterLosses } from '../../gate/losses';
+import { followedTagOf } from '../../oci/address';
+import { type Artifact, type ArtifactFiles, contentDigestOf, readManifest, unpackLayer } from '../../oci/artifact';
 import type { RegistryClient } from '../../oci/registry';
 import { OutputFolder } from '../../output/output-folder';
-import { readClusterContent } from './published-content';
+import { readClusterContent } from './content';
+import { lossesBetween } from './guards';
+import type { PackedCluster } from './pack';
 
 const HINT =
   'The deletion guard must know what the cluster runs. Point the tag back at an artifact that push made, or delete the tag.';
+
+/** A packed cluster beside what its followed tag holds. */
+export interface Comparison {
+  readonly local: PackedCluster;
+  readonly status: 'created' | 'updated' | 'unchanged';
+  readonly published?: Artifact;
+  /** What an update would delete. */
+  readonly losses?: ClusterLosses;
+}
+
+/** Fails if the followed tag holds anything but a readable artifact of this cluster. */
+export async function compareWithPublished(
+  client: RegistryClient,
+  local: PackedCluster,
+  now: Date,
+): Promise<Comparison> {
+  const { address, cluster } = local;
+  const tag = followedTagOf(address);
+  const repository = client.repository(address);
+  const manifest = await repository.getManifest(address.tag);
+  if (manifest === undefined) return { local, status: 'created' };
+
+  const published = readManifest(manifest.bytes);
+  if (published === undefined) fail(`${tag} holds something that push did not make`, { hint: HINT });
+  if (published.cluster !== cluster.name) {
+    fail(`${tag} holds the artifact of the cluster ${quote(published.cluster)}`, { hint: HINT });
+  }
+  if (published.contentDigest === local.artifact.contentDigest) return { local, published, status: 'unchanged' };
+
+  const before = await unpackPublished(await repository.getBlob(published.layerDigest), published, tag);
+  const losses = lossesBetween(before, await unpackLayer(local.layer), tag, cluster, now);
+  return { local, published, status: 'updated', losses };
+}
+
+async function unpackPublished(layer: Buffer, { contentDigest }: Artifact, tag: string): Promise<ArtifactFiles> {
+  const unreadable = (reason: string): never =>
+    fail(`the artifact at ${tag} cannot be read: ${reason}`, { hint: HINT });
+  const files = await unpackLayer(layer).catch((thrown) => unreadable(messageOf(thrown)));
+  return contentDigestOf(files) === contentDigest ? files : unreadable('its files do not match its manifest');
+}
 
 export interface PublishedState {
   /** Of the manifest at the followed tag. */
@@ -18,11 +61,6 @@ export interface PublishedState {
   readonly isCurrent: boolean;
 }
 
-export function followedTagOf({ repository, tag }: ArtifactAddress): string {
-  return `${repository}:${tag}`;
-}
-
-/** What the followed tag holds, beside the folder `dist/<cluster>`. Nothing if the tag does not exist. */
 export async function publishedState(
   client: RegistryClient,
   address: ArtifactAddress,
@@ -33,32 +71,4 @@ export async function publishedState(
   const dist = path.dirname(clusterFolder);
   const { files } = readClusterContent(new OutputFolder(dist, path.dirname(dist)), path.basename(clusterFolder));
   return { digest: manifest.digest, isCurrent: readManifest(manifest.bytes)?.contentDigest === contentDigestOf(files) };
-}
-
-/** The artifact at the followed tag, or nothing if the tag does not exist. Anyone else's is a failure. */
-export async function readPublished(
-  client: RegistryClient,
-  address: ArtifactAddress,
-  cluster: string,
-): Promise<Artifact | undefined> {
-  const manifest = await client.repository(address).getManifest(address.tag);
-  if (manifest === undefined) return undefined;
-  const artifact = readManifest(manifest.bytes);
-  if (artifact?.cluster === cluster) return artifact;
-  const found = artifact
-    ? `the artifact of the cluster ${quote(artifact.cluster)}`
-    : 'something that push did not make';
-  return fail(`${followedTagOf(address)} holds ${found}`, { hint: HINT });
-}
-
-export async function readPublishedFiles(
-  client: RegistryClient,
-  address: ArtifactAddress,
-  artifact: Artifact,
-): Promise<ArtifactFiles> {
-  const unreadable = (reason: string): never =>
-    fail(`the artifact at ${followedTagOf(address)} cannot be read: ${reason}`, { hint: HINT });
-  const layer = await client.repository(address).getBlob(artifact.layerDigest);
-  const files = await unpackLayer(layer).catch((thrown) => unreadable(messageOf(thrown)));
-  return contentDigestOf(files) === artifact.contentDigest ? files : unreadable('its files do not match its manifest');
 }

@@ -2,8 +2,9 @@ import { formatDuration } from '../../core/duration';
 import { FleetError } from '../../core/errors';
 import type { ArtifactAddress } from '../../delivery/model';
 import { blocked, type Revisions, shortRevision } from '../../delivery/status';
+import { followedTagOf } from '../../oci/address';
 import type { RegistryClient } from '../../oci/registry';
-import { followedTagOf, publishedState } from '../push/published';
+import { publishedState } from '../push';
 
 /** Only the digest at the followed tag is current, and only while it holds the cluster's folder as it is here. */
 export async function ociRevisions(

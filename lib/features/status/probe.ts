@@ -3,13 +3,14 @@ import { error } from '../../core/problem';
 import type { ResolvedDelivery } from '../../delivery/model';
 import type { ClusterStatus, Revisions, SyncError } from '../../delivery/status';
 import type { KubeObject } from '../../kubernetes/objects';
-import type { RegistryClient } from '../../oci/registry';
+import { RegistryClient } from '../../oci/registry';
 import type { ClusterFolder, OutputFolder } from '../../output/output-folder';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import { withoutSecrets } from '../../secrets/values';
 import { gitRevisions } from './git-revisions';
 import { judgeCluster, unknownCluster } from './judge-cluster';
 import { observe } from './observe';
+import { ociRevisions } from './oci-revisions';
 import { sharedObjects, wantedInstances, wantedSyncs } from './wanted';
 
 /** Compares clusters with `dist/`, one look at a time. Close it when done. */
@@ -62,10 +63,8 @@ export class StatusProbe {
   ): Promise<Revisions> {
     const folder = path.join(this.dist.folder, cluster);
     if (source.type === 'git') return gitRevisions(folder, disk, source);
-    const { RegistryClient } = require('../../oci/registry') as typeof import('../../oci/registry');
-    const oci = require('./oci-revisions') as typeof import('./oci-revisions');
     this.registry ??= new RegistryClient({ caFile: this.caFile });
-    return oci.ociRevisions(this.registry, source, folder, timeoutMs);
+    return ociRevisions(this.registry, source, folder, timeoutMs);
   }
 
   private sharedBy(host: string): KubeObject[] {

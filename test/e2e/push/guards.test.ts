@@ -1,6 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { CONFIG, MANIFEST_TYPE, writeManifest } from '../../../lib/oci/artifact';
-import { contentDigestOf, packLayer } from '../../../lib/oci/artifact-layer';
+import { CONFIG, contentDigestOf, MANIFEST_TYPE, packLayer, writeManifest } from '../../../lib/oci/artifact';
 import { RegistryClient } from '../../../lib/oci/registry';
 import { startRegistry, type TestRegistry } from '../support';
 import { fleetOn, statuses } from './fixture';

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { publishedState } from '../../../lib/features/push/published';
+import { publishedState } from '../../../lib/features/push';
 import { RegistryClient } from '../../../lib/oci/registry';
 import { tempProject } from '../../support';
 import { type RegistryOptions, runTool, startRegistry, type TestRegistry } from '../support';

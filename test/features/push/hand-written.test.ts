@@ -1,5 +1,4 @@
-import { readClusterContent } from '../../../lib/features/push/published-content';
-import { inspectHandWritten } from '../../../lib/features/push/published-hand-written';
+import { inspectHandWritten, readClusterContent } from '../../../lib/features/push/content';
 import { writeHeader } from '../../../lib/formats/header';
 import { OutputFolder } from '../../../lib/output/output-folder';
 import { tempProject } from '../../support';

@@ -1,11 +1,11 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
-import { type DataMap, isMap } from '../../core/data';
-import { codeOf, fail } from '../../core/errors';
-import { run } from '../../exec/run';
+import { type DataMap, isMap } from '../core/data';
+import { codeOf, fail } from '../core/errors';
+import { run } from '../exec/run';
 import { canonicalHost, DOCKER_HUB } from './address';
-import { parseMap, textOf } from './json';
+import { parseMap, textOf } from './responses';
 
 export interface Credentials {
   /** The file or helper that gave them, for messages. */

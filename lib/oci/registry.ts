@@ -1,9 +1,48 @@
-import { fail } from '../../core/errors';
-import { isLoopback, type RepositoryName } from './address';
-import { throwIfPassing } from './answers';
-import { type Challenge, parseChallenge } from './challenge';
-import { type Grant, Login, LoginRefused } from './login';
-import { type Answer, NotTls, type Request, type Transport } from './transport';
+import { fail } from '../core/errors';
+import { isLoopback, parseRepository, type RepositoryName } from './address';
+import { type Answer, type ClientOptions, NotTls, type Request, Transport } from './http';
+import { type Challenge, type Grant, Login, LoginRefused, parseChallenge } from './login';
+import { Repository } from './repository';
+import { throwIfPassing } from './responses';
+
+export type { ClientOptions, Repository };
+
+export interface RepositoryAddress {
+  /** With its host, such as `registry.example.com/acme/fleet`. */
+  readonly repository: string;
+  /** Plain HTTP. */
+  readonly insecure: boolean;
+  /** Ask for no right to push when reading. Some registries then refuse to say that a repository is not there. */
+  readonly readOnly?: boolean;
+}
+
+/** Talks to OCI registries. Connections, credentials and tokens are shared by all its repositories. */
+export class RegistryClient {
+  private readonly transport: Transport;
+  private readonly connections = new Map<string, Connection>();
+  private readonly repositories = new Map<string, Repository>();
+
+  constructor(options: ClientOptions = {}) {
+    this.transport = new Transport(options);
+  }
+
+  /** Sends nothing yet. */
+  repository({ repository, insecure, readOnly = false }: RepositoryAddress): Repository {
+    const address = parseRepository(repository);
+    const hostKey = `${address.host} ${insecure}`;
+    const connection = this.connections.get(hostKey) ?? new Connection(this.transport, address, insecure);
+    this.connections.set(hostKey, connection);
+    const key = `${hostKey} ${address.name} ${readOnly}`;
+    const found = this.repositories.get(key) ?? new Repository(connection, address, !readOnly);
+    this.repositories.set(key, found);
+    return found;
+  }
+
+  /** Ends all connections, and with them any request under way. */
+  close(): void {
+    this.transport.close();
+  }
+}
 
 /** What a request needs of a repository. */
 export interface Access {

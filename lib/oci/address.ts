@@ -1,5 +1,5 @@
 import { isIPv4 } from 'node:net';
-import { fail } from '../../core/errors';
+import { fail } from '../core/errors';
 
 export interface RepositoryName {
   /** As people write it, and as `docker login` takes it. */
@@ -47,4 +47,9 @@ export function checkReference(reference: string): void {
   fail(`${JSON.stringify(reference)} is neither a tag nor a SHA-256 digest`, {
     hint: 'A tag has up to 128 letters, digits, "_", "." and "-", and does not start with "." or "-".',
   });
+}
+
+/** The name of the tag that a cluster follows, as `<repository>:<tag>`. */
+export function followedTagOf({ repository, tag }: { readonly repository: string; readonly tag: string }): string {
+  return `${repository}:${tag}`;
 }

@@ -1,10 +1,12 @@
+import { X509Certificate } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import * as fs from 'node:fs';
 import * as http from 'node:http';
 import * as https from 'node:https';
-import { codeOf, FleetError, fail } from '../../core/errors';
-import { error } from '../../core/problem';
-import { contextTrusting } from './certificates';
-import { PassingFailure, withRetries } from './retry';
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as tls from 'node:tls';
+import { codeOf, FleetError, fail } from '../core/errors';
+import { error } from '../core/problem';
 
 export interface ClientOptions {
   /** More certificate authorities to trust. */
@@ -140,4 +142,64 @@ export function locationOf({ url, headers: { location } }: Answer): URL {
     });
   }
   return target;
+}
+
+const ATTEMPTS = 5;
+const MAX_WAIT_MS = 30_000;
+
+interface Advice {
+  readonly hint?: string;
+  /** The answer's `Retry-After` header. */
+  readonly retryAfter?: string;
+  /** For a failure that is slow to come. */
+  readonly attempts?: number;
+}
+
+/** A failure that may pass. */
+export class PassingFailure extends FleetError {
+  constructor(
+    readonly what: string,
+    readonly advice: Advice = {},
+  ) {
+    super([error(what, { hint: advice.hint })]);
+  }
+}
+
+/** The pause after a failed attempt. Jitter keeps parallel uploads from coming back together. */
+export function pauseAfter(attempt: number, firstMs: number, retryAfter = ''): number {
+  const asked = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
+  return Math.min(MAX_WAIT_MS, Math.max(asked || 0, firstMs * 2 ** (attempt - 1) * (1 + Math.random() / 2)));
+}
+
+export async function withRetries<T>(action: () => Promise<T>, firstMs: number, signal: AbortSignal): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await action();
+    } catch (thrown) {
+      if (!(thrown instanceof PassingFailure)) throw thrown;
+      const { hint, retryAfter, attempts = ATTEMPTS } = thrown.advice;
+      if (attempt >= attempts) fail(`${thrown.what} (tried ${attempt} times)`, { hint });
+      await sleep(pauseAfter(attempt, firstMs, retryAfter), undefined, { signal }).catch(() => fail(thrown.what));
+    }
+  }
+}
+
+/** Trusts the certificates of `caFile` as well as those that Node.js ships and those of NODE_EXTRA_CA_CERTS. */
+export function contextTrusting(caFile: string): tls.SecureContext {
+  // Naming any authority makes Node.js forget all the others.
+  const extra = process.env.NODE_EXTRA_CA_CERTS;
+  const others = extra && fs.existsSync(extra) ? [fs.readFileSync(extra)] : [];
+  return tls.createSecureContext({ ca: [...tls.rootCertificates, ...others, ...readCertificates(caFile)] });
+}
+
+function readCertificates(file: string): string[] {
+  try {
+    const bytes = fs.readFileSync(file);
+    const blocks = bytes.toString().match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [bytes];
+    return blocks.map((block) => new X509Certificate(block).toString());
+  } catch (thrown) {
+    const code = codeOf(thrown) ?? '';
+    const what = /^E[A-Z]+$/.test(code) ? `cannot be read (${code})` : 'holds no readable certificate';
+    fail(`the CA file ${what}`, { file, hint: "Give the certificate of the registry's authority, as PEM or DER." });
+  }
 }

@@ -1,7 +1,5 @@
-import { isMap } from '../../core/data';
-import { parseMap, textOf } from './json';
-import { PassingFailure } from './retry';
-import type { Answer } from './transport';
+import { type DataMap, isMap } from '../core/data';
+import { type Answer, PassingFailure } from './http';
 
 const WINDOW = 8;
 
@@ -44,4 +42,19 @@ export class Secrets {
 function overlaps(text: string, secret: string): boolean {
   for (let at = 0; at + WINDOW <= text.length; at++) if (secret.includes(text.slice(at, at + WINDOW))) return true;
   return text.includes(secret);
+}
+
+/** Gives no reason for a failure, since the parser's message quotes the text, which may be secret. */
+export function parseMap(text: string): DataMap | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isMap(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The value, if it is text and not empty. */
+export function textOf(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
 }

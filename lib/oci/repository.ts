@@ -1,11 +1,9 @@
-import { digestOf } from '../../core/digest';
-import { fail } from '../../core/errors';
+import { digestOf } from '../core/digest';
+import { fail } from '../core/errors';
 import { checkReference, isDigest, type RepositoryName } from './address';
-import { complaintOf, throwIfPassing } from './answers';
-import type { Connection } from './connection';
-import { parseMap } from './json';
-import { PassingFailure } from './retry';
-import { type Answer, locationOf, type Request } from './transport';
+import { type Answer, locationOf, PassingFailure, type Request } from './http';
+import type { Connection } from './registry';
+import { complaintOf, parseMap, throwIfPassing } from './responses';
 
 // A registry says "not there" of a manifest whose type is not asked for, so ask for them all.
 const MANIFEST_TYPES = [

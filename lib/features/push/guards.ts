@@ -1,0 +1,123 @@
+import * as path from 'node:path';
+import type { GuardSettings } from '../../config/fleet';
+import { append } from '../../core/data';
+import { FleetError } from '../../core/errors';
+import { idMatcher, isIdGlob } from '../../core/id-glob';
+import { error, type Problem } from '../../core/problem';
+import { listSome } from '../../core/text';
+import * as git from '../../exec/git';
+import { readHeader } from '../../formats/header';
+import { readOutputObjects } from '../../formats/output-reader';
+import { NO_TRAILERS, readTrailers, type Trailers } from '../../gate/approvals';
+import { enforceGuard } from '../../gate/guard';
+import { type ClusterLosses, findLosses } from '../../gate/losses';
+import type { KubeObject } from '../../kubernetes/objects';
+import type { ArtifactFiles } from '../../oci/artifact';
+import { UNSHALLOW } from '../../output/commit-baseline';
+import type { FormerFile } from '../../output/compare';
+import { normalizeText } from '../../output/compare';
+import type { OutputFile } from '../../render/model';
+import type { ResolvedCluster } from '../../resolve/model';
+import { MANIFEST_FILE } from './content';
+import type { Checkout } from './pack';
+import type { Comparison } from './published';
+
+/** Refuses unless each artifact that would be replaced is from the checkout's commit or from one before it. */
+export function enforceCommitOrder(comparisons: readonly Comparison[], checkout: Checkout | undefined): void {
+  const clustersByCommit = new Map<string, string[]>();
+  for (const { local, published, status } of comparisons) {
+    if (status === 'updated' && published?.commit) append(clustersByCommit, published.commit, local.cluster.name);
+  }
+  const problems = [...clustersByCommit].flatMap(([commit, names]) => {
+    const refusal = whyNotReplace(commit, checkout);
+    if (refusal === undefined) return [];
+    const [reason, fix] = refusal;
+    const message = `what is published for ${listSome(names)} is from commit ${commit.slice(0, 12)}, ${reason}`;
+    return [error(message, { hint: `${fix} To replace it all the same, push with --force.` })];
+  });
+  if (problems.length > 0) throw new FleetError(problems, { refused: true });
+}
+
+function whyNotReplace(published: string, checkout: Checkout | undefined): [reason: string, fix: string] | undefined {
+  if (checkout === undefined) return ['and this project has no git history to compare it with', 'Push from a clone.'];
+  const { folder, commit } = checkout;
+  if (published === commit) return undefined;
+  const isKnown = git.resolveCommit(folder, published) !== undefined;
+  if (isKnown && git.isAncestor(folder, published, commit)) return undefined;
+  if (isKnown && git.isAncestor(folder, commit, published)) {
+    return ['which is newer than this one', 'Pull, or to go back, revert in a new commit.'];
+  }
+  if (git.isShallow(folder)) return ['and this clone is too shallow to tell whether that is older', UNSHALLOW];
+  return isKnown
+    ? ["which is not in this branch's history", 'Merge it first.']
+    : ['which this clone does not have, so it may be newer', 'Pull first.'];
+}
+
+export function enforceDeletionGuard(
+  comparisons: readonly Comparison[],
+  checkout: Checkout | undefined,
+  guard: GuardSettings | undefined,
+  globs: readonly string[],
+): void {
+  const losses = comparisons.flatMap((comparison) => comparison.losses ?? []);
+  enforceGuard(losses, guard, { globs }, () =>
+    checkout ? approvedByTrailers(checkout.folder, comparisons) : NO_TRAILERS,
+  );
+}
+
+/**
+ * The ids that trailers approve. Each cluster has only those since its own published commit, so that one which lags
+ * behind does not make an old approval count for the others.
+ */
+function approvedByTrailers(folder: git.GitFolder, comparisons: readonly Comparison[]): Trailers {
+  const byCommit = new Map<string | undefined, Trailers>();
+  const notes = new Map<string, Problem>();
+  const globs = comparisons.flatMap(({ losses, published }) => {
+    if (losses === undefined) return [];
+    const commit = published?.commit;
+    const trailers = byCommit.get(commit) ?? readTrailers(folder, commit && git.resolveCommit(folder, commit));
+    byCommit.set(commit, trailers);
+    for (const note of trailers.notes) notes.set(note.message, note);
+    const ids = [losses.instances, losses.shared, ...losses.data.map((loss) => loss.occupants)].flat();
+    return [...new Set(ids)].filter(idMatcher(trailers.globs)).filter(isIdGlob);
+  });
+  return { globs, notes: [...notes.values()] };
+}
+
+/** Compares two artifacts of a cluster, hand-written files included. `source` names the published one. */
+export function lossesBetween(
+  before: ArtifactFiles,
+  after: ArtifactFiles,
+  source: string,
+  cluster: ResolvedCluster,
+  now: Date,
+): ClusterLosses | undefined {
+  const isSame = (name: string): boolean => after.has(name) && !!before.get(name)?.equals(after.get(name) as Buffer);
+  const read = (files: ArtifactFiles, name: string): Omit<FormerFile, 'isGone'> => {
+    const text = normalizeText(String(files.get(name)));
+    const shown = `${files === before ? source : `dist/${cluster.name}`}/${name}`;
+    const id = readHeader(text, shown)?.id ?? handWrittenId(cluster.name, name);
+    return { path: name, source: shown, id, text };
+  };
+  const manifestsOf = (files: ArtifactFiles): string[] => [...files.keys()].filter((name) => MANIFEST_FILE.test(name));
+
+  const former = manifestsOf(before)
+    .filter((name) => !isSame(name))
+    .map((name) => ({ ...read(before, name), isGone: !after.has(name) }));
+  if (former.length === 0) return undefined;
+  const unchanged: OutputFile[] = [];
+  const fresh: OutputFile[] = [];
+  for (const name of manifestsOf(after)) {
+    const file = read(after, name);
+    const objects: KubeObject[] = readOutputObjects(file.text, file.source);
+    (isSame(name) ? unchanged : fresh).push({ ...file, objects });
+  }
+  return findLosses({ cluster: cluster.name, unchanged, fresh, former }, cluster, now);
+}
+
+/** An id of the same form as those of the generated files that belong to no instance. */
+function handWrittenId(cluster: string, file: string): string {
+  const { dir, name } = path.posix.parse(file);
+  const stem = path.posix.join(dir, name).toLowerCase();
+  return `${cluster}/_fleet/${stem.replace(/[^a-z0-9.-]+/g, '-')}`;
+}
