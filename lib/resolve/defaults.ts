@@ -2,9 +2,10 @@ import type { Cluster } from '../config/cluster';
 import type { Fleet } from '../config/fleet';
 import type { Defaults } from '../config/instance';
 import { isMap } from '../core/data';
+import type { Problems } from '../core/field';
 import { matches, type Selector } from '../kubernetes/selector';
 import { isDefined } from './definitions';
-import type { Findings } from './findings';
+import { Inspection } from './findings';
 import type { PlacedInstance, ValueLayer } from './model';
 import { type Templates, templateOf } from './placing';
 
@@ -18,14 +19,17 @@ export function readDefaults(
   owner: Fleet | Cluster,
   layer: 'fleet' | 'cluster',
   templates: Templates,
-  findings: Findings,
+  problems: Problems,
 ): DefaultsLayer[] {
   const isDefaults = (item: Defaults): boolean => isDefined(item) && 'values' in item && 'template' in item;
-  const entries = findings
-    .about(owner)
-    .list(['defaults'], owner.defaults, isDefaults, 'the result of template.defaults()');
+  const entries = new Inspection(problems.about(owner)).list(
+    ['defaults'],
+    owner.defaults,
+    isDefaults,
+    'the result of template.defaults()',
+  );
   return entries.flatMap((entry) => {
-    const inspect = findings.about(entry);
+    const inspect = new Inspection(problems.about(entry));
     inspect.keys([], entry, ['template', 'values', 'where']);
     templateOf(entry, templates, inspect);
     inspect.expect(['values'], entry.values ?? null, isMap(entry.values), 'a map of values');

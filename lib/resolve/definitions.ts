@@ -4,9 +4,10 @@ import type { Fleet } from '../config/fleet';
 import type { Located } from '../config/instance';
 import type { AnyTemplate } from '../config/template';
 import { isMap } from '../core/data';
+import type { Problems } from '../core/field';
 import { isKubernetesVersion } from '../kubernetes/objects';
 import { inspectDiscovery } from './discovery';
-import type { Findings } from './findings';
+import { Inspection } from './findings';
 
 const FLEET_KEYS = [
   'name',
@@ -45,8 +46,8 @@ export function isDefined(value: Partial<Located>): boolean {
   return typeof value.locate === 'function';
 }
 
-export function inspectFleet(fleet: Fleet, findings: Findings): void {
-  const inspect = findings.about(fleet);
+export function inspectFleet(fleet: Fleet, problems: Problems): void {
+  const inspect = new Inspection(problems.about(fleet));
   inspect.keys([], fleet, FLEET_KEYS);
   inspect.name(['name'], fleet.name);
   const isAbsolute = typeof fleet.root === 'string' && path.isAbsolute(fleet.root);
@@ -56,23 +57,26 @@ export function inspectFleet(fleet: Fleet, findings: Findings): void {
     const limit = fleet.guard?.[key];
     inspect.expect(['guard', key], limit, typeof limit === 'number' && limit >= 0, 'a number from 0 up');
   }
-  inspectDiscovery(fleet, findings);
+  inspectDiscovery(fleet, problems);
 }
 
 /** The fleet's templates by name. One with errors maps to undefined, so that its instances add no further noise. */
-export function validTemplates(fleet: Fleet, findings: Findings): Map<string, AnyTemplate | undefined> {
-  const listed = findings
-    .about(fleet)
-    .list(['templates'], fleet.templates, isDefined, 'the result of defineTemplate()');
-  const templates = withDistinctNames(listed, 'template', findings);
+export function validTemplates(fleet: Fleet, problems: Problems): Map<string, AnyTemplate | undefined> {
+  const listed = new Inspection(problems.about(fleet)).list(
+    ['templates'],
+    fleet.templates,
+    isDefined,
+    'the result of defineTemplate()',
+  );
+  const templates = withDistinctNames(listed, 'template', problems);
   return new Map(
-    templates.map((template) => [template.name, isValidTemplate(template, findings) ? template : undefined]),
+    templates.map((template) => [template.name, isValidTemplate(template, problems) ? template : undefined]),
   );
 }
 
-export function isValidTemplate(template: AnyTemplate, findings: Findings): boolean {
+export function isValidTemplate(template: AnyTemplate, problems: Problems): boolean {
   const { namespace, namespacePolicy, exclusive, allowPlainSecrets, values, render } = template.props;
-  const inspect = findings.about(template);
+  const inspect = new Inspection(problems.about(template));
   inspect.keys([], template.props, TEMPLATE_KEYS);
   inspect.name(['name'], template.name, RESERVED_TEMPLATE_NAMES);
   if (namespace !== undefined && typeof namespace !== 'function') inspect.name(['namespace'], namespace);
@@ -86,10 +90,10 @@ export function isValidTemplate(template: AnyTemplate, findings: Findings): bool
   return inspect.isValid;
 }
 
-export function validClusters(clusters: readonly Cluster[], findings: Findings): Cluster[] {
-  return withDistinctNames(clusters, 'cluster', findings).filter((cluster) => {
+export function validClusters(clusters: readonly Cluster[], problems: Problems): Cluster[] {
+  return withDistinctNames(clusters, 'cluster', problems).filter((cluster) => {
     const { context, kubernetesVersion: version, labels, managed } = cluster;
-    const inspect = findings.about(cluster);
+    const inspect = new Inspection(problems.about(cluster));
     inspect.keys([], cluster, CLUSTER_KEYS);
     inspect.name(['name'], cluster.name);
     inspect.labels(labels);
@@ -103,15 +107,15 @@ export function validClusters(clusters: readonly Cluster[], findings: Findings):
 export function withDistinctNames<Item extends Located & { readonly name: string }>(
   items: readonly Item[],
   noun: string,
-  findings: Findings,
+  problems: Problems,
 ): Item[] {
   const byName = new Map<string, Item>();
   for (const item of items) {
     const first = byName.get(item.name);
     if (first === undefined) byName.set(item.name, item);
     else {
-      const message = `the ${noun} "${item.name}" is in the fleet twice: here and at ${findings.placeOf(first)}`;
-      findings.error(item, ['name'], message, 'Remove one of them, or rename it.');
+      const message = `the ${noun} "${item.name}" is in the fleet twice: here and at ${problems.placeOf(first)}`;
+      problems.about(item).at('name').error(message, 'Remove one of them, or rename it.');
     }
   }
   return [...byName.values()];

@@ -1,8 +1,9 @@
 import { types } from 'node:util';
 import type { Discovery } from '../config/discovery';
 import type { Fleet } from '../config/fleet';
+import type { Problems } from '../core/field';
 import { isLabelKey } from '../kubernetes/names';
-import type { Findings } from './findings';
+import { Inspection } from './findings';
 
 const INVENTORY = {
   required: ['context'],
@@ -17,13 +18,16 @@ const SETTINGS: Record<Discovery['from'], { required: string[]; optional: string
 };
 
 /** Checks the fleet's `discovery`, so that a mistake shows in review and not in a scheduled run. */
-export function inspectDiscovery(fleet: Fleet, findings: Findings): void {
-  const sources = findings
-    .about(fleet)
-    .list(['discovery'], fleet.discovery, () => true, 'a map with "name" and "from"');
+export function inspectDiscovery(fleet: Fleet, problems: Problems): void {
+  const sources = new Inspection(problems.about(fleet)).list(
+    ['discovery'],
+    fleet.discovery,
+    () => true,
+    'a map with "name" and "from"',
+  );
   sources.forEach((source, index) => {
     const path = ['discovery', index];
-    const inspect = findings.about(fleet);
+    const inspect = new Inspection(problems.about(fleet));
     inspect.name([...path, 'name'], source.name);
     if (sources.slice(0, index).some(({ name }) => name === source.name)) {
       inspect.error([...path, 'name'], `two sources are named "${source.name}"`, 'Rename one of them.');
@@ -50,7 +54,7 @@ export function inspectDiscovery(fleet: Fleet, findings: Findings): void {
     );
     for (const key of ['clusterName', 'values']) expect(key, (value) => typeof value === 'function', 'a function');
     if (given.namespace !== undefined) inspect.name([...path, 'namespace'], given.namespace);
-    inspectLabels(fleet, index, source, findings);
+    inspectLabels(fleet, index, source, problems);
     if (source.from === 'kubeconfig') return;
 
     const selector = inspect.selector([...path, 'selector'], source.selector);
@@ -66,11 +70,11 @@ function areLabelKeys(keys: unknown): boolean {
   return Array.isArray(keys) && keys.every((key) => typeof key === 'string' && isLabelKey(key));
 }
 
-function inspectLabels(fleet: Fleet, index: number, source: Discovery, findings: Findings): void {
-  const { problems } = findings;
-  const before = problems.length;
-  findings.about(fleet).labels(source.labels);
-  for (const problem of problems.splice(before)) {
-    problems.push({ ...problem, field: `discovery[${index}].${problem.field}` });
+function inspectLabels(fleet: Fleet, index: number, source: Discovery, problems: Problems): void {
+  const { list } = problems;
+  const before = list.length;
+  new Inspection(problems.about(fleet)).labels(source.labels);
+  for (const problem of list.splice(before)) {
+    list.push({ ...problem, field: `discovery[${index}].${problem.field}` });
   }
 }

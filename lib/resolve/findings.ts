@@ -1,8 +1,6 @@
-import type { Located } from '../config/instance';
-import { displaySource } from '../core/call-site';
-import { type FieldPath, formatPath, isMap } from '../core/data';
+import { type FieldPath, isMap } from '../core/data';
 import { FleetError } from '../core/errors';
-import { error, formatSource, type Problem } from '../core/problem';
+import type { Field } from '../core/field';
 import { quote, suggest } from '../core/text';
 import {
   DNS_LABEL_RULE,
@@ -14,43 +12,15 @@ import {
 } from '../kubernetes/names';
 import { parseSelector, type Selector, type Where } from '../kubernetes/selector';
 
-/** Collects what is wrong with the user's definitions, each problem with the place where it was written. */
-export class Findings {
-  constructor(
-    readonly root: string | undefined,
-    readonly problems: Problem[] = [],
-  ) {}
-
-  error(where: Located, path: FieldPath, message: string, hint: string, instance?: string): void {
-    const field = path.length === 0 ? {} : { field: formatPath(path) };
-    const source = displaySource(this.root, where.locate(path));
-    this.problems.push(error(message, { ...source, ...(instance && { instance }), ...field, hint }));
-  }
-
-  /** `file:line`, for a message that names a second place. */
-  placeOf(where: Located): string {
-    return formatSource(displaySource(this.root, where.locate()));
-  }
-
-  /** Checks on one definition. Types catch most of these, but synth runs without the type checker. */
-  about(where: Located, instance?: string): Inspection {
-    return new Inspection(this, where, instance);
-  }
-}
-
 export class Inspection {
-  /** False once any check has failed. */
-  isValid = true;
+  constructor(private readonly field: Field) {}
 
-  constructor(
-    private readonly findings: Findings,
-    private readonly where: Located,
-    private readonly instance: string | undefined,
-  ) {}
+  get isValid(): boolean {
+    return this.field.isValid;
+  }
 
   error(path: FieldPath, message: string, hint: string): void {
-    this.isValid = false;
-    this.findings.error(this.where, path, message, hint, this.instance);
+    this.field.atPath(path).error(message, hint);
   }
 
   /** Reports a value that is given and is not what `expected` describes. */

@@ -2,11 +2,12 @@ import type { ClusterView } from '../config/context';
 import type { Fleet } from '../config/fleet';
 import type { Defaults, Instance } from '../config/instance';
 import { compareText, isMap, ownValue, type StringMap } from '../core/data';
+import type { Problems } from '../core/field';
 import { closest, quote } from '../core/text';
 import { formatTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../core/time';
 import { matches, type Selector } from '../kubernetes/selector';
 import { isDefined } from './definitions';
-import type { Findings, Inspection } from './findings';
+import { Inspection } from './findings';
 import type { PlacedInstance } from './model';
 import type { Rollout } from './rollout/model';
 import { stageOf } from './rollout/stages';
@@ -28,8 +29,8 @@ export interface ReadPlacement {
   readonly instances: readonly Instance[];
 }
 
-export function readPlacements(fleet: Fleet, findings: Findings): ReadPlacement[] {
-  const inspect = findings.about(fleet);
+export function readPlacements(fleet: Fleet, problems: Problems): ReadPlacement[] {
+  const inspect = new Inspection(problems.about(fleet));
   const placements = inspect.list(['placements'], fleet.placements, () => true, 'a map with "where" and "instances"');
   return placements.flatMap((placement, index) => {
     inspect.keys(['placements', index], placement, ['where', 'instances']);
@@ -56,17 +57,17 @@ export function placeInstances(
   declared: readonly Instance[],
   cluster: ClusterView,
   templates: Templates,
-  findings: Findings,
+  problems: Problems,
 ): PlacedInstance[] {
   const seen = new Map<string, Instance>();
   const placed: PlacedInstance[] = [];
   for (const instance of declared) {
     const id = `${cluster.name}/${instance.template}/${instance.name}`;
-    const inspect = findings.about(instance, id);
+    const inspect = new Inspection(problems.about(instance, id));
     const first = seen.get(id);
     if (first === undefined) seen.set(id, instance);
     else
-      inspect.error([], `declared twice: here and at ${findings.placeOf(first)}`, 'Remove one of them, or rename it.');
+      inspect.error([], `declared twice: here and at ${problems.placeOf(first)}`, 'Remove one of them, or rename it.');
 
     const rollout = templateOf(instance, templates, inspect);
     inspect.name(['name'], instance.name, RESERVED_INSTANCE_NAMES);

@@ -1,9 +1,10 @@
 import type { Fleet } from '../config/fleet';
 import type { Policy } from '../config/policy';
+import type { Problems } from '../core/field';
 import { isIdGlob } from '../core/id-glob';
 import type { Selector } from '../kubernetes/selector';
 import { isDefined, withDistinctNames } from './definitions';
-import type { Findings, Inspection } from './findings';
+import { Inspection } from './findings';
 
 /** A policy whose settings are sound. */
 export interface ResolvedPolicy {
@@ -14,10 +15,15 @@ export interface ResolvedPolicy {
 const SCOPES = ['object', 'cluster', 'fleet'] as const;
 const KEYS = ['name', 'severity', 'where', 'kinds', 'exemptions', ...SCOPES];
 
-export function readPolicies(fleet: Fleet, findings: Findings): ResolvedPolicy[] {
-  const listed = findings.about(fleet).list(['policies'], fleet.policies, isDefined, 'the result of definePolicy()');
-  return withDistinctNames(listed, 'policy', findings).flatMap((definition) => {
-    const inspect = findings.about(definition);
+export function readPolicies(fleet: Fleet, problems: Problems): ResolvedPolicy[] {
+  const listed = new Inspection(problems.about(fleet)).list(
+    ['policies'],
+    fleet.policies,
+    isDefined,
+    'the result of definePolicy()',
+  );
+  return withDistinctNames(listed, 'policy', problems).flatMap((definition) => {
+    const inspect = new Inspection(problems.about(definition));
     inspect.keys([], definition, KEYS);
     inspect.name(['name'], definition.name);
     inspect.oneOf(['severity'], definition.severity, ['error', 'warning']);

@@ -4,6 +4,7 @@ import type { ClusterView } from '../config/context';
 import type { Fleet } from '../config/fleet';
 import { compareText } from '../core/data';
 import { fail } from '../core/errors';
+import { Problems } from '../core/field';
 import type { Problem } from '../core/problem';
 import { isKubernetesVersion } from '../kubernetes/objects';
 import { type DefaultsLayer, readDefaults } from './defaults';
@@ -12,7 +13,7 @@ import { deliveryResolver } from './delivery';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
 import { readDataFiles } from './files/read-data-files';
-import { Findings } from './findings';
+import { Inspection } from './findings';
 import { createFleetView } from './fleet-view';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet, ResolvedInstance } from './model';
 import { listInstances, placedBy, placeInstances, readPlacements, type Templates } from './placing';
@@ -40,42 +41,45 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
   const { root: folder, overlay = new Map(), kubernetesVersion } = options;
   if (!isDefined(definition ?? {})) fail('this is not a fleet', { hint: 'Give the result of defineFleet().' });
   const root = typeof definition.root === 'string' ? definition.root : undefined;
-  const findings = new Findings(folder);
-  inspectFleet(definition, findings);
-  const fleetWaves = readWaves(definition.waves, findings.about(definition));
+  const problems = new Problems(folder);
+  inspectFleet(definition, problems);
+  const fleetWaves = readWaves(definition.waves, new Inspection(problems.about(definition)));
   const sources = { folder, hasRoot: root !== undefined, overlay, releases: new Releases(folder, options), fleetWaves };
   const templates: Templates = new Map(
-    [...validTemplates(definition, findings)].map(([name, one]) => [name, one && readRollout(one, sources, findings)]),
+    [...validTemplates(definition, problems)].map(([name, one]) => [name, one && readRollout(one, sources, problems)]),
   );
   const rollouts = new Map([...templates].filter((entry): entry is [string, Rollout] => entry[1] !== undefined));
-  const placements = readPlacements(definition, findings);
-  const fleetDefaults = readDefaults(definition, 'fleet', templates, findings);
-  const declared = findings
-    .about(definition)
-    .list(['clusters'], definition.clusters, isDefined, 'the result of defineCluster()');
+  const placements = readPlacements(definition, problems);
+  const fleetDefaults = readDefaults(definition, 'fleet', templates, problems);
+  const declared = new Inspection(problems.about(definition)).list(
+    ['clusters'],
+    definition.clusters,
+    isDefined,
+    'the result of defineCluster()',
+  );
   const files =
     root !== undefined && path.isAbsolute(root)
-      ? readDataFiles(root, overlay, declared, templates, findings)
+      ? readDataFiles(root, overlay, declared, templates, problems)
       : undefined;
 
   const defaultsByCluster = new Map<string, DefaultsLayer[]>();
-  const sound = validClusters(files?.clusters ?? declared, findings).sort((a, b) => compareText(a.name, b.name));
+  const sound = validClusters(files?.clusters ?? declared, problems).sort((a, b) => compareText(a.name, b.name));
   const managed = sound.filter(isManaged).map(({ name }) => name);
-  const deliveryOf = deliveryResolver(definition, managed, findings);
+  const deliveryOf = deliveryResolver(definition, managed, problems);
   const hasExpired = ({ expiresAt }: PlacedInstance): boolean => expiresAt !== undefined && new Date(expiresAt) <= now;
 
   const clusters = sound.map((cluster): ResolvedCluster => {
     const { name } = cluster;
     const view = viewOf({ ...cluster, kubernetesVersion: kubernetesVersion ?? cluster.kubernetesVersion }, root);
-    defaultsByCluster.set(name, [...fleetDefaults, ...readDefaults(cluster, 'cluster', templates, findings)]);
-    const inspect = findings.about(cluster);
+    defaultsByCluster.set(name, [...fleetDefaults, ...readDefaults(cluster, 'cluster', templates, problems)]);
+    const inspect = new Inspection(problems.about(cluster));
     const own = [...listInstances(inspect, ['instances'], cluster.instances), ...(files?.instances.get(name) ?? [])];
     if (!isManaged(cluster)) {
       if (own[0])
-        findings.error(own[0], [], `the cluster "${name}" is not managed, so this would never run`, UNMANAGED_HINT);
+        problems.about(own[0]).error(`the cluster "${name}" is not managed, so this would never run`, UNMANAGED_HINT);
       return { name, definition: cluster, view, delivery: undefined, instances: [], expired: [] };
     }
-    const placed = placeInstances([...own, ...placedBy(placements, view)], view, templates, findings);
+    const placed = placeInstances([...own, ...placedBy(placements, view)], view, templates, problems);
     const instances = placed.filter((instance) => !hasExpired(instance));
     return {
       name,
@@ -94,17 +98,17 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
     clusters: clusters.filter((cluster) => isManaged(cluster.definition)),
     unmanaged: clusters.filter((cluster) => !isManaged(cluster.definition)),
     resolveInstance: (instance: PlacedInstance, problems: Problem[]): ResolvedInstance | undefined =>
-      resolveInstance(instance, defaultsByCluster.get(instance.cluster.name) ?? [], new Findings(folder, problems)),
+      resolveInstance(instance, defaultsByCluster.get(instance.cluster.name) ?? [], new Problems(folder, problems)),
   };
-  findings.problems.push(...staleHolds(rollouts.values(), clusters));
-  const policies = readPolicies(definition, findings);
+  problems.list.push(...staleHolds(rollouts.values(), clusters));
+  const policies = readPolicies(definition, problems);
   return {
     ...parts,
     folder,
     now,
     policies,
     view: createFleetView({ ...parts, clusters }),
-    problems: findings.problems,
+    problems: problems.list,
   };
 }
 

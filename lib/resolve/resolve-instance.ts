@@ -1,12 +1,13 @@
 import type { NamespaceContext } from '../config/context';
 import { displaySource } from '../core/call-site';
 import { type DataMap, isMap } from '../core/data';
+import type { Problems } from '../core/field';
 import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
 import { DNS_LABEL_RULE, isDnsLabel } from '../kubernetes/names';
 import { type DefaultsLayer, layersOf } from './defaults';
-import type { Findings } from './findings';
+import { Inspection } from './findings';
 import type { PlacedInstance, ResolvedInstance, ValueLayer } from './model';
 import { parseValues } from './values/parse-values';
 import { holdsWritten, readValues } from './values/read-scalar';
@@ -15,45 +16,48 @@ import { holdsWritten, readValues } from './values/read-scalar';
 export function resolveInstance(
   placed: PlacedInstance,
   defaults: readonly DefaultsLayer[],
-  findings: Findings,
+  problems: Problems,
 ): ResolvedInstance | undefined {
   const { props } = placed.declared;
-  const inspect = findings.about(placed.declared, placed.id);
+  const inspect = new Inspection(problems.about(placed.declared, placed.id));
   if (!inspect.expect(['values'], props.values, isMap(props.values), 'a map of values')) return undefined;
   try {
-    const layers = readLayers(placed, layersOf(placed, defaults), findings);
+    const layers = readLayers(placed, layersOf(placed, defaults), problems);
     if (layers === undefined) return undefined;
-    const parsed = parseValues(placed, layers, findings);
+    const parsed = parseValues(placed, layers, problems);
     if (parsed === undefined || !placed.isValid) return undefined;
     const { values, ignoredValues } = parsed;
     const namespace = props.namespace ?? namespaceOf(placed, values);
     if (!isDnsLabel(namespace)) {
       const message = `the template's \`namespace\` gave ${quote(namespace)}, which is not a legal name`;
-      findings.error(placed.template, ['namespace'], message, DNS_LABEL_RULE, placed.id);
+      problems.about(placed.template, placed.id).at('namespace').error(message, DNS_LABEL_RULE);
       return undefined;
     }
     const { annotations = {}, patches = [] } = props;
     // The spread goes last: adding keys after one is several times slower.
     return { namespace, annotations, patches, values, ignoredValues, layers, ...placed };
   } catch (thrown) {
-    const details = { ...displaySource(findings.root, placed.template.locate()), instance: placed.id };
-    findings.problems.push(...problemsOfThrow(thrown, "the template's schema or namespace", findings.root, details));
+    const details = { ...displaySource(problems.root, placed.template.locate()), instance: placed.id };
+    problems.list.push(...problemsOfThrow(thrown, "the template's schema or namespace", problems.root, details));
     return undefined;
   }
 }
 
 /** Gives the scalars from data files their types. Nothing comes back if one of them is ambiguous. */
-function readLayers(placed: PlacedInstance, layers: ValueLayer[], findings: Findings): ValueLayer[] | undefined {
-  const before = findings.problems.length;
+function readLayers(placed: PlacedInstance, layers: ValueLayer[], problems: Problems): ValueLayer[] | undefined {
+  const before = problems.list.length;
   const read = layers.map((layer) => {
     const isFromFile = layer.layer === 'instance' ? placed.declared.origin !== undefined : holdsWritten(layer.values);
     if (!isFromFile) return layer;
     const values = readValues(layer.values, nodeOf(placed.template.values), (path, message, hint) =>
-      findings.error(layer, ['values', ...path], message, hint, placed.id),
+      problems
+        .about(layer, placed.id)
+        .atPath(['values', ...path])
+        .error(message, hint),
     );
     return { ...layer, values: values as DataMap };
   });
-  return findings.problems.length === before ? read : undefined;
+  return problems.list.length === before ? read : undefined;
 }
 
 function namespaceOf({ template, name, labels, cluster }: PlacedInstance, values: Readonly<DataMap>): unknown {

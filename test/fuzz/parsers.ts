@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { parseDuration } from '../../lib/core/duration';
 import { failOnErrors } from '../../lib/core/errors';
+import { Problems } from '../../lib/core/field';
 import { idMatcher, splitIdGlobs } from '../../lib/core/id-glob';
 import { nodeOf } from '../../lib/core/schema-node';
 import { closest } from '../../lib/core/text';
@@ -16,7 +17,6 @@ import { matches, parseSelector } from '../../lib/kubernetes/selector';
 import { csvEntries } from '../../lib/resolve/files/csv-entries';
 import { readMark, withoutMark } from '../../lib/resolve/files/discovery-mark';
 import { instanceOf, listEntries } from '../../lib/resolve/files/entries';
-import { Findings } from '../../lib/resolve/findings';
 import { parseRollout } from '../../lib/resolve/rollout/rollout-file';
 import { readValues } from '../../lib/resolve/values/read-scalar';
 import { widget } from '../formats/samples';
@@ -37,11 +37,11 @@ export const SCHEMA = nodeOf(
 export const readSet = (set) => readGivenValues({ schemas: [SCHEMA] }, { set });
 
 /** All that happens to a list's entries before their schema checks them. */
-function readEntries(entries, findings = new Findings(undefined)) {
-  const instances = entries.flatMap((entry) => instanceOf(entry, 'worker', {}, findings));
+function readEntries(entries, problems = new Problems(undefined)) {
+  const instances = entries.flatMap((entry) => instanceOf(entry, 'worker', {}, problems));
   const values = instances.map(({ props }) => readValues(props.values, SCHEMA, () => {}));
   entries[0]?.locate(['values', 'n']);
-  failOnErrors(findings.problems);
+  failOnErrors(problems.list);
   return values;
 }
 
@@ -119,8 +119,8 @@ export const PARSERS = [
   {
     name: 'a CSV list',
     read: (text) => {
-      const findings = new Findings(undefined);
-      return readEntries(csvEntries(text, 'a.csv', SCHEMA, findings.problems), findings);
+      const problems = new Problems(undefined);
+      return readEntries(csvEntries(text, 'a.csv', SCHEMA, problems.list), problems);
     },
     tokens: [...KEYS, ...words('name , , ; | " "" sep='), '\n', '\r', '\t'],
     samples: ['name,n,list[0].n,either.0,any.a,labels.a\r\na,1,2,x,"b ""c""",d\r\n', 'sep=;\nname;text\na;b\n'],

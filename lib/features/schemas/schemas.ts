@@ -1,5 +1,6 @@
 import type { AnyTemplate } from '../../config/template';
 import { failOnErrors } from '../../core/errors';
+import { Problems } from '../../core/field';
 import type { Problem } from '../../core/problem';
 import { normalizeText } from '../../output/compare';
 import { withLock } from '../../output/lock';
@@ -9,7 +10,7 @@ import { requireOwn } from '../../project/loader/packages';
 import type { CommandOptions } from '../../project/options';
 import { SourceEdits, saveSources } from '../../project/source-edits';
 import { validTemplates } from '../../resolve/definitions';
-import { Findings } from '../../resolve/findings';
+import { Inspection } from '../../resolve/findings';
 import { type LoadedRelease, Releases } from '../../resolve/releases';
 import { readRollout } from '../../resolve/rollout/read-rollout';
 import { readWaves } from '../../resolve/rollout/waves';
@@ -31,15 +32,15 @@ export interface SchemasResult {
 export async function schemas({ cwd, dryRun = false }: SchemasOptions = {}): Promise<SchemasResult> {
   const { fleet, root } = await loadProject(cwd);
   // The data files are not read: someone whose file is wrong needs the schemas most.
-  const findings = new Findings(root);
-  const templates = [...validTemplates(fleet, findings).values()].filter((template) => template !== undefined);
-  const fleetWaves = readWaves(fleet.waves, findings.about(fleet));
+  const problems = new Problems(root);
+  const templates = [...validTemplates(fleet, problems).values()].filter((template) => template !== undefined);
+  const fleetWaves = readWaves(fleet.waves, new Inspection(problems.about(fleet)));
   const releases = new Releases(root, { requireOwn });
   const sources = { folder: root, hasRoot: fleet.root !== undefined, overlay: new Map(), releases, fleetWaves };
   const pinnedOf = (template: AnyTemplate): Iterable<[string, LoadedRelease]> =>
-    readRollout(template, sources, findings)?.pinned ?? [];
+    readRollout(template, sources, problems)?.pinned ?? [];
   const byName = editorSchemas(templates, pinnedOf);
-  failOnErrors(findings.problems);
+  failOnErrors(problems.list);
 
   function work(): SchemasResult {
     const edits = new SourceEdits(root);
@@ -50,7 +51,7 @@ export async function schemas({ cwd, dryRun = false }: SchemasOptions = {}): Pro
     }
     const { changes } = edits;
     if (!dryRun) saveSources(root, changes, () => {});
-    return { changed: changes.map(({ file }) => file).sort(), dryRun, problems: findings.problems };
+    return { changed: changes.map(({ file }) => file).sort(), dryRun, problems: problems.list };
   }
   return dryRun ? work() : withLock(root, work);
 }

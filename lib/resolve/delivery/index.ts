@@ -1,18 +1,19 @@
 import type { Cluster } from '../../config/cluster';
 import type { Fleet } from '../../config/fleet';
 import { parseDuration } from '../../core/duration';
+import type { Problems } from '../../core/field';
 import type { ResolvedDelivery } from '../../delivery/model';
 import type { Delivery } from '../../delivery/settings';
-import type { Findings } from '../findings';
+import { Inspection } from '../findings';
 import { ENGINE_KEYS, inspectDelivery, inspectFit } from './inspect';
 
 /** Gives each cluster's delivery: its own settings laid over the fleet's. With a fault, or with none set, nothing. */
 export function deliveryResolver(
   fleet: Fleet,
   managed: readonly string[],
-  findings: Findings,
+  problems: Problems,
 ): (cluster: Cluster) => ResolvedDelivery | undefined {
-  const ofFleet = findings.about(fleet);
+  const ofFleet = new Inspection(problems.about(fleet));
   if (fleet.delivery !== undefined) {
     inspectDelivery(fleet.delivery, managed, ofFleet);
     if (ofFleet.isValid) inspectFit(fleet.delivery, ofFleet);
@@ -20,7 +21,7 @@ export function deliveryResolver(
   return ({ name, delivery: own, locate }) => {
     if (own === false || !ofFleet.isValid) return undefined;
     if (own === undefined) return fleet.delivery && resolved(fleet.delivery, name);
-    const inspect = findings.about({ locate });
+    const inspect = new Inspection(problems.about({ locate }));
     inspectDelivery(own, managed, inspect);
     if (!inspect.isValid) return undefined;
     const settings = { ...inherited(fleet.delivery, own), ...withoutUndefined(own) } as Delivery;

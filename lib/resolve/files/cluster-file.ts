@@ -1,29 +1,32 @@
 import type { Cluster } from '../../config/cluster';
 import type { Defaults } from '../../config/instance';
 import { type DataMap, type FieldPath, isMap, ownValue, setOwn, valueAt } from '../../core/data';
+import type { Problems } from '../../core/field';
 import { quote } from '../../core/text';
 import { asText } from '../../formats/written';
-import type { Findings } from '../findings';
 import { readValues } from '../values/read-scalar';
 import { type Entry, soleEntry } from './entries';
 
 /** Any other setting is typed as YAML 1.2 types it, and all are checked like those of `defineCluster`. */
 const TEXT_SETTINGS = ['name', 'labels', 'context', 'kubernetesVersion'];
 
-export function readClusterFile(text: string, file: string, name: string, findings: Findings): Cluster {
+export function readClusterFile(text: string, file: string, name: string, problems: Problems): Cluster {
   const entry = soleEntry(text, file, name);
   const settings: DataMap = {};
   for (const [key, value] of Object.entries(entry.data)) {
     if (value === null) continue;
     if (key === 'instances') {
-      findings.error(entry, [key], 'instances are not listed here', `Put them in clusters/${name}/<template>.yaml.`);
-    } else if (key === 'defaults') settings[key] = defaultsOf(value, entry, findings);
+      problems
+        .about(entry)
+        .at(key)
+        .error('instances are not listed here', `Put them in clusters/${name}/<template>.yaml.`);
+    } else if (key === 'defaults') settings[key] = defaultsOf(value, entry, problems);
     else setOwn(settings, key, TEXT_SETTINGS.includes(key) ? asText(value) : readValues(value, undefined, () => {}));
   }
   return { ...settings, name, locate: entry.locate };
 }
 
-function defaultsOf(value: unknown, entry: Entry, findings: Findings): Defaults[] {
+function defaultsOf(value: unknown, entry: Entry, problems: Problems): Defaults[] {
   if (isMap(value)) {
     return Object.entries(value).map(([template, values]) => ({
       template,
@@ -39,12 +42,12 @@ function defaultsOf(value: unknown, entry: Entry, findings: Findings): Defaults[
     }));
   }
   const hint = 'Give a map from template to values, or a list of entries with `template`, `values` and `where`.';
-  findings.error(entry, ['defaults'], 'these are not defaults', hint);
+  problems.about(entry).at('defaults').error('these are not defaults', hint);
   return [];
 }
 
 /** Adds a file's settings to those that a cluster has already. The two must not contradict each other. */
-export function joinClusters(first: Cluster, second: Cluster, findings: Findings): Cluster {
+export function joinClusters(first: Cluster, second: Cluster, problems: Problems): Cluster {
   const join = (a: unknown, b: unknown, path: FieldPath): unknown => {
     if (a === undefined || b === undefined) return a ?? b;
     if (isMap(a) && isMap(b)) {
@@ -53,8 +56,11 @@ export function joinClusters(first: Cluster, second: Cluster, findings: Findings
     }
     if (path.length === 1 && path[0] === 'defaults' && Array.isArray(a)) return a.concat(b);
     if (JSON.stringify(a) !== JSON.stringify(b)) {
-      const place = findings.placeOf({ locate: () => first.locate(path) });
-      findings.error(second, path, `${quote(b)} contradicts ${quote(a)} at ${place}`, 'Set it in one place only.');
+      const place = problems.placeOf(first, path);
+      problems
+        .about(second)
+        .atPath(path)
+        .error(`${quote(b)} contradicts ${quote(a)} at ${place}`, 'Set it in one place only.');
     }
     return a;
   };

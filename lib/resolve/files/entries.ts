@@ -1,12 +1,12 @@
 import type { Instance, InstanceProps, Located, Origin } from '../../config/instance';
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { fail } from '../../core/errors';
+import type { Problems } from '../../core/field';
 import { respellTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { resolvePlainScalar } from '../../formats/kubernetes-scalars';
 import { asText, FieldLines, mapWritten, Written } from '../../formats/written';
 import { readWrittenJson } from '../../formats/written-json';
 import { readWrittenYaml } from '../../formats/written-yaml';
-import type { Findings } from '../findings';
 
 export const EMPTY_LIST_HINT = 'Restore it. To have no instances, delete the file, or write [] in a YAML or JSON list.';
 
@@ -62,11 +62,11 @@ export function soleEntry(text: string, file: string, name: string): Entry & { r
 }
 
 /** Makes an instance of an entry. Its values stay as written, since the schema that reads them is chosen later. */
-export function instanceOf(entry: Entry, template: string, origin: Origin, findings: Findings): Instance[] {
+export function instanceOf(entry: Entry, template: string, origin: Origin, problems: Problems): Instance[] {
   const { data, locate } = entry;
   const name = isMap(data) ? asText(data.name) : undefined;
   if (!isMap(data) || typeof name !== 'string') {
-    findings.error(entry, [], 'the entry has no name', 'Each entry is a map with a `name`, or a row with one.');
+    problems.about(entry).error('the entry has no name', 'Each entry is a map with a `name`, or a row with one.');
     return [];
   }
   const props: DataMap = {};
@@ -79,7 +79,7 @@ export function instanceOf(entry: Entry, template: string, origin: Origin, findi
   }
   if (typeof props.expiresAt === 'string') {
     const { iso = props.expiresAt, doubt } = respellTimestamp(props.expiresAt);
-    if (doubt) findings.error(entry, ['expiresAt'], `"${iso}" is ambiguous: ${doubt}`, TIMESTAMP_RULE);
+    if (doubt) problems.about(entry).at('expiresAt').error(`"${iso}" is ambiguous: ${doubt}`, TIMESTAMP_RULE);
     props.expiresAt = doubt ? undefined : iso;
   }
   return [{ template, name, props: props as InstanceProps, origin, locate }];

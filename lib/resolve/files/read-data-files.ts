@@ -2,8 +2,8 @@ import type { Cluster } from '../../config/cluster';
 import type { Instance } from '../../config/instance';
 import { append } from '../../core/data';
 import { FleetError, fail } from '../../core/errors';
+import type { Problems } from '../../core/field';
 import { closest } from '../../core/text';
-import type { Findings } from '../findings';
 import type { Templates } from '../placing';
 import { withKeysOfAll } from '../values/other-versions';
 import { joinClusters, overDiscovered, readClusterFile } from './cluster-file';
@@ -20,20 +20,20 @@ export interface DataFiles {
   readonly instances: ReadonlyMap<string, readonly Instance[]>;
 }
 
-/** Reads everything under `clusters/`. A faulty file goes to `findings`, and the others are still read. */
+/** Reads everything under `clusters/`. A faulty file goes to `problems`, and the others are still read. */
 export function readDataFiles(
   root: string,
   overlay: Overlay,
   declared: readonly Cluster[],
   templates: Templates,
-  findings: Findings,
+  problems: Problems,
 ): DataFiles {
   const collect = <T>(read: () => T[]): T[] => {
     try {
       return read();
     } catch (thrown) {
       if (!FleetError.isFleetError(thrown)) throw thrown;
-      for (const problem of thrown.problems) findings.problems.push(problem);
+      for (const problem of thrown.problems) problems.list.push(problem);
       return [];
     }
   };
@@ -61,11 +61,11 @@ export function readDataFiles(
     const text = readDataFile(root, file, overlay);
     const mark = readMark(text, file, role);
     if (template === undefined) {
-      const fromFile = readClusterFile(text, file, cluster, findings);
+      const fromFile = readClusterFile(text, file, cluster, problems);
       const at = clusters.findIndex((one) => one.name === cluster);
       if (mark) discovered.push(fromFile);
       else if (at < 0) clusters.push(fromFile);
-      else clusters[at] = joinClusters(clusters[at] as Cluster, fromFile, findings);
+      else clusters[at] = joinClusters(clusters[at] as Cluster, fromFile, problems);
       return [];
     }
     const schemas = templates.get(template)?.schemas;
@@ -74,9 +74,9 @@ export function readDataFiles(
     if (name !== undefined) entries = [soleEntry(text, file, name)];
     else if (format !== 'csv') entries = listEntries(text, file);
     else if (text.trim() === '') fail('the file is empty', { file, line: 1, hint: EMPTY_LIST_HINT });
-    else entries = csvEntries(text, file, withKeysOfAll(schemas), findings.problems);
+    else entries = csvEntries(text, file, withKeysOfAll(schemas), problems.list);
     const origin = { file, format, isWholeFile: name !== undefined, ...(mark && { discoveredBy: mark.source }) };
-    return entries.flatMap((entry) => instanceOf(entry, template, origin, findings));
+    return entries.flatMap((entry) => instanceOf(entry, template, origin, problems));
   }
 
   for (const file of files) for (const instance of collect(() => read(file))) append(instances, file.cluster, instance);

@@ -3,9 +3,9 @@ import * as path from 'node:path';
 import type { AnyTemplate } from '../../config/template';
 import { displaySource, userFrameOf } from '../../core/call-site';
 import { fail, failOnErrors, messageOf } from '../../core/errors';
+import { Problems } from '../../core/field';
 import { type Problem, warning } from '../../core/problem';
 import { isDefined, isValidTemplate } from '../definitions';
-import { Findings } from '../findings';
 import { BUNDLE, FILES, RECORD, UNFINISHED } from './format';
 import { isReleaseName, releaseNumber, releasesFolderOf, rolloutFileOf } from './names';
 import { packageDrift } from './package-versions';
@@ -84,9 +84,9 @@ export class Releases {
         hint: 'A release belongs to the name that it was made under. To rename a template, start it without releases.',
       });
     }
-    const findings = new Findings(this.root);
-    isValidTemplate(found, findings);
-    failOnErrors(findings.problems);
+    const ofTemplate = new Problems(this.root);
+    isValidTemplate(found, ofTemplate);
+    failOnErrors(ofTemplate.list);
     return { template: found, folder: places.files };
   }
 }

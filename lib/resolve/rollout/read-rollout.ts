@@ -3,11 +3,12 @@ import * as path from 'node:path';
 import type { AnyTemplate } from '../../config/template';
 import { displaySource } from '../../core/call-site';
 import { FleetError } from '../../core/errors';
+import type { Problems } from '../../core/field';
 import { error, warning } from '../../core/problem';
 import { nodeOf } from '../../core/schema-node';
 import { listSome, suggest } from '../../core/text';
 import { type Overlay, readDataFile } from '../files/data-folder';
-import type { Findings, Inspection } from '../findings';
+import { Inspection } from '../findings';
 import type { LoadedRelease, Releases } from '../releases';
 import { releasesFolderOf, rolloutFileOf } from '../releases/names';
 import type { ResolvedWave, Rollout, RolloutState } from './model';
@@ -24,8 +25,8 @@ export interface RolloutSources {
 }
 
 /** A template's waves, pins and pinned releases. With a fault it gives nothing, so that no instance renders from the wrong code. */
-export function readRollout(template: AnyTemplate, sources: RolloutSources, findings: Findings): Rollout | undefined {
-  const ofTemplate = findings.about(template);
+export function readRollout(template: AnyTemplate, sources: RolloutSources, problems: Problems): Rollout | undefined {
+  const ofTemplate = new Inspection(problems.about(template));
   const defined = template.props.waves === undefined ? sources.fleetWaves : readWaves(template.props.waves, ofTemplate);
   if (!ofTemplate.isValid) return undefined;
   const waves = defined.length > 0 ? defined : [ONLY_WAVE];
@@ -35,21 +36,21 @@ export function readRollout(template: AnyTemplate, sources: RolloutSources, find
     const common = { template, waves, hasWaves: defined.length > 0, available };
     if (file === undefined) {
       if (waves.some((wave) => wave !== ONLY_WAVE && !wave.followsHead))
-        findings.problems.push(unreleased(template, findings));
+        problems.list.push(unreleased(template, problems));
       return { ...common, state: undefined, pinned: new Map(), schemas: [nodeOf(template.values)] };
     }
-    const inspect = findings.about(file);
+    const inspect = new Inspection(problems.about(file));
     inspectPins(file.state, common, inspect);
     if (!inspect.isValid) return undefined;
     const pinned = new Map<string, LoadedRelease>();
     for (const { release } of [...Object.values(file.state.waves), ...Object.values(file.state.holds)]) {
-      if (!pinned.has(release)) pinned.set(release, sources.releases.load(template.name, release, findings.problems));
+      if (!pinned.has(release)) pinned.set(release, sources.releases.load(template.name, release, problems.list));
     }
     const versions = [template, ...[...pinned.values()].map((release) => release.template)];
     return { ...common, state: file.state, pinned, schemas: versions.map(({ values }) => nodeOf(values)) };
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;
-    findings.problems.push(...thrown.problems);
+    problems.list.push(...thrown.problems);
     return undefined;
   }
 }
@@ -104,9 +105,9 @@ function inspectPins(
   }
 }
 
-function unreleased(template: AnyTemplate, findings: Findings): ReturnType<typeof warning> {
+function unreleased(template: AnyTemplate, problems: Problems): ReturnType<typeof warning> {
   return warning(`the template "${template.name}" has no release, so a change to it reaches every wave at once`, {
-    ...displaySource(findings.root, template.locate()),
+    ...displaySource(problems.root, template.locate()),
     hint: `Run "cdk8s-fleet release ${template.name}", or give the template \`waves: []\`.`,
   });
 }

@@ -1,9 +1,10 @@
 import type { Located } from '../../config/instance';
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { fail, failOnErrors } from '../../core/errors';
+import { Problems } from '../../core/field';
 import { formatTimestamp, parseTimestamp } from '../../core/time';
 import { readYamlDocuments } from '../../formats/yaml-documents';
-import { Findings, type Inspection } from '../findings';
+import { Inspection } from '../findings';
 import { isReleaseName } from '../releases/names';
 import type { Pin, RolloutState } from './model';
 
@@ -27,8 +28,8 @@ export function parseRollout(text: string, file: string): Located & { readonly s
       hint: 'Upgrade cdk8s-fleet to the version that wrote the file.',
     });
   }
-  const findings = new Findings(undefined);
-  const inspect = findings.about({ locate });
+  const problems = new Problems(undefined);
+  const inspect = new Inspection(problems.about({ locate }));
   inspect.keys([], data, ['version', 'waves', 'holds', 'rolledBack', 'head']);
   const { rolledBack = [], head } = withoutNulls(data);
   inspect.expect(
@@ -43,7 +44,7 @@ export function parseRollout(text: string, file: string): Located & { readonly s
     rolledBack: rolledBack as string[],
     ...(head !== undefined && { head: readPin(head, ['head'], inspect, ['release', 'since']) }),
   };
-  failOnErrors(findings.problems);
+  failOnErrors(problems.list);
   return { state, locate };
 }
 

@@ -1,9 +1,9 @@
 import type { z } from 'zod';
 import { type DataMap, deepFreeze, type FieldPath, formatPath, valueAt } from '../../core/data';
+import type { Problems } from '../../core/field';
 import { nodeOf, type SchemaNode } from '../../core/schema-node';
 import { quote, suggest } from '../../core/text';
 import { HIDDEN, hideSecrets, maskedAt, secretTexts } from '../../secrets/values';
-import type { Findings } from '../findings';
 import type { PlacedInstance, ResolvedInstance, ValueLayer } from '../model';
 import { layerValues, originOf } from './layering';
 import { knowsPath, withoutPath } from './other-versions';
@@ -15,11 +15,11 @@ interface Fault {
   readonly hint: string;
 }
 
-/** Layers an instance's values and checks them with its template's schema. Faults go to `findings`. */
+/** Layers an instance's values and checks them with its template's schema. Faults go to `problems`. */
 export function parseValues(
   instance: PlacedInstance,
   layers: readonly ValueLayer[],
-  findings: Findings,
+  problems: Problems,
 ): Pick<ResolvedInstance, 'values' | 'ignoredValues'> | undefined {
   const root = nodeOf(instance.template.values);
   const { release, frozenFolder, rollout } = instance.stage;
@@ -46,7 +46,10 @@ export function parseValues(
       frozenFolder === undefined
         ? ''
         : ` The instance is on the release ${release}, whose schema counts until it is promoted.`;
-    findings.error(where, ['values', ...path], message, hint + pinned, instance.id);
+    problems
+      .about(where, instance.id)
+      .atPath(['values', ...path])
+      .error(message, hint + pinned);
   }
   return undefined;
 }
