@@ -29,24 +29,24 @@ export {
   type TemplateProps,
 } from './config/template';
 export type { Wave } from './config/wave';
-export {
-  type AutoscalingSettings,
-  type DeploymentSettings,
-  type DisruptionBudgetSettings,
-  type EnvFromSetting,
-  type EnvReference,
-  type EnvSetting,
-  type ExtraContainer,
-  type IngressSettings,
-  type PodSettings,
-  type ProbeSettings,
-  type ServiceAccountSettings,
-  type ServiceSettings,
-  TemplatedDeployment,
-  type TemplatedDeploymentProps,
-  type VolumeSettings,
-} from './constructs/deployment';
-export { HelmChart, type HelmChartProps } from './constructs/helm';
+export type {
+  AutoscalingSettings,
+  DeploymentSettings,
+  DisruptionBudgetSettings,
+  EnvFromSetting,
+  EnvReference,
+  EnvSetting,
+  ExtraContainer,
+  IngressSettings,
+  PodSettings,
+  ProbeSettings,
+  ServiceAccountSettings,
+  ServiceSettings,
+  TemplatedDeploymentProps,
+  VolumeSettings,
+} from './constructs/deployment/settings';
+export { TemplatedDeployment } from './constructs/deployment/templated-deployment';
+export { HelmChart, type HelmChartProps } from './constructs/helm/helm-chart';
 export { Manifests, type ManifestsProps } from './constructs/manifests';
 export { PlainObject } from './constructs/plain-object';
 export type { StringMap } from './core/data';

@@ -5,8 +5,8 @@ import { FleetError } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { groupKindOf, type KubeObject, objectKey } from '../kubernetes/objects';
 import { clusterScopedKindsIn, isClusterScoped } from '../kubernetes/scope';
-import { apiVersionsOf } from './helm/capabilities';
 import { ChartStore } from './helm/chart-store';
+import { apiVersionsOf } from './helm/request';
 import { InstanceChart } from './instance-chart';
 import { PlainObject } from './plain-object';
 

@@ -17,7 +17,7 @@ const LAZY_OF_ANY_COPY: IResolver = {
 };
 
 /** The instance that is being rendered, as far as constructs need it. */
-export interface InstanceChartProps {
+interface InstanceChartProps {
   readonly template: string;
   readonly name: string;
   readonly namespace: string;

@@ -1,5 +1,5 @@
 import * as os from 'node:os';
-import { type Job, runAll } from './run-all';
+import { type Job, runAll } from './run';
 
 export interface RemoteChart {
   /** A name in `repo`, or an `oci://` address. */

@@ -1,7 +1,6 @@
 import { FleetError, fail } from '../core/errors';
 import { error, type Problem } from '../core/problem';
-import { run } from './run';
-import { runAll } from './run-all';
+import { run, runAll } from './run';
 
 const INSTALL_HINT =
   'Install kustomize (https://kubectl.docs.kubernetes.io/installation/kustomize/) or kubectl, and put it on the PATH.';

@@ -8,8 +8,8 @@ import type { Problem } from '../core/problem';
 import { suggest } from '../core/text';
 import type { KubeObject } from '../kubernetes/objects';
 import { AS_PROJECT, type Project } from '../project/project';
-import { collectApiObjects } from '../render/collect';
 import type { RenderedCluster } from '../render/model';
+import { collectApiObjects } from '../render/render-instance';
 import { buildFleet } from './build';
 
 /** The file in `_fleet/` for the objects that the user adds to a cluster's chart. */

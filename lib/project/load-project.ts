@@ -4,9 +4,8 @@ import type { Fleet } from '../config/fleet';
 import { displayPath, displaySource, userFrameOf } from '../core/call-site';
 import { FleetError, fail, messageOf } from '../core/errors';
 import { error, type Source } from '../core/problem';
-import { loadModule } from './loader/load-module';
+import { loadModule, type UnsavedFiles } from './loader/load-module';
 import { mapStack } from './loader/stack-traces';
-import type { UnsavedFiles } from './loader/unsaved';
 import { findProject, type Project, toProject } from './project';
 
 /** Loads the fleet that `clusters/index.ts` exports, from a folder or the nearest one above it. Nothing is cached. */

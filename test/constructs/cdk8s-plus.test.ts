@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import * as plus from 'cdk8s-plus-28';
 import ts from 'typescript';
-import { TemplatedDeployment } from '../../lib/constructs/deployment';
+import { TemplatedDeployment } from '../../lib/constructs/deployment/templated-deployment';
 import { image, newChart, problemsOf, view } from './support';
 import { referringToPlus, targetedByPlus } from './typed-usage';
 

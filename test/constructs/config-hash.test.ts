@@ -1,7 +1,7 @@
 import { JsonPatch } from 'cdk8s';
 import { ConfigMap } from 'cdk8s-plus-28';
-import { TemplatedDeployment } from '../../lib/constructs/deployment';
 import { restartsOnConfigChange, stampConfigHash } from '../../lib/constructs/deployment/config-hash';
+import { TemplatedDeployment } from '../../lib/constructs/deployment/templated-deployment';
 import { InstanceChart } from '../../lib/constructs/instance-chart';
 import { image, newChart, synth, view } from './support';
 

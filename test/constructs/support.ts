@@ -1,5 +1,5 @@
 import { Chart, Testing } from 'cdk8s';
-import { TemplatedDeployment } from '../../lib/constructs/deployment';
+import { TemplatedDeployment } from '../../lib/constructs/deployment/templated-deployment';
 import { FleetError } from '../../lib/core/errors';
 
 export const image = 'registry.example.com/app:1';

@@ -1,4 +1,4 @@
-import { TemplatedDeployment } from '../../lib/constructs/deployment';
+import { TemplatedDeployment } from '../../lib/constructs/deployment/templated-deployment';
 import { InstanceChart } from '../../lib/constructs/instance-chart';
 import { deepFreeze } from '../../lib/core/data';
 import { image, newChart, problemsOf, synth, view } from './support';

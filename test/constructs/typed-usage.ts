@@ -1,6 +1,6 @@
 import type { Chart } from 'cdk8s';
 import * as plus from 'cdk8s-plus-28';
-import { TemplatedDeployment } from '../../lib/constructs/deployment';
+import { TemplatedDeployment } from '../../lib/constructs/deployment/templated-deployment';
 
 const template = { image: 'app:1', port: 8080, args: ['serve'], replicas: 2, service: false } as const;
 

@@ -1,8 +1,6 @@
 import type { EnvFromSource, EnvVar, EnvVarSource } from 'kubernetes-types/core/v1';
 import { type DataMap, type FieldPath, isMap } from '../../core/data';
-import { type Faults, isToken } from './faults';
-import { isResource, referredName } from './references';
-import { KEYS, listAt } from './shape';
+import { type Faults, isResource, isToken, KEYS, listAt, referredName } from './shape';
 
 /** As the kubelet reads a value: `$$` is an escaped `$`, and a name runs to the next `)`. */
 const EXPANSION = /\$\$|\$\(([^)]*)\)/g;

@@ -5,14 +5,18 @@ import { quote } from '../../core/text';
 import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain } from '../../kubernetes/names';
 import { DEPLOYMENT_LABEL, type KubeMetadata } from '../../kubernetes/objects';
 import { matches, parseSelector, type Selector, type Where } from '../../kubernetes/selector';
-import type { Faults } from './faults';
-import { layerOverDefault } from './layers';
-import type { DeploymentSettings, ObjectSettings, TemplatedDeploymentProps } from './settings';
+import {
+  type DeploymentSettings,
+  layerOverDefault,
+  type ObjectSettings,
+  type TemplatedDeploymentProps,
+} from './settings';
+import type { Faults } from './shape';
 
 const NAME_RULE = 'Use lower-case letters, digits, "-" and ".", starting and ending with a letter or digit.';
 
 /** The settings that each make an object of their own. */
-export type Companion = 'service' | 'autoscaling' | 'disruptionBudget' | 'ingress' | 'serviceAccount';
+type Companion = 'service' | 'autoscaling' | 'disruptionBudget' | 'ingress' | 'serviceAccount';
 
 /** What a construct's objects are called, and how they find its pods. */
 export class Identity {

@@ -1,5 +1,8 @@
-import { type DataMap, type FieldPath, isMap } from '../../core/data';
-import { type Faults, isToken } from './faults';
+import type { LocalObjectReference } from 'kubernetes-types/core/v1';
+import { type DataMap, type FieldPath, formatPath, isMap } from '../../core/data';
+import { failOnErrors } from '../../core/errors';
+import { error, type Problem } from '../../core/problem';
+import { suggest } from '../../core/text';
 import type { DeploymentSettings } from './settings';
 
 function words(text: string): ReadonlySet<string> {
@@ -153,4 +156,79 @@ export function itemsOf(setting: string, value: object | undefined): [FieldPath,
 /** An empty list is left out of a manifest. */
 export function unlessEmpty<T>(list: T[]): T[] | undefined {
   return list.length === 0 ? undefined : list;
+}
+
+/** Gathers what is wrong with one construct's settings, so that all of it is reported at once. */
+export class Faults {
+  readonly #problems: Problem[] = [];
+
+  add(path: FieldPath, message: string, hint: string): void {
+    this.#problems.push(error(message, { field: formatPath(path), hint }));
+  }
+
+  /** Names the kind of value and not the value, which may be a secret. */
+  addWrongKind(path: FieldPath, value: unknown, wanted: string): void {
+    this.add(path, `found ${describe(value)}`, `Give ${wanted}.`);
+  }
+
+  addConflict(path: FieldPath, other: string): void {
+    this.add(path, `cannot be set together with "${other}"`, 'Keep one. If a template sets the other, give it null.');
+  }
+
+  checkKeys(path: FieldPath, map: object, known: ReadonlySet<string>): void {
+    for (const key in map) {
+      if (!known.has(key)) this.add([...path, key], 'unknown setting', suggest(key, known));
+    }
+  }
+
+  /** The object is named because one instance may have several Deployments. */
+  throwIfAny(name: string, namespace: string | undefined): void {
+    if (this.#problems.length === 0) return;
+    const object = namespace === undefined ? `Deployment/${name}` : `Deployment/${namespace}/${name}`;
+    failOnErrors(this.#problems.map((problem) => ({ ...problem, object })));
+  }
+}
+
+/** True for cdk8s' `Lazy` and for other tokens, whose value is known only at synth. */
+export function isToken(value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return typeof (value as DataMap).produce === 'function' || typeof (value as DataMap).resolve === 'function';
+}
+
+function describe(value: unknown): string {
+  if (value === undefined) return 'nothing';
+  if (value === null || (typeof value === 'number' && !Number.isFinite(value))) return String(value);
+  if (Array.isArray(value)) return 'a list';
+  if (isMap(value)) return 'a map';
+  return `a ${typeof value === 'object' ? value.constructor.name : typeof value}`;
+}
+
+/** A cdk8s-plus resource or an `ApiObject`, known by its shape so that cdk8s-plus is never loaded. */
+interface Resource {
+  readonly kind: string;
+  readonly name: string;
+}
+
+export function isResource(value: unknown): value is Resource {
+  return typeof value === 'object' && value !== null && !isMap(value) && 'kind' in value && 'name' in value;
+}
+
+/** The name that a reference stands for: the string itself, or the name of a construct of the right kind. */
+export function referredName(reference: unknown, kind: string, path: FieldPath, faults: Faults): string {
+  if (typeof reference === 'string' && reference !== '') return reference;
+  if (isResource(reference) && reference.kind === kind) return reference.name;
+  faults.addWrongKind(path, reference, `a ${kind} or its name`);
+  return '';
+}
+
+export function pullSecrets(
+  secrets: readonly object[] | undefined,
+  setting: string,
+  faults: Faults,
+): LocalObjectReference[] | undefined {
+  if (secrets === undefined) return undefined;
+  const path = [setting, 'imagePullSecrets'];
+  return listAt(secrets, path, faults).map((secret, index) =>
+    isMap(secret) ? secret : { name: referredName(secret, 'Secret', [...path, index], faults) },
+  );
 }

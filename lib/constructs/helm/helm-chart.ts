@@ -1,14 +1,16 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { canonicalJson } from '../../core/canonical-json';
-import type { Problem } from '../../core/problem';
+import { type FieldPath, formatPath, isMap } from '../../core/data';
+import { failOnErrors } from '../../core/errors';
+import { error, type Problem } from '../../core/problem';
+import { quote, suggest } from '../../core/text';
 import type { RemoteChart } from '../../exec/helm';
-import { toNamePart } from '../../kubernetes/names';
+import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain, toNamePart } from '../../kubernetes/names';
 import { addObjects, Includes } from '../includes';
 import { InstanceChart } from '../instance-chart';
-import { fullVersion } from './capabilities';
-import { hookWarnings } from './hooks';
-import { checkProps, type HelmChartProps, isRemote } from './props';
+import { hookWarnings } from './output';
+import { fullVersion } from './request';
 
 /** Renders a chart with the real `helm`, so that its objects are checked, planned and synced like any others. */
 export class HelmChart extends Construct {
@@ -46,4 +48,76 @@ function remoteChart({ chart, repo, version = '', plainHttp }: HelmChartProps): 
   // Helm takes no OCI address as a repository.
   if (repo?.startsWith('oci://')) return { chart: `${repo.replace(/\/$/, '')}/${chart}`, version, plainHttp };
   return { chart, repo, version, plainHttp };
+}
+
+export interface HelmChartProps {
+  /** A chart's folder or `.tgz`, such as `file('chart')`; a name in `repo`; or an `oci://` address. */
+  readonly chart: string;
+  /** The address of a chart repository, or an `oci://` address that holds the chart. */
+  readonly repo?: string;
+  /** An exact version such as `1.4.2`. A remote chart needs one, and a local chart takes none. */
+  readonly version?: string;
+  /** @default in a template `<instance>` for the id `main` and `<instance>-<id>` for any other; elsewhere the id */
+  readonly releaseName?: string;
+  /** @default the namespace of the instance, or of the cdk8s chart */
+  readonly namespace?: string;
+  /** Laid over the chart's own values. `null` removes one of those. */
+  readonly values?: Readonly<Record<string, unknown>>;
+  /** Reaches an OCI registry without TLS. */
+  readonly plainHttp?: boolean;
+}
+
+const KEYS = ['chart', 'repo', 'version', 'releaseName', 'namespace', 'values', 'plainHttp'];
+const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?$/;
+const MAX_RELEASE_NAME = 53;
+const MAX_DEPTH = 200;
+
+function isRemote({ chart, repo }: HelmChartProps): boolean {
+  return repo !== undefined || String(chart).startsWith('oci://');
+}
+
+/** Throws everything that is wrong with the props, once their defaults are filled in. */
+function checkProps(props: HelmChartProps): void {
+  const { chart, repo, version, releaseName, namespace, values = {} } = props;
+  const problems: Problem[] = [];
+  const report = (message: string, hint: string): void => void problems.push(error(message, { hint }));
+  for (const key of Object.keys(props)) {
+    if (!KEYS.includes(key)) report(`HelmChart has no setting ${quote(key)}`, suggest(key, KEYS));
+  }
+  if (typeof chart !== 'string' || chart === '') {
+    report(`the chart is ${quote(chart)}`, "Give a folder such as file('chart'), a name, or an oci:// address.");
+  }
+  if (repo !== undefined && !/^(?:https?|oci):\/\//.test(repo)) {
+    report("the chart's repo is not an address", 'Give one that starts with https:// or oci://.');
+  }
+  if (isRemote(props) && !EXACT_VERSION.test(version ?? '')) {
+    report(`a remote chart needs an exact version, found ${quote(version)}`, "Give one such as '1.4.2', not a range.");
+  }
+  if (!isRemote(props) && version !== undefined) {
+    report('a local chart takes no version', 'Remove the version, or give the repo that holds the chart.');
+  }
+  if (typeof releaseName !== 'string' || releaseName.length > MAX_RELEASE_NAME || !isDnsSubdomain(releaseName)) {
+    const hint = `Give a releaseName of at most ${MAX_RELEASE_NAME} lower-case letters, digits and "-".`;
+    report(`helm does not accept the release name ${quote(releaseName)}`, hint);
+  }
+  if (!isDnsLabel(namespace)) report(`${quote(namespace)} is not a namespace's name`, DNS_LABEL_RULE);
+  const strange = isMap(values) ? findNonData(values, ['values']) : ['values'];
+  if (strange !== undefined) {
+    const hint = 'Give a map of strings, finite numbers, booleans, nulls, lists and maps.';
+    report(`the chart's ${formatPath(strange.slice(0, 10))} is not plain data`, hint);
+  }
+  failOnErrors(problems);
+}
+
+/** The path of the first value that JSON would drop or change. */
+function findNonData(value: unknown, path: FieldPath): FieldPath | undefined {
+  if (value === undefined || value === null || typeof value === 'string' || typeof value === 'boolean')
+    return undefined;
+  if (typeof value === 'number') return Number.isFinite(value) ? undefined : path;
+  if (path.length > MAX_DEPTH || !(Array.isArray(value) || isMap(value))) return path;
+  for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
+    const found = findNonData(item, [...path, key]);
+    if (found !== undefined) return found;
+  }
+  return undefined;
 }

@@ -1,11 +1,10 @@
 import { type FieldPath, formatPath, valueAt } from '../../core/data';
 import { FleetError } from '../../core/errors';
-import { error, type Problem } from '../../core/problem';
+import { error, type Problem, warning } from '../../core/problem';
 import { listSome } from '../../core/text';
 import { readManifests } from '../../formats/manifest-reader';
 import { readYamlDocuments } from '../../formats/yaml-documents';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
-import { HOOK, withKeptHooks } from './hooks';
 
 const UNSTABLE_HINT =
   'Set what the chart makes up (a password, a certificate, a time) in its values, or point it to an existing Secret.';
@@ -57,4 +56,32 @@ function differences(a: unknown, b: unknown, path: FieldPath): string[] {
   return [...new Set([...Object.keys(a), ...Object.keys(b)])].flatMap((key) =>
     differences(valueAt(a, [key]), valueAt(b, [key]), [...path, Array.isArray(a) ? Number(key) : key]),
   );
+}
+
+const HOOK = 'helm.sh/hook';
+
+/** Hooks for tests, deletions and rollbacks must never run on an ordinary sync, and helm itself skips unknown ones. */
+const KEPT_EVENT = /^(?:pre|post)-(?:install|upgrade)$/;
+
+/** The object with only its install and upgrade events, or nothing if it is a hook with none. */
+function withKeptHooks(object: KubeObject): KubeObject[] {
+  const { annotations } = object.metadata;
+  if (annotations?.[HOOK] === undefined) return [object];
+  const events = String(annotations[HOOK])
+    .split(',')
+    .map((event) => event.trim().toLowerCase())
+    .filter((event) => KEPT_EVENT.test(event));
+  annotations[HOOK] = events.join(',');
+  return events.length === 0 ? [] : [object];
+}
+
+export function hookWarnings(objects: readonly KubeObject[]): Problem[] {
+  return objects.flatMap((object) => {
+    const events = object.metadata.annotations?.[HOOK];
+    if (events === undefined) return [];
+    const phases = new Set(events.split(',').map((event) => (event.startsWith('pre-') ? 'PreSync' : 'PostSync')));
+    const message = `this is a Helm ${events} hook: Flux applies it as an ordinary object, in no special order, and Argo CD runs it as a ${[...phases].join(' and ')} hook on every sync`;
+    const hint = "Make sure that it is safe to run that way, or turn it off in the chart's values.";
+    return [warning(message, { object: objectName(object), hint })];
+  });
 }

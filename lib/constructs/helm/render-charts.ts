@@ -4,9 +4,8 @@ import * as path from 'node:path';
 import { FleetError, fail } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { type HelmResult, pullCharts, type RemoteChart, templateCharts } from '../../exec/helm';
-import { writeLocalChart } from './local-chart';
 import { instabilities, readOutput } from './output';
-import { type ChartOutcome, type ChartRequest, identityOf } from './request';
+import { type ChartOutcome, type ChartRequest, identityOf, writeLocalChart } from './request';
 
 /** Renders each chart twice, to find output that is not stable. The outcomes are in the order of the requests. */
 export function renderCharts(requests: readonly ChartRequest[]): ChartOutcome[] {

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import * as path from 'node:path';
 import type { BuildFailure, Loader, Message, OutputFile, Plugin } from 'esbuild';
 import type { DataMap } from '../../core/data';
 import { FleetError } from '../../core/errors';
@@ -8,7 +9,6 @@ import { withoutBom } from '../../formats/text';
 import { describeFile } from '../../resolve/releases/run-bundle';
 import { externalPackages, PACKAGES } from './packages';
 import { registerSourceMap } from './stack-traces';
-import { type UnsavedFiles, unsavedModules } from './unsaved';
 
 /** What each source file says about itself, which would otherwise describe the bundle. */
 export const OWN_PLACE = {
@@ -98,3 +98,21 @@ const ownPlaces = (unsaved: UnsavedFiles): Plugin => ({
     });
   },
 });
+
+/** The text of files that are not on disk yet, or not with this text, by absolute path. */
+export type UnsavedFiles = ReadonlyMap<string, string>;
+
+/** Lets a relative import find a TypeScript file that is only in memory. */
+export function unsavedModules(unsaved: UnsavedFiles): Plugin {
+  return {
+    name: 'unsaved-modules',
+    setup(build): void {
+      if (unsaved.size === 0) return;
+      build.onResolve({ filter: /^\./ }, ({ path: name, resolveDir }) => {
+        const stem = path.resolve(resolveDir, name).replace(/\.[jt]s$/, '');
+        const file = [`${stem}.ts`, path.join(stem, 'index.ts')].find((one) => unsaved.has(one));
+        return file === undefined ? undefined : { path: file };
+      });
+    },
+  };
+}

@@ -6,11 +6,10 @@ import { fail, failOnErrors, messageOf } from '../../core/errors';
 import { Problems } from '../../core/field';
 import { type Problem, warning } from '../../core/problem';
 import { isDefined, isValidTemplate } from '../definitions';
-import { BUNDLE, FILES, RECORD, UNFINISHED } from './format';
+import { BUNDLE, FILES, RECORD, UNFINISHED, verifyRelease } from './format';
 import { isReleaseName, releaseNumber, releasesFolderOf, rolloutFileOf } from './names';
 import { packageDrift } from './package-versions';
 import { runBundle } from './run-bundle';
-import { verifyRelease } from './verify';
 
 export interface LoadedRelease {
   readonly template: AnyTemplate;

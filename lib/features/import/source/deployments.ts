@@ -1,5 +1,6 @@
 import { ApiObject } from 'cdk8s';
-import { TemplatedDeployment, type TemplatedDeploymentProps } from '../../../constructs/deployment';
+import type { TemplatedDeploymentProps } from '../../../constructs/deployment/settings';
+import { TemplatedDeployment } from '../../../constructs/deployment/templated-deployment';
 import { InstanceChart } from '../../../constructs/instance-chart';
 import { canonicalJson } from '../../../core/canonical-json';
 import { valueAt } from '../../../core/data';

@@ -7,10 +7,17 @@ import { fail } from '../../../core/errors';
 import { findGitFolder, uncommittedPaths, verbatimFiles } from '../../../exec/git';
 import { withUnixLineEnds } from '../../../formats/text';
 import type { Project } from '../../../project/project';
-import { BUNDLE, digestOfAll, FILES, RELEASE_FORMAT, type ReleaseRecord } from '../../../resolve/releases/format';
+import {
+  BUNDLE,
+  digestOfAll,
+  FILES,
+  LITTER,
+  RELEASE_FORMAT,
+  type ReleaseRecord,
+  verifyRelease,
+} from '../../../resolve/releases/format';
 import { releasesFolderOf } from '../../../resolve/releases/names';
 import { installedVersion, SHARED_PACKAGES } from '../../../resolve/releases/package-versions';
-import { LITTER, verifyRelease } from '../../../resolve/releases/verify';
 import { bundleTemplate } from './bundle';
 
 const ENTRIES = ['index.ts', 'index.mts', 'index.cts', 'index.js', 'index.mjs', 'index.cjs'];

@@ -3,9 +3,8 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { codeOf, fail, messageOf } from '../../../core/errors';
 import { refuseLinks } from '../../../core/files';
-import { RECORD, UNFINISHED } from '../../../resolve/releases/format';
+import { LITTER, RECORD, UNFINISHED } from '../../../resolve/releases/format';
 import { releasesFolderOf } from '../../../resolve/releases/names';
-import { LITTER } from '../../../resolve/releases/verify';
 import type { Frozen } from './index';
 
 /** They keep git and Prettier from changing or dropping a frozen file, and are no part of the digest. */

@@ -1,2 +1,0 @@
-export { HelmChart } from './helm-chart';
-export type { HelmChartProps } from './props';
