@@ -20,15 +20,15 @@ const UNORDERED = new Set(['finalizers', 'imagePullSecrets', 'ownerReferences', 
 /** The fields that differ between two versions of an object, or of other data. */
 export function diffValues(before: unknown, after: unknown, owner: Owner = { apiVersion: '', kind: '' }): Difference[] {
   const found: Difference[] = [];
-  const isSame = sameness();
+  const isSame = cachedEquality();
 
   function compare(old: unknown, now: unknown, field: FieldPath, path: string): void {
-    // A new map is taken apart, so that its fields read the same as in an instance that had the map already.
+    // A new map is listed field by field, so that it reads the same as in an instance that had the map already.
     if (areBoth(isMap, old, now)) compareMaps((old ?? {}) as DataMap, (now ?? {}) as DataMap, field, path);
-    else if (!areBoth(Array.isArray, old, now) || !compareLists(old, now, field, path)) note(old, now, field, path);
+    else if (!areBoth(Array.isArray, old, now) || !compareLists(old, now, field, path)) record(old, now, field, path);
   }
 
-  function note(old: unknown, now: unknown, field: FieldPath, path: string): void {
+  function record(old: unknown, now: unknown, field: FieldPath, path: string): void {
     const action = old === undefined ? 'added' : now === undefined ? 'removed' : 'changed';
     found.push({ field, path, action, before: old, after: now });
   }
@@ -43,7 +43,7 @@ export function diffValues(before: unknown, after: unknown, owner: Owner = { api
     }
   }
 
-  /** False for a list that is best shown whole. */
+  /** Returns false for a list that is better shown whole. */
   function compareLists(oldList: unknown, newList: unknown, field: FieldPath, path: string): boolean {
     const [old, now] = [(oldList ?? []) as unknown[], (newList ?? []) as unknown[]];
     const keyed = keyItems(old, now, mergeKeysOf(owner, field) ?? ['name']);
@@ -57,7 +57,7 @@ export function diffValues(before: unknown, after: unknown, owner: Owner = { api
     const [oldItems, newItems] = keyed;
     [...new Set([...newItems.keys(), ...oldItems.keys()])].forEach((key, index) => {
       const [from, to] = [oldItems.get(key), newItems.get(key)];
-      if (!from || !to) note(from, to, [...field, index], `${path}[${key}]`);
+      if (!from || !to) record(from, to, [...field, index], `${path}[${key}]`);
       else if (!isSame(from, to)) compareMaps(from, to, [...field, index], `${path}[${key}]`);
     });
     const oldOrder = [...oldItems.keys()].filter((key) => newItems.has(key));
@@ -74,14 +74,14 @@ export function diffValues(before: unknown, after: unknown, owner: Owner = { api
   return found;
 }
 
-/** Whether both are of a type, or one is absent and the other is of it and not empty. */
+/** Whether both values have the type, or one is absent and the other has the type and is not empty. */
 function areBoth(isOfType: (value: unknown) => boolean, a: unknown, b: unknown): boolean {
   if (a !== undefined && b !== undefined) return isOfType(a) && isOfType(b);
   const present = a ?? b;
   return isOfType(present) && Object.keys(present as object).length > 0;
 }
 
-/** Both lists by as few of the keys as tell their items apart, such as `name=main`. */
+/** Indexes both lists by the fewest merge keys that tell their items apart, such as `name=main`. */
 function keyItems(
   old: readonly unknown[],
   now: readonly unknown[],
@@ -100,8 +100,12 @@ function keyItems(
   return undefined;
 }
 
-/** Equality as YAML has it, where a key set to undefined is absent. What differs is remembered for the way down. */
-function sameness(): (a: unknown, b: unknown) => boolean {
+/**
+ * Deep equality as YAML sees it: a key set to undefined is absent, and -0 is 0. It remembers which pairs differ,
+ * because the diff asks again at every level on its way down. `util.isDeepStrictEqual` does neither, and makes the diff
+ * of a Deployment four times as slow.
+ */
+function cachedEquality(): (a: unknown, b: unknown) => boolean {
   const differing = new Map<object, object>();
   function isSame(a: unknown, b: unknown): boolean {
     if (a === b) return true;

@@ -44,10 +44,8 @@ const plan = defineCommand({
   problems: (result) => result.problems,
   annotated: (result) => [...result.guard.problems, ...result.hazards],
   print(result, out, input): void {
-    if (input.format === 'text') {
-      const { planLines } = require('./views/text') as typeof import('./views/text');
-      for (const line of planLines(result, input.full)) out.line(...line);
-    } else out.line((require('./views/markdown') as typeof import('./views/markdown')).planMarkdown(result));
+    if (input.format === 'markdown') out.line(commands.planMarkdown(result));
+    else for (const line of commands.planLines(result, input.full)) out.line(...line);
   },
   exitCode: (result, { exitCode }) => (exitCode && !result.upToDate ? EXIT.differences : EXIT.done),
 });

@@ -20,11 +20,11 @@ export interface PlanResult extends OutputSummary {
   readonly restartsByCluster: Readonly<Record<string, number>>;
   readonly hazards: readonly PlanHazard[];
   readonly guard: GuardVerdict;
-  /** The changes, by the instances that share them. The largest group comes first. */
+  /** The changes, grouped by the instances that share them. The largest group comes first. */
   readonly groups: readonly PlanGroup[];
-  /** What the instances of released templates are on, by template and in the order of its waves. */
+  /** Which release the instances of each released template are on, in the order of its waves. */
   readonly stages: readonly PlanStage[];
-  /** Those of these templates whose working copy equals no release, so that no pinned wave can get it yet. */
+  /** The released templates whose working copy equals no release, so that no pinned wave can get it yet. */
   readonly unreleased: readonly string[];
   readonly ignoredValues: readonly PlanIgnoredValues[];
 }
@@ -45,9 +45,9 @@ export interface PlanChange {
   readonly diff?: readonly string[];
   /** For a new release, the instance's wave. */
   readonly wave?: string;
-  /** For a new release, set where a hold and not the wave decides it. */
+  /** For a new release, set if a hold decides the release instead of the wave. */
   readonly held?: true;
-  /** In a plan with several groups, set where over half of their instances have this change. */
+  /** In a plan with several groups, set if over half of their instances have this change. */
   readonly common?: true;
 }
 
@@ -70,7 +70,7 @@ export interface PlanStage {
   readonly changed: number;
 }
 
-/** Values that are set, and that have no effect since only another version of the template knows them. */
+/** Values that are set but have no effect, because only another version of the template knows them. */
 export interface PlanIgnoredValues {
   readonly template: string;
   /** The release that ignores them, or `head`. */
@@ -79,7 +79,7 @@ export interface PlanIgnoredValues {
   readonly instances: readonly string[];
 }
 
-/** A change that is valid, and that the server may refuse or that may do harm. `file` and `line` declare the instance. */
+/** A valid change that the server may refuse or that may do harm. `file` and `line` point to the instance. */
 export interface PlanHazard extends Problem {
   readonly type: HazardType;
   readonly instance: string;

@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { plan } from 'cdk8s-fleet';
-import { planMarkdown } from '../../../lib/features/plan/views/markdown';
+import { planMarkdown } from '../../../lib/features/plan/views/formats';
 import { runCli, tempProject } from '../../support';
 import { synthesized } from './support';
 

@@ -1,5 +1,5 @@
-import { diffLines } from '../../../lib/features/plan/changes/diff-lines';
-import { escapeText, matcherOf, patternsOf, readPattern } from '../../../lib/features/plan/changes/patterns';
+import { diffLines } from '../../../lib/features/plan/changes/describe-changes';
+import { escapeText, matcherOf, patternsOf, readPattern } from '../../../lib/features/plan/changes/placeholders';
 import { diffValues } from '../../../lib/kubernetes/diff-values';
 
 const SERVICE = { apiVersion: 'v1', kind: 'Service' };
@@ -14,7 +14,7 @@ function seeded(seed: number) {
   };
 }
 
-test('a second key parts the items that share the first', () => {
+test('a second merge key tells apart the items that share the first', () => {
   const dns = (targetPort: number) => ({
     spec: {
       ports: [
@@ -65,4 +65,16 @@ test('every pattern is readable, and gives back the text that it was made from',
     }
   }
   expect(made).toBeGreaterThan(500);
+});
+
+test('a line diff of huge texts finds a few edits, and gives up on very many', () => {
+  const lines = Array.from({ length: 50_000 }, (_, at) => `line ${at}`);
+  const edited = lines.with(1, 'first').with(-2, 'last');
+  expect(diffLines(lines.join('\n'), edited.join('\n'))).toEqual(['-line 1', '+first', '-line 49998', '+last']);
+  const framed = (middle: string[]) => ['start', ...middle, 'end'].join('\n');
+  expect(diffLines(framed(lines), framed(lines.toReversed()))).toHaveLength(100_000);
+});
+
+test('-0 and a key that is undefined are no change, even in a list that is shown whole', () => {
+  expect(paths({ a: [[{ b: 0 }]] }, { a: [[{ b: -0, c: undefined }]] })).toEqual([]);
 });

@@ -1,26 +1,37 @@
+import { isMap } from '../../../core/data';
 import type { Header } from '../../../formats/header';
 import { type Difference, diffValues } from '../../../kubernetes/diff-values';
 import { type KubeObject, objectName } from '../../../kubernetes/objects';
 import { RELEASE_ANNOTATION } from '../../../resolve/releases/names';
 import type { Stage } from '../../../resolve/rollout/model';
+import { maskObject } from '../../../secrets/objects';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';
 import type { PlanChange } from '../model';
 import type { ObjectPair } from './pair-objects';
-import { type Secrecy, secretPaths } from './secrecy';
-import { showDifference, showObject } from './show-difference';
+import { containsSecret, type InstanceSecrets, isSecretData, secretPaths } from './secrets';
 
-/** The fields that differ. Those of an object that moves belong to the id that receives it. */
+type Shown = Pick<PlanChange, 'path' | 'action' | 'before' | 'after' | 'diff'>;
+
+const HASH = '<hash>';
+/** Annotations that hold a digest of other objects: ours, and those that Helm charts use. */
+const HASH_KEY = /^(?:cdk8s-fleet\/config-hash$|checksum\/)/;
+/** Fields whose old value is shown even if the old secrets are unknown. */
+const NEVER_SECRET = /^apiVersion$|^spec\.replicas$|[cC]ontainers\[[^\]]*\]\.(?:image$|resources\.)/;
+/** Bounds the time of a line diff, which grows with the square of the number of edits. */
+const MAX_LINE_EDITS = 4000;
+
+/** The fields that differ. If the object moves, they are shown for the id that receives it. */
 export function differencesOf({ before, after, to }: ObjectPair, id: string): Difference[] {
   return before && after && to === id ? diffValues(before, after, after) : [];
 }
 
 /** Whether an object's annotation only repeats what the headers say of the release. */
-export function echoesRelease({ field, before, after }: Difference, old?: Header, now?: Header): boolean {
+export function repeatsRelease({ field, before, after }: Difference, old?: Header, now?: Header): boolean {
   const isAnnotation = field.length === 3 && field[0] === 'metadata' && field[2] === RELEASE_ANNOTATION;
   return isAnnotation && old !== undefined && before === old.release && after === now?.release;
 }
 
-/** A changed release, with what decides it. */
+/** The change of release, if any, with the wave or hold that causes it. */
 export function describeRelease(
   old: Header | undefined,
   now: Header | undefined,
@@ -33,29 +44,31 @@ export function describeRelease(
   return [{ kind: 'header', object: '', path: 'release', action, before, after, ...cause }];
 }
 
-/** What happens to one object, as the instance `id` sees it. Its differences come first, in their order. */
+/** What happens to one object, as the instance `id` sees it. The result starts with its differences, in order. */
 export function describePair(
   { before, after, from, to, differences }: ObjectPair & { readonly differences: readonly Difference[] },
   id: string,
-  secrecy: Secrecy,
+  secrets: InstanceSecrets,
 ): PlanChange[] {
   const subject = (after ?? before) as KubeObject;
   const { kind } = subject;
-  const object = hideSecrets(objectName(subject), secrecy.texts);
-  if (before === undefined) return [{ kind, object, path: '', action: 'added', after: showObject(subject, secrecy) }];
+  const object = hideSecrets(objectName(subject), secrets.texts);
+  if (before === undefined) return [{ kind, object, path: '', action: 'added', after: showObject(subject, secrets) }];
   if (after === undefined) return [{ kind, object, path: '', action: 'removed' }];
-  const changes = differences.map((it): PlanChange => ({ kind, object, ...showDifference(it, subject, secrecy) }));
+  const changes = differences.map((it): PlanChange => ({ kind, object, ...showDifference(it, subject, secrets) }));
   if (from !== to)
     changes.push({ kind, object, path: '', action: 'moved', ...(id === to ? { before: from } : { after: to }) });
   return changes;
 }
 
-/** A changed expiry. Where no object changes, also the values, or else that only the layout differs. */
+/**
+ * A changed expiry. If no object changes (`isAlone`), also the changed values, or else that only the layout differs.
+ */
 export function describeHeader(
   before: Header | undefined,
   after: Header | undefined,
   isAlone: boolean,
-  { texts }: Secrecy,
+  { texts }: InstanceSecrets,
 ): PlanChange[] {
   const fieldsOf = (header: Header | undefined): object => ({
     expiresAt: header?.expiresAt,
@@ -63,11 +76,73 @@ export function describeHeader(
   });
   const differences = before === after ? [] : diffValues(fieldsOf(before), fieldsOf(after));
   const changes = differences.map((difference): PlanChange => {
-    // A value that has only now become secret is in the old header in clear.
+    // A value that has just been marked as secret is in the old header in clear text.
     const isNowSecret = secretPaths(difference.after).length > 0 && difference.before !== undefined;
     const safe = isNowSecret ? { ...difference, before: HIDDEN } : difference;
     return { kind: 'header', object: '', ...showDifference(safe, undefined, { texts, earlier: 'none' }) };
   });
   const isLayout = isAlone && changes.length === 0 && before?.release === after?.release;
   return isLayout ? [{ kind: 'file', object: '', path: '', action: 'changed' }] : changes;
+}
+
+/** Makes a difference safe to show: no old or new secret, no digest, and only the changed lines of a text. */
+function showDifference(difference: Difference, owner: KubeObject | undefined, secrets: InstanceSecrets): Shown {
+  const { field, action, before, after } = difference;
+  const { texts, earlier } = secrets;
+  const path = hideSecrets(difference.path, texts);
+  const replacedBy = (text: string): Shown => ({
+    path,
+    action,
+    before: before === undefined ? undefined : text,
+    after: after === undefined ? undefined : text,
+  });
+  if (owner && isSecretData(owner, field)) return replacedBy(HIDDEN);
+  if (field.at(-2) === 'annotations' && HASH_KEY.test(String(field.at(-1)))) return replacedBy(HASH);
+
+  const mayBeSecret =
+    earlier !== 'none' &&
+    action !== 'reordered' &&
+    (action === 'removed' || (earlier === 'unknown' && !NEVER_SECRET.test(path)));
+  const hidesBefore = mayBeSecret || containsSecret(after, texts) || containsSecret(before, texts);
+  if (typeof before === 'string' && typeof after === 'string' && (before.includes('\n') || after.includes('\n'))) {
+    const lines = diffLines(hideSecrets(before, texts), hideSecrets(after, texts));
+    const diff = hidesBefore ? lines.map((line) => (line.startsWith('-') ? `-${HIDDEN}` : line)) : lines;
+    return diff.length > 0 ? { path, action, diff } : replacedBy(HIDDEN);
+  }
+  const isHidden = hidesBefore && before !== undefined && typeof before !== 'boolean';
+  return { path, action, before: isHidden ? HIDDEN : masked(before, texts), after: masked(after, texts) };
+}
+
+/** Makes a new object safe to show. */
+function showObject(object: KubeObject, { texts }: InstanceSecrets): unknown {
+  return masked(maskObject(object, texts), []);
+}
+
+function masked(value: unknown, secrets: readonly string[]): unknown {
+  if (typeof value === 'string') return hideSecrets(value, secrets);
+  if (typeof value === 'number') return secrets.includes(String(value)) ? HIDDEN : value;
+  if (Array.isArray(value)) return value.map((item) => masked(item, secrets));
+  if (!isMap(value)) return value;
+  const entries = Object.keys(value)
+    .sort()
+    .map((key) => [hideSecrets(key, secrets), HASH_KEY.test(key) ? HASH : masked(value[key], secrets)]);
+  return Object.fromEntries(entries);
+}
+
+/** The lines that differ between two texts, each after `-` or `+`. */
+export function diffLines(before: string, after: string): string[] {
+  const { diffArrays } = require('diff') as typeof import('diff');
+  const [old, now] = [before.split('\n'), after.split('\n')];
+  // Leave out the common start and end, so that a diff that gives up still shows only the part that changed.
+  let start = 0;
+  while (start < old.length && old[start] === now[start]) start++;
+  while (old.length > start && now.length > start && old.at(-1) === now.at(-1)) {
+    old.pop();
+    now.pop();
+  }
+  const [from, to] = [old.slice(start), now.slice(start)];
+  const signed = (sign: string, lines: string[]): string[] => lines.map((line) => sign + line);
+  const parts = diffArrays(from, to, { maxEditLength: MAX_LINE_EDITS });
+  if (parts === undefined) return [...signed('-', from), ...signed('+', to)];
+  return parts.flatMap(({ added, removed, value }) => (added || removed ? signed(added ? '+' : '-', value) : []));
 }

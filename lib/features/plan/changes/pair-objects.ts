@@ -3,7 +3,7 @@ import { readOutputObjects } from '../../../formats/output-reader';
 import { type KubeObject, objectKey } from '../../../kubernetes/objects';
 import type { ClusterComparison, FormerFile } from '../../../output/compare';
 
-/** One live object that differs or has moved, with the ids of the files that held it and hold it. */
+/** An object that differs or has moved. `from` and `to` are the ids of its old and its new file. */
 export interface ObjectPair {
   readonly before?: KubeObject;
   readonly after?: KubeObject;
@@ -14,7 +14,7 @@ export interface ObjectPair {
 const SEPARATOR = '\n---\n';
 const HAS_CONTENT = /^[^#\n]/m;
 
-/** Matches a cluster's old and new objects by identity. A document that is in its file as before is not parsed. */
+/** Matches a cluster's old and new objects by identity. Documents whose text is unchanged are not parsed. */
 export function pairObjects({ unchanged, fresh, former }: ClusterComparison): ObjectPair[] {
   const formerByPath = new Map(former.map((file) => [file.path, file]));
   const earlier = new Map<string, ObjectPair>();
@@ -42,14 +42,14 @@ export function pairObjects({ unchanged, fresh, former }: ClusterComparison): Ob
     earlier.delete(key);
     return { before, after, from, to };
   });
-  // A baseline can hold an object twice, as when a file was copied. It stays while any file has it.
+  // A baseline can hold an object twice, as when a file was copied. It is not removed while any file has it.
   if (earlier.size > 0) {
     for (const file of [...unchanged, ...fresh]) for (const object of file.objects) earlier.delete(objectKey(object));
   }
   return [...pairs, ...earlier.values()];
 }
 
-/** Each document's lines, with no last line break. The writer indents all text, so only a separator looks like one. */
+/** Splits a file into documents. The writer indents all multi-line text, so only a real separator matches. */
 function documentsOf(text: string): string[] {
   const documents = (text.endsWith('\n') ? text.slice(0, -1) : text).split(SEPARATOR);
   return HAS_CONTENT.test(documents[0] as string) ? documents : documents.slice(1);
@@ -60,12 +60,12 @@ function readDocuments({ text, source }: FormerFile, documents: Iterable<string>
     return [...documents].flatMap((document) => readOutputObjects(`---\n${document}\n`, source));
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;
-    return unreadable(text, source, thrown);
+    return failAsUnreadable(text, source, thrown);
   }
 }
 
-/** Finds the fault's line in the whole file. The parser's own words are left out, since they may quote a secret. */
-function unreadable(text: string, file: string, cause: FleetError): never {
+/** Reports the problem's line in the whole file. The parser's message is left out, since it may quote a secret. */
+function failAsUnreadable(text: string, file: string, cause: FleetError): never {
   let line: number | undefined;
   try {
     readOutputObjects(text, file);

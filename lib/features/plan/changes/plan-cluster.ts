@@ -8,12 +8,12 @@ import type { RenderedCluster } from '../../../render/model';
 import type { ResolvedInstance } from '../../../resolve/model';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';
 import type { PlanHazard } from '../model';
-import { describeHeader, describePair, describeRelease, differencesOf, echoesRelease } from './describe-changes';
+import { describeHeader, describePair, describeRelease, differencesOf, repeatsRelease } from './describe-changes';
 import type { InstanceChanges } from './group-changes';
 import { type ObjectPair, pairObjects } from './pair-objects';
-import { hiddenTexts, type Secrecy, secrecyOf } from './secrecy';
+import { hiddenTexts, type InstanceSecrets, secretsOf } from './secrets';
 
-export interface ClusterPlan {
+interface ClusterPlan {
   readonly instances: readonly InstanceChanges[];
   readonly hazards: readonly PlanHazard[];
   /** How many workloads replace their pods. */
@@ -44,33 +44,35 @@ export function planCluster(
 
   const instances: InstanceChanges[] = [];
   const hazards: PlanHazard[] = [];
-  for (const [id, fate] of changesOf(comparison)) {
+  for (const [id, action] of changesOf(comparison)) {
     const instance = resolved.get(id);
     const oldFile = oldFiles.get(id);
     const [oldHeader, newHeader] = headersOf(oldFile, newFiles.get(id)?.text);
     const own = (pairsById.get(id) ?? []).map((pair) => ({
       ...pair,
-      differences: differencesOf(pair, id).filter((it) => !echoesRelease(it, oldHeader, newHeader)),
+      differences: differencesOf(pair, id).filter((it) => !repeatsRelease(it, oldHeader, newHeader)),
     }));
     const sources = { instance, oldValues: oldHeader?.values, newValues: newHeader?.values };
     const differences = own.flatMap((pair) => pair.differences);
-    const ownSecrecy = secrecyOf({ ...sources, oldText: oldFile?.text ?? '', differences });
+    const ownSecrets = secretsOf({ ...sources, oldText: oldFile?.text ?? '', differences });
 
     const changes = own.flatMap((pair) => {
-      const giver = pair.from === id ? undefined : oldFiles.get(pair.from ?? '');
-      // The file that an object comes from was rendered with secrets of its own.
-      const secrecy: Secrecy = giver?.text.includes(HIDDEN) ? { ...ownSecrecy, earlier: 'unknown' } : ownSecrecy;
+      const formerOwner = pair.from === id ? undefined : oldFiles.get(pair.from ?? '');
+      // The file that a moved object comes from was rendered with its own secrets.
+      const secrets: InstanceSecrets = formerOwner?.text.includes(HIDDEN)
+        ? { ...ownSecrets, earlier: 'unknown' }
+        : ownSecrets;
       const isLive = pair.before !== undefined && pair.after !== undefined;
-      const shown = fate === 'changed' || (fate === 'added' && isLive) ? describePair(pair, id, secrecy) : [];
+      const shown = action === 'changed' || (action === 'added' && isLive) ? describePair(pair, id, secrets) : [];
       if (id !== (pair.to ?? pair.from)) return shown;
       for (const hazard of findHazards(pair.before, pair.after, cluster)) {
-        const secrets = [...hiddenTexts(pair.differences, shown), ...secrecy.texts];
-        hazards.push(placeHazard(hazard, id, instance, secrets, root));
+        const hidden = [...hiddenTexts(pair.differences, shown), ...secrets.texts];
+        hazards.push(toPlanHazard(hazard, id, instance, hidden, root));
       }
       return shown;
     });
-    if (fate === 'changed') {
-      changes.push(...describeHeader(oldHeader, newHeader, changes.length === 0, ownSecrecy));
+    if (action === 'changed') {
+      changes.push(...describeHeader(oldHeader, newHeader, changes.length === 0, ownSecrets));
       changes.unshift(...describeRelease(oldHeader, newHeader, instance?.stage));
     }
     if (changes.length === 0) continue;
@@ -85,7 +87,7 @@ export function planCluster(
   };
 }
 
-/** The old and the new header, which are one object if their text is the same. */
+/** The old and the new header. They are the same object if their text is the same. */
 function headersOf(old: FormerFile | undefined, text: string | undefined): [Header | undefined, Header | undefined] {
   const oldHeader = old && readHeader(old.text, old.source);
   if (text === undefined) return [oldHeader, undefined];
@@ -98,7 +100,7 @@ function namespaceOf(object: KubeObject | undefined): string | undefined {
   return object?.kind === 'Namespace' ? object.metadata.name : object?.metadata.namespace;
 }
 
-function placeHazard(
+function toPlanHazard(
   { type, object, field, message, hint }: ObjectHazard,
   id: string,
   instance: ResolvedInstance | undefined,

@@ -4,7 +4,7 @@ import type { PlanIgnoredValues, PlanStage } from '../model';
 
 type Tally = { -readonly [Key in keyof PlanStage]: PlanStage[Key] };
 
-/** Gathers which release the instances of released templates are on, and the values that it does not know. */
+/** Counts the instances on each release and wave, and collects the values that their release ignores. */
 export class StageTally {
   private readonly tallies = new Map<string, { readonly rank: number; readonly stage: Tally }>();
   private readonly ignored = new Map<string, PlanIgnoredValues & { readonly instances: string[] }>();
@@ -26,10 +26,10 @@ export class StageTally {
 
     if (ignoredValues.length === 0) return;
     const keys = [...ignoredValues].sort();
-    const alike = JSON.stringify([template, release, keys]);
-    const entry = this.ignored.get(alike) ?? { template, release, keys, instances: [] };
+    const ignoredKey = JSON.stringify([template, release, keys]);
+    const entry = this.ignored.get(ignoredKey) ?? { template, release, keys, instances: [] };
     entry.instances.push(id);
-    this.ignored.set(alike, entry);
+    this.ignored.set(ignoredKey, entry);
   }
 
   /** By template, in the order of its waves. */

@@ -1,14 +1,16 @@
+import { groupBy } from '../../../core/data';
 import { groupProblems } from '../../../core/problem-report';
 import { count, listSome } from '../../../core/text';
-import type { PlanHazard, PlanResult } from '../model';
-import { stageBlocks } from './stages';
-import { type Block, cut, describeIds, describeShares, gather, type Line, nameIds } from './wording';
+import { HEAD } from '../../../resolve/releases/names';
+import type { PlanHazard, PlanResult, PlanStage } from '../model';
+import { type Block, describeCounts, describeIds, type Line, nameIds, truncate } from './wording';
 
-const HAZARDS_APART = 12;
+const MAX_HAZARD_BLOCKS = 12;
 const REASONS_SHOWN = 5;
+const LINES_SHOWN = 5;
 const WIDTH = 500;
 
-/** The waves, the restarts, the hazards and the guard's verdict. No view cuts these, so their size has a bound. */
+/** The waves, restarts, hazards and the guard's verdict. They are always shown, so each limits its own size. */
 export function alertBlocks(plan: PlanResult, isFull: boolean): Block[] {
   const stages = stageBlocks(plan, isFull);
   if (plan.upToDate && !plan.guard.refused) return stages;
@@ -16,25 +18,25 @@ export function alertBlocks(plan: PlanResult, isFull: boolean): Block[] {
 }
 
 function restartBlock({ restarts, restartsByCluster }: PlanResult, isFull: boolean): Block {
-  const shares = Object.entries(restartsByCluster);
-  const amount = restarts === 0 ? 'none' : `${count(restarts, 'workload')} on ${count(shares.length, 'cluster')}`;
-  return { title: `Restarts: ${amount}`, names: describeShares(shares, isFull), lines: [] };
+  const counts = Object.entries(restartsByCluster);
+  const amount = restarts === 0 ? 'none' : `${count(restarts, 'workload')} on ${count(counts.length, 'cluster')}`;
+  return { title: `Restarts: ${amount}`, names: describeCounts(counts, isFull), lines: [] };
 }
 
-/** Hazards are kept apart as finely as leaves few blocks. Each is counted in one. */
+/** One block for each field, or for each type of hazard if that would give too many blocks. */
 function hazardBlocks(hazards: readonly PlanHazard[], isFull: boolean): Block[] {
   if (hazards.length === 0) return [{ title: 'Hazards: none', names: '', lines: [] }];
   const kindOf = ({ object }: PlanHazard): string => object.split('/')[0] as string;
   const fieldOf = (it: PlanHazard): string => `${kindOf(it)} ${it.field?.replace(/\[[^\]]*\]/g, '[]') ?? ''}`.trim();
-  const byField = gather(hazards, (it) => `${it.type} ${fieldOf(it)} ${it.hint}`);
-  const byType = gather(hazards, (it) => it.type);
-  const isApart = isFull || byField.length <= HAZARDS_APART;
-  return (isApart ? byField : byType).map((same): Block => {
+  const byField = groupBy(hazards, (it) => `${it.type} ${fieldOf(it)} ${it.hint}`);
+  const byType = groupBy(hazards, (it) => it.type);
+  const isByField = isFull || byField.length <= MAX_HAZARD_BLOCKS;
+  return (isByField ? byField : byType).map((same): Block => {
     const { type, object, field, message, hint } = same[0] as PlanHazard;
     const ids = [...new Set(same.map((it) => it.instance))];
     const example = `${same.length > 1 ? 'such as ' : ''}${object}${field ? ` ${field}` : ''}: ${message}`;
-    const lines: Line[] = [`! ${cut(example, WIDTH)}`, `  fix: ${cut(hint ?? '', WIDTH)}`];
-    if (!isApart) lines.push(`  at: ${cut(listSome([...new Set(same.map(fieldOf))], 40), WIDTH * 4)}`);
+    const lines: Line[] = [`! ${truncate(example, WIDTH)}`, `  fix: ${truncate(hint ?? '', WIDTH)}`];
+    if (!isByField) lines.push(`  at: ${truncate(listSome([...new Set(same.map(fieldOf))], 40), WIDTH * 4)}`);
     return { title: `Hazard (${type}): ${describeIds(ids)}`, names: nameIds(ids, isFull), lines };
   });
 }
@@ -43,11 +45,45 @@ function guardBlock({ guard }: PlanResult, isFull: boolean): Block {
   if (!guard.refused) return { title: 'Deletion guard: passes', names: '', lines: [] };
   const reasons = groupProblems(guard.problems.slice(1)).flatMap(([first, ...others]) => {
     const text = [first?.instance, first?.object, first?.message].filter(Boolean).join(': ');
-    return cut(text, WIDTH) + (others.length > 0 ? ` (and ${count(others.length, 'other')})` : '');
+    return truncate(text, WIDTH) + (others.length > 0 ? ` (and ${count(others.length, 'other')})` : '');
   });
   const lines = reasons.slice(0, isFull ? undefined : REASONS_SHOWN).map((reason): Line => `! ${reason}`);
   if (lines.length < reasons.length) lines.push(`! and ${count(reasons.length - lines.length, 'more reason')}`);
   lines.push(`  to approve, pass ${guard.approve.map((glob) => `--allow-delete '${glob}'`).join(' ')}`);
   lines.push(`  or commit with the trailer Allow-Delete: ${guard.approve.join(', ')}`);
   return { title: 'Deletion guard: refuses this change', names: '', lines };
+}
+
+/** Which waves a change reaches, and which values have no effect yet. These are shown even if nothing changes. */
+function stageBlocks(plan: PlanResult, isFull: boolean): Block[] {
+  const waves = groupBy(plan.stages, ({ template }) => template)
+    .filter((stages) => stages.some(({ changed }) => changed > 0))
+    .map((stages): Line => `  ${stages[0]?.template}: ${stages.map(describeStage).join('; ')}`);
+  const unreleased = plan.unreleased.map((template): Line => {
+    const isShown = plan.stages.some((stage) => stage.template === template && stage.release === HEAD);
+    const reach = isShown ? 'only waves on head render its edits' : 'no instance here renders its edits';
+    return `~ ${template}: ${reach}. Run "cdk8s-fleet release ${template}", and promote that`;
+  });
+  const ignored = plan.ignoredValues.map(({ template, release, keys, instances }): Line => {
+    const version = release === HEAD ? `the working copy of ${template}` : `${template} ${release}`;
+    const affected = `${count(instances.length, 'instance')} (${nameIds(instances, isFull)})`;
+    return `~ ${version} ignores ${listSome(keys, isFull ? keys.length : 10)} in ${affected}`;
+  });
+  return [
+    ...blockOf('Waves', waves, isFull),
+    ...blockOf('Not released', unreleased, isFull),
+    ...blockOf('Ignored values', ignored, isFull),
+  ];
+}
+
+/** Such as `early on v2, 3 of 4 changed`. */
+function describeStage({ wave, release, held, instances, changed }: PlanStage): string {
+  const place = [wave, held && 'held', 'on', release].filter(Boolean).join(' ');
+  return `${place}, ${changed.toLocaleString('en-US')} of ${instances.toLocaleString('en-US')} changed`;
+}
+
+function blockOf(title: string, all: readonly Line[], isFull: boolean): Block[] {
+  const lines = isFull ? [...all] : all.slice(0, LINES_SHOWN).map((line) => truncate(line, WIDTH) as Line);
+  if (lines.length < all.length) lines.push(`  … and ${count(all.length - lines.length, 'more line')}`);
+  return lines.length === 0 ? [] : [{ title, names: '', lines }];
 }

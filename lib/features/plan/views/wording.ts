@@ -1,12 +1,11 @@
-import { append } from '../../../core/data';
 import { count, listSome } from '../../../core/text';
 import { isInstanceId } from '../../../output/compare';
 import type { PlanResult } from '../model';
 
-/** A line of a view. Its first character says how it is coloured, as in a diff. */
+/** A line of a block. Its first character decides its colour, as in a diff. */
 export type Line = `${'+' | '-' | '~' | '!' | ' '}${string}`;
 
-/** A part of a plan that both views show. The title is our own words; `names` and `lines` may hold the user's. */
+/** A section of the plan, in both text and Markdown. Only `names` and `lines` may contain the user's text. */
 export interface Block {
   readonly title: string;
   readonly names: string;
@@ -15,11 +14,8 @@ export interface Block {
 
 const IDS_NAMED = 3;
 
-export function gather<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) append(groups, keyOf(item), item);
-  return [...groups.values()];
-}
+export const clusterOf = (id: string): string => id.split('/')[0] as string;
+export const templateOf = (id: string): string => id.split('/')[1] as string;
 
 /** Such as `9,800 instances on 98 clusters`. */
 export function describeIds(ids: readonly string[]): string {
@@ -28,18 +24,18 @@ export function describeIds(ids: readonly string[]): string {
     ...(instances > 0 ? [count(instances, 'instance')] : []),
     ...(instances < ids.length ? [count(ids.length - instances, 'shared file')] : []),
   ];
-  return `${parts.join(' and ')} on ${count(new Set(ids.map((id) => id.split('/')[0])).size, 'cluster')}`;
+  return `${parts.join(' and ')} on ${count(new Set(ids.map(clusterOf)).size, 'cluster')}`;
 }
 
-/** The ids, or for many of them their templates. */
+/** Lists the ids. If there are many, it lists their templates and one example. */
 export function nameIds(ids: readonly string[], isFull: boolean): string {
   if (isFull || ids.length <= IDS_NAMED) return ids.join(', ');
-  return `${listSome([...new Set(ids.map((id) => id.split('/')[1] as string))], IDS_NAMED)}, such as ${ids[0]}`;
+  return `${listSome([...new Set(ids.map(templateOf))], IDS_NAMED)}, such as ${ids[0]}`;
 }
 
 /** Such as `a 12, b 3 and 7 more`, the largest first. */
-export function describeShares(shares: readonly [string, number][], isFull: boolean): string {
-  const sorted = [...shares].sort((a, b) => b[1] - a[1]).map(([name, amount]) => `${name} ${amount}`);
+export function describeCounts(counts: readonly [string, number][], isFull: boolean): string {
+  const sorted = [...counts].sort((a, b) => b[1] - a[1]).map(([name, amount]) => `${name} ${amount}`);
   return listSome(sorted, isFull ? sorted.length : 5);
 }
 
@@ -47,11 +43,11 @@ export function describeShares(shares: readonly [string, number][], isFull: bool
 export function describeTotals(plan: PlanResult): string {
   const size = `${count(plan.instances, 'instance')} on ${count(plan.clusters, 'cluster')}`;
   if (plan.upToDate) return `no changes in ${size}`;
-  const parts = (['added', 'changed', 'removed'] as const).map((fate) => count(plan[fate].length, fate, fate));
+  const parts = (['added', 'changed', 'removed'] as const).map((action) => count(plan[action].length, action, action));
   return `${parts.join(', ')}, leaving ${size}`;
 }
 
-export function cut(text: string, width: number): string {
-  // The pattern keeps a cut from falling inside a character.
+export function truncate(text: string, width: number): string {
+  // The pattern drops half of a surrogate pair.
   return text.length <= width ? text : `${text.slice(0, width - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }

@@ -7,8 +7,8 @@ import { isSecret } from '../../../secrets/objects';
 import { HIDDEN, secretTexts } from '../../../secrets/values';
 import type { PlanChange } from '../model';
 
-/** What must not show in one instance's changes. */
-export interface Secrecy {
+/** What must be hidden in one instance's changes. */
+export interface InstanceSecrets {
   /** The secret texts that are known, longest first. */
   readonly texts: readonly string[];
   /**
@@ -18,7 +18,7 @@ export interface Secrecy {
   readonly earlier: 'none' | 'same' | 'unknown';
 }
 
-export interface SecretSources {
+interface SecretSources {
   readonly instance: ResolvedInstance | undefined;
   /** The values in the old and the new header. */
   readonly oldValues: DataMap | undefined;
@@ -28,12 +28,12 @@ export interface SecretSources {
 }
 
 /** A shorter secret could be in the old text by chance. */
-const TELLING_LENGTH = 6;
+const MIN_SECRET_LENGTH = 6;
 
-export function secrecyOf({ instance, oldValues, newValues, oldText, differences }: SecretSources): Secrecy {
+export function secretsOf({ instance, oldValues, newValues, oldText, differences }: SecretSources): InstanceSecrets {
   const root = instance && nodeOf(instance.template.values);
   const today = root ? secretTexts(root, instance.values) : [];
-  // A value that has only now been marked as secret stands in the old header in clear.
+  // A value that has just been marked as secret is in the old header in clear text.
   const inOldHeader = root && oldValues !== newValues ? secretTexts(root, oldValues) : [];
   const unmarked = inOldHeader.filter((text) => text !== HIDDEN && !today.includes(text));
   const texts = [...today, ...unmarked].sort((a, b) => b.length - a.length);
@@ -42,10 +42,11 @@ export function secrecyOf({ instance, oldValues, newValues, oldText, differences
 
   const isInOldText = (path: FieldPath): boolean => {
     const value = valueAt(instance?.values, path);
-    if (typeof value !== 'string' || value.length < TELLING_LENGTH || valueAt(newValues, path) !== HIDDEN) return false;
+    if (typeof value !== 'string' || value.length < MIN_SECRET_LENGTH || valueAt(newValues, path) !== HIDDEN)
+      return false;
     return oldText.includes(value) || oldText.includes(Buffer.from(value).toString('base64'));
   };
-  const isSame = oldPaths.every(isInOldText) && !differences.some(({ after }) => holdsSecret(after, texts));
+  const isSame = oldPaths.every(isInOldText) && !differences.some(({ after }) => containsSecret(after, texts));
   return { texts, earlier: isSame ? 'same' : 'unknown' };
 }
 
@@ -56,11 +57,11 @@ export function secretPaths(value: unknown, path: FieldPath = []): FieldPath[] {
   return Object.entries(value).flatMap(([key, item]) => secretPaths(item, [...path, key]));
 }
 
-export function holdsSecret(value: unknown, secrets: readonly string[]): boolean {
+export function containsSecret(value: unknown, secrets: readonly string[]): boolean {
   return secrets.length > 0 && leavesOf(value).some((leaf) => secrets.some((secret) => leaf.includes(secret)));
 }
 
-/** The old texts that `shown` hides, for taking them out of messages too. A digit or two gives nothing away. */
+/** The old texts that `shown` hides, so that messages can hide them too. One or two characters reveal nothing. */
 export function hiddenTexts(differences: readonly Difference[], shown: readonly PlanChange[]): string[] {
   const isHidden = (change: PlanChange | undefined): boolean =>
     change?.before === HIDDEN || change?.diff?.includes(`-${HIDDEN}`) === true;
