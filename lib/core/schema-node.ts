@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { FieldPath } from './data';
 
 /** What layering and reading values need to know of a zod schema, with its wrappers taken off. */
 export interface SchemaNode {
@@ -122,4 +123,22 @@ function childrenOf(def: Definition): Pick<SchemaNode, 'fields' | 'rest'> {
     fields: def.shape && new Map(Object.entries(def.shape)),
     rest: rest?._zod.def.type === 'never' ? undefined : rest,
   };
+}
+
+/** Whether a schema has a place for a key. */
+export function knowsPath(root: SchemaNode, path: FieldPath): boolean {
+  let nodes = [root];
+  for (const key of path) {
+    const options = nodes.flatMap(optionsOf);
+    if (options.some(({ type }) => type === 'any' || type === 'unknown')) return true;
+    nodes = options.flatMap((option) => childOf(option, key) ?? []);
+  }
+  return nodes.length > 0;
+}
+
+/** For reading text before it is known which version renders it: the first schema, with the keys that only others have. */
+export function withKeysOfAll([first, ...others]: readonly SchemaNode[]): SchemaNode {
+  const node = first as SchemaNode;
+  if (others.length === 0 || node.fields === undefined) return node;
+  return { ...node, fields: new Map([...others, node].flatMap(({ fields }) => [...(fields ?? [])])) };
 }

@@ -26,17 +26,17 @@ const CLOCK = /(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? *([ap]m)? *(Z|UTC|GM
 /** A date or time in ISO spelling, or else why it has no single meaning, or else neither: it is no date. */
 export interface Respelled {
   readonly iso?: string;
-  readonly doubt?: string;
+  readonly ambiguity?: string;
 }
 
 /** Reads the spellings of people and spreadsheets: `2027/1/31`, `31.01.2027`, `Jan 31, 2027 2:00 PM UTC`. */
-export function respellTimestamp(text: string): Respelled {
+export function normalizeTimestamp(text: string): Respelled {
   if (text.length > 64) return {};
   const clock = CLOCK.exec(text.trim());
   const day = respellDay(text.trim().slice(0, clock?.index));
   if (clock === null || day.iso === undefined) return day;
   const [, hours, minute, second = '00', fraction = '', half, zone] = clock;
-  if (zone === undefined) return { doubt: 'the time has no zone' };
+  if (zone === undefined) return { ambiguity: 'the time has no zone' };
   const hour = half ? (Number(hours) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hours);
   const offset = /\d/.test(zone) ? `${zone.slice(0, 3)}:${zone.length > 3 ? zone.slice(-2) : '00'}` : 'Z';
   return { iso: `${day.iso}T${twoDigits(hour)}:${minute}:${second}${fraction}${offset}` };
@@ -48,9 +48,9 @@ function respellDay(text: string): Respelled {
   const named = parts.map((part) => MONTHS.findIndex((month) => part.length > 2 && month.startsWith(part)) + 1);
   const [a = 0, b = 0, c = 0] = parts.map((part, at) => named[at] || Number(part.replace(/(st|nd|rd|th)$/, '')));
   if (Number.isNaN(a + b + c)) return {};
-  if (a < 1000 && c < 1000) return { doubt: 'the year does not have four digits' };
+  if (a < 1000 && c < 1000) return { ambiguity: 'the year does not have four digits' };
   if (a < 1000 && a <= 12 && b <= 12 && a !== b && !named.some(Boolean)) {
-    return { doubt: 'the day or the month could come first' };
+    return { ambiguity: 'the day or the month could come first' };
   }
   const [year, month, day] = a >= 1000 ? [a, b, c] : named[0] || b > 12 ? [c, a, b] : [c, b, a];
   const iso = `${year}-${twoDigits(month)}-${twoDigits(day)}`;

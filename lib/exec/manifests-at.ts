@@ -6,9 +6,9 @@ import {
   kustomizationAt,
   type ManifestInFile,
   manifestSourcesAt,
-  readManifestBytes,
+  readKustomizeOutput,
   readManifestFile,
-} from '../formats/manifest-files';
+} from '../formats/manifest-reader';
 import { buildKustomization } from './kustomize';
 
 /**
@@ -24,7 +24,7 @@ export function readManifestsAt(target: string, root: string | undefined, proble
     const file = displayPath(root, folder ?? source) || '.';
     try {
       if (folder === undefined) return readManifestFile(source, file);
-      return readManifestBytes(buildKustomization(folder, file), `${file}/<kustomize output>`);
+      return readKustomizeOutput(buildKustomization(folder, file), `${file}/<kustomize output>`);
     } catch (thrown) {
       if (FleetError.isFleetError(thrown)) {
         for (const problem of thrown.problems) faults.push(problem);

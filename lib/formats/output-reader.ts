@@ -1,8 +1,7 @@
 import { type DataMap, isMap, setOwn } from '../core/data';
 import type { KubeObject } from '../kubernetes/objects';
-import { resolvePlainScalar } from './kubernetes-scalars';
 import { readManifests } from './manifest-reader';
-import { inlineNumber, inlineString, suitsLiteralBlock } from './yaml-scalars';
+import { inlineNumber, inlineString, resolvePlainScalar, suitsLiteralBlock } from './yaml-scalars';
 
 type Container = DataMap | unknown[];
 

@@ -3,10 +3,10 @@ import * as path from 'node:path';
 import { displaySource } from '../core/call-site';
 import { fail } from '../core/errors';
 import { formatSource, type Source } from '../core/problem';
+import { withKeysOfAll } from '../core/schema-node';
 import { quote } from '../core/text';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../resolve/model';
-import { withKeysOfAll } from '../resolve/values/other-versions';
-import { readValues } from '../resolve/values/read-scalar';
+import { readValues } from '../resolve/values/read-values';
 import { distOf, type Project } from './project';
 import { selectClusters } from './select';
 

@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { FleetError } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { readManifestsAt } from '../exec/manifests-at';
-import { type ManifestInFile, readManifestFile } from '../formats/manifest-files';
+import { type ManifestInFile, readManifestFile } from '../formats/manifest-reader';
 
 /** The objects at the paths that a user typed, where `-` is standard input. What cannot be read is added to `problems`. */
 export function readPaths(cwd: string, paths: readonly string[], problems: Problem[]): ManifestInFile[] {

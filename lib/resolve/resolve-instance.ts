@@ -10,7 +10,7 @@ import { type DefaultsLayer, layersOf } from './defaults';
 import { Inspection } from './findings';
 import type { PlacedInstance, ResolvedInstance, ValueLayer } from './model';
 import { parseValues } from './values/parse-values';
-import { holdsWritten, readValues } from './values/read-scalar';
+import { holdsWritten, readValues } from './values/read-values';
 
 /** Works out an instance's values and namespace. Both can run the user's code, which may throw. */
 export function resolveInstance(

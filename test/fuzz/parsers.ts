@@ -5,12 +5,12 @@ import { Problems } from '../../lib/core/field';
 import { idMatcher, splitIdGlobs } from '../../lib/core/id-glob';
 import { nodeOf } from '../../lib/core/schema-node';
 import { closest } from '../../lib/core/text';
-import { parseTimestamp, respellTimestamp } from '../../lib/core/time';
+import { normalizeTimestamp, parseTimestamp } from '../../lib/core/time';
 import { readGivenValues } from '../../lib/features/instances/given-values';
 import { readHeader, writeHeader } from '../../lib/formats/header';
-import { resolvePlainScalar } from '../../lib/formats/kubernetes-scalars';
 import { readManifests } from '../../lib/formats/manifest-reader';
 import { readOutputObjects } from '../../lib/formats/output-reader';
+import { resolvePlainScalar } from '../../lib/formats/yaml-scalars';
 import { writeYaml } from '../../lib/formats/yaml-writer';
 import { parseQuantity } from '../../lib/kubernetes/quantity';
 import { matches, parseSelector } from '../../lib/kubernetes/selector';
@@ -18,7 +18,7 @@ import { csvEntries } from '../../lib/resolve/files/csv-entries';
 import { readMark, withoutMark } from '../../lib/resolve/files/discovery-mark';
 import { instanceOf, listEntries } from '../../lib/resolve/files/entries';
 import { parseRollout } from '../../lib/resolve/rollout/rollout-file';
-import { readValues } from '../../lib/resolve/values/read-scalar';
+import { readValues } from '../../lib/resolve/values/read-values';
 import { widget } from '../formats/samples';
 
 export const SCHEMA = nodeOf(
@@ -69,7 +69,7 @@ export const PARSERS = [
   { name: 'a duration', read: parseDuration, tokens: words('0 1 9 w d h m s . -'), samples: ['1w2d 3h4m5s'] },
   {
     name: 'a time',
-    read: (text) => [parseTimestamp(text)?.toISOString(), respellTimestamp(text)],
+    read: (text) => [parseTimestamp(text)?.toISOString(), normalizeTimestamp(text)],
     tokens: words('2027 0000 9999 01 12 24 31 60 - / . : , T Z + PM UTC Jan'),
     samples: ['2027-01-31T12:00:00.5+01:00', 'Jan 31, 2027 2:00 PM UTC'],
   },

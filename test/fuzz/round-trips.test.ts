@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import { formatDuration, parseDuration } from '../../lib/core/duration';
 import { idMatcher } from '../../lib/core/id-glob';
-import { formatTimestamp, parseTimestamp, respellTimestamp } from '../../lib/core/time';
+import { formatTimestamp, normalizeTimestamp, parseTimestamp } from '../../lib/core/time';
 import { readCsvTable } from '../../lib/formats/csv-table';
-import { asText, mapWritten } from '../../lib/formats/written';
-import { readWrittenJson } from '../../lib/formats/written-json';
-import { readWrittenYaml } from '../../lib/formats/written-yaml';
+import { readWrittenJson } from '../../lib/formats/json-reader';
+import { asText, mapWritten, readWrittenYaml } from '../../lib/formats/written';
 import { writeYaml } from '../../lib/formats/yaml-writer';
 import { parseSelector } from '../../lib/kubernetes/selector';
 import { data, text, widget } from '../formats/samples';
@@ -59,7 +58,7 @@ test("a spreadsheet's spelling of a time means the same time", () => {
     fc.property(fc.nat(2 ** 31), (seconds) => {
       const moment = new Date(seconds * 1000);
       const spelt = format.format(moment).replace(/\s/g, ' ').replace(' at ', ' ');
-      expect(respellTimestamp(spelt)).toEqual({ iso: formatTimestamp(moment) });
+      expect(normalizeTimestamp(spelt)).toEqual({ iso: formatTimestamp(moment) });
     }),
   );
 });

@@ -2,8 +2,7 @@ import { type FieldPath, formatPath, valueAt } from '../../core/data';
 import { FleetError } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { listSome } from '../../core/text';
-import { readManifests } from '../../formats/manifest-reader';
-import { readYamlDocuments } from '../../formats/yaml-documents';
+import { readManifests, readYamlDocuments } from '../../formats/manifest-reader';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
 
 const UNSTABLE_HINT =

@@ -4,9 +4,8 @@ import { count } from '../../core/text';
 import { problemsOfThrow } from '../../core/thrown';
 import type { Draft } from '../../fleet/change-sources';
 import { writeInstanceFile } from '../../project/edit/instance-file';
-import { listDataFiles, readDataFile } from '../../resolve/files/data-folder';
+import { listDataFiles, readDataFile, roleOf } from '../../resolve/files/data-folder';
 import { type DiscoveryMark, readMark, writeMark } from '../../resolve/files/discovery-mark';
-import { roleOf } from '../../resolve/files/file-role';
 import type { DiscoveredItem } from './model';
 
 export interface OwnFile extends DiscoveryMark {

@@ -1,6 +1,6 @@
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
-import { formatTimestamp, parseTimestamp, respellTimestamp, TIMESTAMP_RULE } from '../../core/time';
+import { formatTimestamp, normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { type GitFolder, resolveCommit } from '../../exec/git';
 import { branchCommitAt, type Commit, firstCommit, readCommit } from '../../exec/git-log';
 import type { HistoryCommit } from './model';
@@ -9,7 +9,7 @@ import type { HistoryCommit } from './model';
 export type Point = Date | string;
 
 export function readPoint(folder: GitFolder, flag: string, text: string): Point {
-  const { iso, doubt } = respellTimestamp(text);
+  const { iso, ambiguity } = normalizeTimestamp(text);
   const time = parseTimestamp(text) ?? parseTimestamp(iso ?? '');
   const commit = resolveCommit(folder, text);
   if (time !== undefined && commit !== undefined) {
@@ -20,8 +20,8 @@ export function readPoint(folder: GitFolder, flag: string, text: string): Point 
   const point = time ?? commit;
   if (point !== undefined) return point;
   const hint = `${TIMESTAMP_RULE} If it is a ref, check its spelling, or fetch it first.`;
-  if (doubt !== undefined)
-    fail(`${flag} ${quote(text)} is no git ref, and as a date it is unclear: ${doubt}`, { hint });
+  if (ambiguity !== undefined)
+    fail(`${flag} ${quote(text)} is no git ref, and as a date it is unclear: ${ambiguity}`, { hint });
   return fail(`${flag} ${quote(text)} is neither a date nor a git ref`, { hint });
 }
 

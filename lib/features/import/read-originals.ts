@@ -5,7 +5,7 @@ import { FleetError, fail, failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count, quote } from '../../core/text';
 import { buildKustomizations } from '../../exec/kustomize';
-import { kustomizationAt, type ManifestInFile, readManifestBytes } from '../../formats/manifest-files';
+import { kustomizationAt, type ManifestInFile, readKustomizeOutput } from '../../formats/manifest-reader';
 import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
 import { readPaths } from '../../project/read-paths';
 import { isExported, withoutServerFields } from './exported';
@@ -34,7 +34,7 @@ export function readOriginals(folder: string, paths: readonly string[], allowPla
     if (output === undefined) return readPaths(folder, [target], problems);
     try {
       if (typeof output !== 'string') throw new FleetError([output]);
-      const manifests = readManifestBytes(Buffer.from(output), `${file}/<kustomize output>`);
+      const manifests = readKustomizeOutput(Buffer.from(output), `${file}/<kustomize output>`);
       if (manifests.length === 0) fail('the kustomization builds no object', { file, hint: 'Leave this path out.' });
       return manifests;
     } catch (thrown) {

@@ -74,7 +74,7 @@ function copyEntry(draft: Draft, placed: PlacedInstance, id: string): void {
   }
   const lifted =
     origin?.format === 'yaml'
-      ? (require('../../project/edit/lift-entry') as typeof import('../../project/edit/lift-entry')).liftEntry(
+      ? (require('../../project/edit/yaml-list') as typeof import('../../project/edit/yaml-list')).liftEntry(
           text,
           placed.name,
         )

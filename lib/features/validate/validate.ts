@@ -4,7 +4,7 @@ import { groupBy } from '../../core/data';
 import { FleetError, fail } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
 import { buildFleet } from '../../fleet/build';
-import type { ManifestInFile } from '../../formats/manifest-files';
+import type { ManifestInFile } from '../../formats/manifest-reader';
 import { isKubernetesVersion, objectKey, objectName } from '../../kubernetes/objects';
 import { ClusterApi } from '../../kubernetes/validation/cluster-api';
 import { loadProject } from '../../project/load-project';

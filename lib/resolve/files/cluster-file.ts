@@ -4,7 +4,7 @@ import { type DataMap, type FieldPath, isMap, ownValue, setOwn, valueAt } from '
 import type { Problems } from '../../core/field';
 import { quote } from '../../core/text';
 import { asText } from '../../formats/written';
-import { readValues } from '../values/read-scalar';
+import { readValues } from '../values/read-values';
 import { type Entry, soleEntry } from './entries';
 
 /** Any other setting is typed as YAML 1.2 types it, and all are checked like those of `defineCluster`. */

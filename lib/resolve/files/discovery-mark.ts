@@ -1,7 +1,7 @@
 import { isMap } from '../../core/data';
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
-import type { FileRole } from './file-role';
+import type { FileRole } from './data-folder';
 
 /** What makes a data file `discover`'s own. It is stored, so its keys never change. */
 export interface DiscoveryMark {

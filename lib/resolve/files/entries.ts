@@ -2,11 +2,10 @@ import type { Instance, InstanceProps, Located, Origin } from '../../config/inst
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { fail } from '../../core/errors';
 import type { Problems } from '../../core/field';
-import { respellTimestamp, TIMESTAMP_RULE } from '../../core/time';
-import { resolvePlainScalar } from '../../formats/kubernetes-scalars';
-import { asText, FieldLines, mapWritten, Written } from '../../formats/written';
-import { readWrittenJson } from '../../formats/written-json';
-import { readWrittenYaml } from '../../formats/written-yaml';
+import { normalizeTimestamp, TIMESTAMP_RULE } from '../../core/time';
+import { readWrittenJson } from '../../formats/json-reader';
+import { asText, FieldLines, mapWritten, readWrittenYaml, Written } from '../../formats/written';
+import { resolvePlainScalar } from '../../formats/yaml-scalars';
 
 export const EMPTY_LIST_HINT = 'Restore it. To have no instances, delete the file, or write [] in a YAML or JSON list.';
 
@@ -78,9 +77,9 @@ export function instanceOf(entry: Entry, template: string, origin: Origin, probl
     else setOwn(props, key, key === 'values' && isMap(value) ? value : asText(value));
   }
   if (typeof props.expiresAt === 'string') {
-    const { iso = props.expiresAt, doubt } = respellTimestamp(props.expiresAt);
-    if (doubt) problems.about(entry).at('expiresAt').error(`"${iso}" is ambiguous: ${doubt}`, TIMESTAMP_RULE);
-    props.expiresAt = doubt ? undefined : iso;
+    const { iso = props.expiresAt, ambiguity } = normalizeTimestamp(props.expiresAt);
+    if (ambiguity) problems.about(entry).at('expiresAt').error(`"${iso}" is ambiguous: ${ambiguity}`, TIMESTAMP_RULE);
+    props.expiresAt = ambiguity ? undefined : iso;
   }
   return [{ template, name, props: props as InstanceProps, origin, locate }];
 }

@@ -3,15 +3,14 @@ import type { Instance } from '../../config/instance';
 import { append } from '../../core/data';
 import { FleetError, fail } from '../../core/errors';
 import type { Problems } from '../../core/field';
+import { withKeysOfAll } from '../../core/schema-node';
 import { closest } from '../../core/text';
 import type { Templates } from '../placing';
-import { withKeysOfAll } from '../values/other-versions';
 import { joinClusters, overDiscovered, readClusterFile } from './cluster-file';
 import { csvEntries } from './csv-entries';
-import { listDataFiles, type Overlay, readDataFile } from './data-folder';
+import { listDataFiles, type Overlay, readDataFile, roleOf } from './data-folder';
 import { readMark } from './discovery-mark';
 import { EMPTY_LIST_HINT, type Entry, instanceOf, listEntries, soleEntry } from './entries';
-import { roleOf } from './file-role';
 
 export interface DataFiles {
   /** Those of TypeScript, with what each `cluster.yaml` adds. */

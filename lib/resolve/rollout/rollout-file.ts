@@ -3,7 +3,7 @@ import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { fail, failOnErrors } from '../../core/errors';
 import { Problems } from '../../core/field';
 import { formatTimestamp, parseTimestamp } from '../../core/time';
-import { readYamlDocuments } from '../../formats/yaml-documents';
+import { readYamlDocuments } from '../../formats/manifest-reader';
 import { Inspection } from '../findings';
 import { isReleaseName } from '../releases/names';
 import type { Pin, RolloutState } from './model';

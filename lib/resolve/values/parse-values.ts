@@ -1,13 +1,11 @@
 import type { z } from 'zod';
-import { type DataMap, deepFreeze, type FieldPath, formatPath, valueAt } from '../../core/data';
+import { type DataMap, deepFreeze, type FieldPath, formatPath, isMap, valueAt } from '../../core/data';
 import type { Problems } from '../../core/field';
-import { nodeOf, type SchemaNode } from '../../core/schema-node';
+import { accepts, childOf, knowsPath, nodeOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 import { quote, suggest } from '../../core/text';
 import { HIDDEN, hideSecrets, maskedAt, secretTexts } from '../../secrets/values';
 import type { PlacedInstance, ResolvedInstance, ValueLayer } from '../model';
 import { layerValues, originOf } from './layering';
-import { knowsPath, withoutPath } from './other-versions';
-import { findUnknownKeys } from './unknown-keys';
 
 interface Fault {
   readonly path: FieldPath;
@@ -78,4 +76,41 @@ function faultsOf(issue: z.core.$ZodIssue, root: SchemaNode, merged: DataMap): F
   const isChoice = issue.code === 'invalid_value' && typeof shown === 'string' && shown !== HIDDEN;
   const hint = isChoice ? suggest(shown, issue.values.map(String)) : "Give a value that the template's schema takes.";
   return [{ path, message: `${reason}, found ${quote(shown)}`, hint }];
+}
+
+export interface UnknownKey {
+  readonly path: FieldPath;
+  /** The keys that the schema has at that place. */
+  readonly known: readonly string[];
+}
+
+/** Finds the keys that zod would drop without a word, at any depth. */
+export function findUnknownKeys(node: SchemaNode, value: unknown, path: FieldPath = []): UnknownKey[] {
+  if (typeof value !== 'object' || value === null) return [];
+  if (node.def.options !== undefined) {
+    // zod takes the first option that fits, and drops the keys that only a later one knows.
+    const option = optionsOf(node).find((candidate) => accepts(candidate, value));
+    return option ? findUnknownKeys(option, value, path) : [];
+  }
+  const found: UnknownKey[] = [];
+  const keys = Array.isArray(value) ? value.keys() : isMap(value) ? Object.keys(value) : [];
+  for (const key of keys) {
+    const item = (value as Record<string | number, unknown>)[key];
+    const child = childOf(node, key);
+    if (child !== undefined) {
+      if (typeof item === 'object') found.push(...findUnknownKeys(child, item, [...path, key]));
+    } else if (node.fields !== undefined && typeof key === 'string' && item !== undefined) {
+      found.push({ path: [...path, key], known: [...node.fields.keys()] });
+    }
+  }
+  return found;
+}
+
+/** A copy without the key at a path. */
+function withoutPath<Value>(value: Value, [key, ...rest]: FieldPath): Value {
+  if (Array.isArray(value))
+    return value.map((item, index) => (index === key ? withoutPath(item, rest) : item)) as Value;
+  if (!isMap(value) || key === undefined) return value;
+  const { [key]: child, ...others } = value as DataMap;
+  return (rest.length === 0 ? others : { ...others, [key]: withoutPath(child, rest) }) as Value;
 }

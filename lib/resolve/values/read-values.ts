@@ -1,9 +1,8 @@
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { FleetError } from '../../core/errors';
 import { accepts, childOf, optionsOf, type SchemaNode } from '../../core/schema-node';
-import { parseTimestamp, respellTimestamp, TIMESTAMP_RULE } from '../../core/time';
-import { Written } from '../../formats/written';
-import { readWrittenYaml } from '../../formats/written-yaml';
+import { normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
+import { readWrittenYaml, Written } from '../../formats/written';
 
 /** Told of text with no single meaning. The message never quotes the text, which may be secret. */
 export type OnDoubt = (path: FieldPath, message: string, hint: string) => void;
@@ -128,8 +127,8 @@ function readNumber(text: string, doubt: (message: string, hint: string) => stri
 
 function readTimestamp(text: string, node: SchemaNode, doubt: (message: string, hint: string) => string): unknown {
   if (node.type === 'string' && accepts(node, text)) return text;
-  const respelled = respellTimestamp(text);
-  if (respelled.doubt) return doubt(`the date is ambiguous: ${respelled.doubt}`, TIMESTAMP_RULE);
+  const respelled = normalizeTimestamp(text);
+  if (respelled.ambiguity) return doubt(`the date is ambiguous: ${respelled.ambiguity}`, TIMESTAMP_RULE);
   const { iso = '' } = respelled;
   if (parseTimestamp(iso) === undefined) return text;
   const moment = new Date(iso);
