@@ -1,6 +1,6 @@
 import { displaySource } from '../core/call-site';
 import type { Problem } from '../core/problem';
-import { isDeliveryObject } from '../delivery/labels';
+import { isDeliveryObject } from '../delivery/layout';
 import type { KubeObject } from '../kubernetes/objects';
 import { ClusterApi } from '../kubernetes/validation/cluster-api';
 import type { RenderedCluster } from '../render/model';

@@ -3,9 +3,7 @@ import type { OutputFile, RenderedCluster } from '../render/model';
 import type { RenderRun } from '../render/render-run';
 import type { ResolvedFleet } from '../resolve/model';
 import { checkCluster } from './check-cluster';
-import { checkContents } from './delivery/contents';
-import { checkDestinations } from './delivery/destinations';
-import { checkSizes } from './delivery/sizes';
+import { checkDeliveredFiles, checkDeliveries } from './delivery';
 import { checkExclusiveNames } from './exclusive-names';
 import { PolicyRun } from './policies/policy-run';
 
@@ -13,13 +11,12 @@ type DefinitionCheck = (fleet: ResolvedFleet) => Problem[];
 type ClusterCheck = (rendered: RenderedCluster, files: readonly OutputFile[], run: RenderRun) => Problem[];
 
 /** They run once, before anything is rendered. */
-const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, checkDestinations];
+const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, checkDeliveries];
 
 /** They run on each rendered cluster. */
 const CLUSTER_CHECKS: readonly ClusterCheck[] = [
   (rendered, _files, run) => checkCluster(rendered, run),
-  (rendered, files, { fleet }) => checkContents(rendered, files, fleet.folder),
-  checkSizes,
+  checkDeliveredFiles,
 ];
 
 /** Every check of one build: the built-in ones, and then the user's policies. */

@@ -1,8 +1,13 @@
 import { sha256 } from '../core/digest';
-import type { Split } from './settings';
+import { type KubeMetadata, type KubeObject, TEMPLATE_LABEL } from '../kubernetes/objects';
+import type { ResolvedDelivery, Split } from './settings';
 
-// Clusters hold these names and paths, so they can never change. What keeps workloads safe is that a name always
-// stands for one path, and that a path holds either all that it did under the last `split` or does not exist.
+// Clusters hold these names and paths, so they can never change. Two rules keep an engine from pruning workloads when
+// `split` changes: a name always has the same path, and a path either keeps all its files or stops existing.
+
+/** Every sync object has these labels, with the name of its fleet and of the cluster that it delivers to. */
+export const FLEET_LABEL = 'cdk8s-fleet/fleet';
+export const CLUSTER_LABEL = 'cdk8s-fleet/cluster';
 
 export const SHARED_FOLDER = '_fleet';
 /** In the folder of each unit besides the root. No instance can have this name. */
@@ -10,11 +15,44 @@ export const MARKER_FILE = '_marker.yaml';
 const MAX_NAME = 63;
 const HASH_LENGTH = 10;
 
-/** What one Kustomization or Application covers. */
+/** What one sync object covers. */
 export interface SyncUnit {
   readonly name: string;
   /** Relative to the cluster's folder, and empty for all of it. */
   readonly folder: string;
+}
+
+/** All that one cluster's sync objects are made from. */
+export interface SyncTarget {
+  readonly fleet: string;
+  readonly cluster: string;
+  readonly delivery: ResolvedDelivery;
+  readonly root: SyncUnit;
+  /** Those besides the root. */
+  readonly units: readonly SyncUnit[];
+}
+
+export function syncTarget(
+  fleet: string,
+  cluster: string,
+  templates: readonly string[],
+  delivery: ResolvedDelivery,
+): SyncTarget {
+  const { split } = delivery;
+  if (split === undefined)
+    return { fleet, cluster, delivery, root: { name: syncName(fleet, cluster), folder: '' }, units: [] };
+  // This root covers only `_fleet/`, so it needs another name: under the same one, it would prune every workload.
+  const root = { name: syncName(fleet, cluster, 'fleet', 'root'), folder: SHARED_FOLDER };
+  // A template has its units even with no instances, since a unit must still be there to prune its last one.
+  const folders = templates
+    .toSorted()
+    .flatMap((template) =>
+      split === 'template'
+        ? [template]
+        : Array.from({ length: split.shards }, (_, index) => shardFolder(template, index, split.shards)),
+    );
+  const units = folders.map((folder) => ({ name: syncName(fleet, cluster, ...folder.split('/')), folder }));
+  return { fleet, cluster, delivery, root, units };
 }
 
 /** The folder of an instance's file. A shard's has the count in it, so that no folder is ever half emptied. */
@@ -23,30 +61,11 @@ export function instanceFolder(template: string, instance: string, split: Split 
   return shardFolder(template, sha256(instance).readUInt32BE(0) % split.shards, split.shards);
 }
 
-/** The unit that covers `_fleet/`. Under one name, a root that shrank to `_fleet/` would prune every workload. */
-export function rootUnit(fleet: string, cluster: string, split: Split | undefined): SyncUnit {
-  if (split === undefined) return { name: syncName(fleet, cluster), folder: '' };
-  return { name: syncName(fleet, cluster, 'fleet', 'root'), folder: SHARED_FOLDER };
+function shardFolder(template: string, index: number, shards: number): string {
+  return `${template}/${index + 1}-of-${shards}`;
 }
 
-/** The other units. They do not depend on the instances: a unit must outlive its last one to prune it. */
-export function templateUnits(
-  fleet: string,
-  cluster: string,
-  templates: readonly string[],
-  split: Split | undefined,
-): SyncUnit[] {
-  if (split === undefined) return [];
-  const foldersOf = (template: string): string[] =>
-    split === 'template'
-      ? [template]
-      : Array.from({ length: split.shards }, (_, index) => shardFolder(template, index, split.shards));
-  return templates
-    .flatMap(foldersOf)
-    .map((folder) => ({ name: syncName(fleet, cluster, ...folder.split('/')), folder }));
-}
-
-/** No part holds a dot, so different parts give different names. Both engines put the name in a label's value. */
+/** No part holds a dot, so different parts give different names. Engines put the name in a label's value. */
 export function syncName(...parts: readonly string[]): string {
   const whole = parts.join('.');
   if (whole.length <= MAX_NAME) return whole;
@@ -54,6 +73,16 @@ export function syncName(...parts: readonly string[]): string {
   return `${start}-${sha256(whole).toString('hex').slice(0, HASH_LENGTH)}`;
 }
 
-function shardFolder(template: string, index: number, shards: number): string {
-  return `${template}/${index + 1}-of-${shards}`;
+export function syncMetadata({ fleet, cluster, delivery }: SyncTarget, name: string): KubeMetadata {
+  return { name, namespace: delivery.namespace, labels: { [FLEET_LABEL]: fleet, [CLUSTER_LABEL]: cluster } };
+}
+
+/** A unit's folder from the top of the source. It is empty for the whole of an artifact. */
+export function sourcePath({ source }: ResolvedDelivery, { folder }: SyncUnit): string {
+  return [source.type === 'git' ? source.path : '', folder].filter((part) => part !== '').join('/');
+}
+
+/** True for a sync object or a marker, which the fleet makes for delivery and no template does. */
+export function isDeliveryObject({ metadata: { labels } }: KubeObject): boolean {
+  return labels?.[FLEET_LABEL] !== undefined && labels[TEMPLATE_LABEL] === undefined;
 }

@@ -1,3 +1,6 @@
+import type { Engine } from './engine';
+import type * as engines from './engines';
+
 /** A registry that `push` publishes to. */
 export interface OciSource {
   /** Such as `registry.example.com/acme/fleet`. */
@@ -27,9 +30,11 @@ export interface NameReference {
   readonly name: string;
 }
 
-/** How `dist/` reaches the clusters. */
-export interface Delivery {
-  readonly engine: 'flux' | 'argo';
+export type EngineName = keyof typeof engines;
+
+/** The settings that every engine reads. */
+export interface CommonSettings {
+  readonly engine: EngineName;
   readonly source: DeliverySource;
   /** How often Flux looks for a change. Argo CD has one setting of its own for all Applications. @default '1m' */
   readonly interval?: string;
@@ -39,18 +44,48 @@ export interface Delivery {
   readonly namespace?: string;
   /** The registry speaks plain HTTP. @default false */
   readonly insecure?: boolean;
-  /** Flux: the Secret with the source's credentials. */
-  readonly secretRef?: string | NameReference;
-  /** Flux: the Secret with a registry's private CA. */
-  readonly certSecretRef?: string | NameReference;
-  /** Flux: the cloud whose workload identity opens the source. */
-  readonly provider?: 'generic' | 'aws' | 'azure' | 'gcp' | 'github';
-  /** Flux: decrypts what SOPS encrypted. */
-  readonly decryption?: { readonly provider?: 'sops'; readonly secretRef?: string | NameReference };
-  /** Argo CD: the cluster of this fleet on which it runs. `false` undoes the fleet's setting. @default the cluster itself */
-  readonly hub?: string | false;
-  /** Argo CD: the AppProject. @default 'default' */
-  readonly project?: string;
-  /** Argo CD: how it knows the cluster. @default the cluster's name on a hub, and otherwise its own cluster */
-  readonly destination?: { readonly name: string } | { readonly server: string };
+}
+
+/** Every engine's own settings together. Inferring a parameter's type turns a union into an intersection. */
+type EngineSettings = {
+  [Name in EngineName]: (typeof engines)[Name] extends Engine<infer Own> ? (own: Own) => void : never;
+}[EngineName] extends (all: infer All) => void
+  ? All
+  : never;
+
+/** How `dist/` reaches the clusters. */
+export interface Delivery extends CommonSettings, EngineSettings {}
+
+/** Where one cluster's artifact is. */
+export interface ArtifactAddress {
+  readonly type: 'oci';
+  /** With the host, and with the cluster's name unless the tag has it. */
+  readonly repository: string;
+  /** The tag that the cluster follows. */
+  readonly tag: string;
+  /** What the cluster's other tags start with. Empty when it has the repository to itself. */
+  readonly tagPrefix: string;
+  readonly insecure: boolean;
+}
+
+/** Where one cluster's folder is in git. */
+export interface GitAddress {
+  readonly type: 'git';
+  readonly url: string;
+  readonly branch: string;
+  /** From the top of the repository, such as `dist/prod-eu`. */
+  readonly path: string;
+}
+
+/** One cluster's delivery, with the fleet's settings and the defaults filled in. */
+export interface ResolvedDelivery {
+  readonly engine: EngineName;
+  readonly source: ArtifactAddress | GitAddress;
+  readonly intervalMs: number;
+  readonly split: Split | undefined;
+  readonly namespace: string;
+  /** The cluster that holds the sync objects: its hub, or itself. */
+  readonly host: string;
+  /** As the user gave them, for what only one engine reads. */
+  readonly settings: Delivery;
 }

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { FleetError } from '../core/errors';
-import { isDeliveryObject } from '../delivery/labels';
-import { MARKER_FILE, SHARED_FOLDER } from '../delivery/layout';
-import { isProtectedFromPruning } from '../delivery/pruning';
+import { isProtectedFromPruning } from '../delivery';
+import { isDeliveryObject, MARKER_FILE, SHARED_FOLDER } from '../delivery/layout';
 import { readHeader } from '../formats/header';
 import { readOutputObjects } from '../formats/output-reader';
 import { groupKindOf, type KubeObject, objectKey, objectName } from '../kubernetes/objects';

@@ -1,14 +1,14 @@
 import type { NamespacePolicy } from '../config/template';
 import { compareText } from '../core/data';
 import type { Problem } from '../core/problem';
-import { KEEP_ANNOTATIONS } from '../delivery/pruning';
+import { KEEP_ANNOTATIONS } from '../delivery';
+import { syncFiles } from '../delivery/sync-objects';
 import { groupKindOf, type KubeObject } from '../kubernetes/objects';
 import { clusterScopedKindsIn } from '../kubernetes/scope';
 import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
 import type { RenderedCluster, RenderedInstance, SharedObjects } from './model';
 import { renderInstance } from './render-instance';
 import type { RenderRun } from './render-run';
-import { renderSync } from './sync-objects';
 
 /** Renders every instance that can be, and adds the faults of the others to `problems`. */
 export function renderCluster(
@@ -40,7 +40,12 @@ export function renderCluster(
   const instances = slots.filter((rendered) => rendered !== undefined);
   problems.push(...run.crds.problems);
   unsetCustomNamespaces(instances, run.crds.objects);
-  return { cluster, instances, shared: [...renderNamespaces(instances), ...renderSync(cluster, fleet)] };
+  const outline = { name: fleet.definition.name, templates: [...fleet.templates.keys()] };
+  return {
+    cluster,
+    instances,
+    shared: [...renderNamespaces(instances), ...syncFiles(outline, cluster, fleet.clusters)],
+  };
 }
 
 /** A custom kind's scope is known only once its CRD, perhaps from another instance, has been rendered. */

@@ -5,7 +5,7 @@ import type { Instance, Located } from '../config/instance';
 import type { AnyTemplate } from '../config/template';
 import type { DataMap, StringMap } from '../core/data';
 import type { Problem } from '../core/problem';
-import type { ResolvedDelivery } from '../delivery/model';
+import type { ResolvedDelivery } from '../delivery/settings';
 import type { Patch } from '../kubernetes/patches/patch';
 import type { ResolvedPolicy } from './policies';
 import type { Rollout, Stage } from './rollout/model';

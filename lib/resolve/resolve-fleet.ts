@@ -6,10 +6,10 @@ import { compareText } from '../core/data';
 import { fail } from '../core/errors';
 import { Problems } from '../core/field';
 import type { Problem } from '../core/problem';
+import { deliveryResolver } from '../delivery/resolve';
 import { isKubernetesVersion } from '../kubernetes/objects';
 import { type DefaultsLayer, readDefaults } from './defaults';
 import { inspectFleet, isDefined, validClusters, validTemplates } from './definitions';
-import { deliveryResolver } from './delivery';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
 import { readDataFiles } from './files/read-data-files';
@@ -65,7 +65,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
   const defaultsByCluster = new Map<string, DefaultsLayer[]>();
   const sound = validClusters(files?.clusters ?? declared, problems).sort((a, b) => compareText(a.name, b.name));
   const managed = sound.filter(isManaged).map(({ name }) => name);
-  const deliveryOf = deliveryResolver(definition, managed, problems);
+  const deliveryOf = deliveryResolver(definition.delivery, problems.about(definition).at('delivery'), managed);
   const hasExpired = ({ expiresAt }: PlacedInstance): boolean => expiresAt !== undefined && new Date(expiresAt) <= now;
 
   const clusters = sound.map((cluster): ResolvedCluster => {
@@ -85,7 +85,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
       name,
       definition: cluster,
       view,
-      delivery: deliveryOf(cluster),
+      delivery: deliveryOf(name, cluster.delivery, problems.about(cluster).at('delivery')),
       instances,
       expired: placed.filter(hasExpired),
     };

@@ -40,7 +40,7 @@ test.each([
   [{ engine: 'flux', source: { git: { url: 'https://me:hunter2@git.example.com/a' } } }, 'holds credentials'],
   [{ engine: 'flux', source: git, hub: 'hub' }, 'Flux has no such setting'],
   [{ engine: 'argo', source: git, hub: 'hbu' }, 'is not one of'],
-  [{ engine: 'argo', source: git, split: { shards: 0 } }, 'shards: N'],
+  [{ engine: 'argo', source: git, split: { shards: 0 } }, 'from 1 to 256'],
 ])('%j is refused', (delivery, message) => {
   const { problems } = resolve(delivery);
   expect(problems).toMatchObject([{ message: expect.stringContaining(message) }]);

@@ -1,6 +1,6 @@
 import { synthFleet } from 'cdk8s-fleet';
 import { parse } from 'yaml';
-import { KEEP_ANNOTATIONS } from '../../lib/delivery/pruning';
+import { KEEP_ANNOTATIONS } from '../../lib/delivery';
 import { planProject } from '../../lib/features/plan/plan';
 import { problemsOf } from '../build-fleet';
 import { project, refusal } from '../output/support';

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import type { GitAddress } from '../../lib/delivery/model';
+import type { GitAddress } from '../../lib/delivery/settings';
 import { gitRevisions } from '../../lib/features/status/git-revisions';
 import { OutputFolder } from '../../lib/output/output-folder';
 import { exampleProject, runCli, tempProject } from '../support';

@@ -3,7 +3,7 @@ import { ApiObject } from 'cdk8s';
 import { defineFleet } from 'cdk8s-fleet';
 import * as kplus from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
-import { KEEP_ANNOTATIONS } from '../../lib/delivery/pruning';
+import { KEEP_ANNOTATIONS } from '../../lib/delivery';
 import { echoTemplate, filesOf, fleetOf, problemsOf, thisLine } from '../build-fleet';
 
 function fleetRendering(render, props = {}, fleetProps = {}) {

@@ -1,7 +1,7 @@
 import { valueAt } from '../../core/data';
 import { listSome } from '../../core/text';
 import { conditionsOf, holds, latest } from '../../kubernetes/conditions';
-import type { KubeObject } from '../../kubernetes/objects';
+import type { Sync } from '../engine';
 import { type Complaint, HEALTHY, type Revisions, type SyncReading } from '../status';
 
 interface Resource {
@@ -33,7 +33,7 @@ interface Status {
 
 const FAILED = ['Failed', 'Error'];
 
-export function readApplication(live: KubeObject, revisions: Revisions): SyncReading {
+export function readStatus({ object: live }: Sync, revisions: Revisions): SyncReading {
   const {
     sync,
     health,
@@ -54,17 +54,17 @@ export function readApplication(live: KubeObject, revisions: Revisions): SyncRea
   if (live.metadata.annotations?.['argocd.argoproj.io/skip-reconcile'] === 'true') {
     return stop('unknown', 'it is suspended with the annotation argocd.argoproj.io/skip-reconcile');
   }
-  const errors = conditionsOf(live).filter(({ type }) => type.endsWith('Error'));
-  const refusals = refusalsOf(operation, isSynced, sync?.revision, revisions);
-  if (errors.length > 0 || refusals.length > 0) {
+  const conditions = conditionsOf(live).filter(({ type }) => type.endsWith('Error'));
+  const ofOperation = operationErrors(operation, isSynced, sync?.revision, revisions);
+  if (conditions.length > 0 || ofOperation.length > 0) {
     // A SyncError repeats the operation's message.
-    const others = errors.filter(({ type }) => type !== 'SyncError' || refusals.length === 0);
-    const complaints = [...refusals, ...others.map(({ type, message = type }) => ({ message }))];
+    const others = conditions.filter(({ type }) => type !== 'SyncError' || ofOperation.length === 0);
+    const complaints = [...ofOperation, ...others.map(({ type, message = type }) => ({ message }))];
     return stop('failed', `the sync failed${others[0] ? ` (${others[0].type})` : ''}`, complaints);
   }
   if (!sync?.revision) return stop('behind', 'Argo CD has not compared it yet');
   const source = valueAt(sync.comparedTo, ['source']);
-  if (!deliversAlike(sync.comparedTo, live.spec) || !holds(valueAt(live.spec, ['source']), source)) {
+  if (!hasSameTarget(sync.comparedTo, live.spec) || !holds(valueAt(live.spec, ['source']), source)) {
     return stop('behind', 'Argo CD last compared it with an older spec');
   }
   const objection = revisions.objection(sync.revision);
@@ -88,14 +88,18 @@ export function readApplication(live: KubeObject, revisions: Revisions): SyncRea
   };
 }
 
+export function matches(live: Sync, wanted: Sync): boolean {
+  return hasSameTarget(live.object.spec, wanted.object.spec);
+}
+
 /** Whether one Application's spec, or what was compared, has the source and destination of another's. */
-export function deliversAlike(spec: unknown, wanted: unknown): boolean {
+function hasSameTarget(spec: unknown, wanted: unknown): boolean {
   const { source, destination } = Object(wanted) as Record<string, unknown>;
   return holds(spec, { source, destination });
 }
 
-/** What the last operation could not do, unless that is in the past. */
-function refusalsOf(
+/** The errors of the last sync operation, unless they no longer apply. */
+function operationErrors(
   operation: Operation,
   isSynced: boolean,
   compared: string | undefined,
@@ -108,7 +112,7 @@ function refusalsOf(
   });
   if (!FAILED.includes(phase) && !(phase === 'Running' && (isRetrying || failed.length > 0))) return [];
   if (phase !== 'Running') {
-    // A revert starts no operation, so the failed one stays on record. Hooks alone can fail with nothing left to differ.
+    // A revert starts no new operation, so the failed one stays in the status. A failed hook counts even when synced.
     const revision = syncResult?.revision || operation.operation?.sync?.revision;
     const isOutdated = revision && revision !== compared && revisions.objection(revision);
     if (isOutdated || (isSynced && !failed.some(({ hookType }) => hookType))) return [];

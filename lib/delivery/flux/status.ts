@@ -2,6 +2,7 @@ import { valueAt } from '../../core/data';
 import { parseDuration } from '../../core/duration';
 import { conditionOf, holds, latest } from '../../kubernetes/conditions';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
+import type { Sync } from '../engine';
 import { HEALTHY, type Revisions, type SyncReading, shortRevision } from '../status';
 
 interface Run {
@@ -20,11 +21,10 @@ interface Status {
 
 const SUCCEEDED = 'ReconciliationSucceeded';
 const UNHEALTHY = 'HealthCheckFailed';
-/** A routine run of one Kustomization is enough to keep those that depend on it waiting. */
+/** This is no failure: a Kustomization reports it even during a routine run of the one that it depends on. */
 const WAITING = 'DependencyNotReady';
 
-/** Reads a Kustomization, with the source that it follows. */
-export function readKustomization(live: KubeObject, source: KubeObject | undefined, revisions: Revisions): SyncReading {
+export function readStatus({ object: live, source }: Sync, revisions: Revisions): SyncReading {
   const status = Object(live.status) as Status;
   const applied = bareRevision(status.lastAppliedRevision);
   const attempted = bareRevision(status.lastAttemptedRevision) ?? applied;
@@ -34,7 +34,7 @@ export function readKustomization(live: KubeObject, source: KubeObject | undefin
     complaints: message ? [{ message }] : [],
   });
 
-  // Either keeps the status that it had.
+  // A suspended object keeps its last status, which may be out of date.
   const suspended = [live, source].find((object) => valueAt(object, ['spec', 'suspend']) === true);
   if (suspended) return stop('unknown', `${objectName(suspended)} is suspended`);
   const fetched = source && conditionOf(source, 'Ready');
@@ -75,13 +75,22 @@ export function readKustomization(live: KubeObject, source: KubeObject | undefin
   };
 }
 
-/** Whether a live Kustomization or source reads what the one in `dist/` does. */
-export function readsAlike(live: KubeObject, wanted: KubeObject): boolean {
+export function findSource(kustomization: KubeObject, candidates: readonly KubeObject[]): KubeObject | undefined {
+  const { kind, name } = Object(valueAt(kustomization, ['spec', 'sourceRef'])) as { kind?: string; name?: string };
+  return candidates.find((other) => other.kind === kind && other.metadata.name === name);
+}
+
+export function matches(live: Sync, wanted: Sync): boolean {
+  if (!hasSameAddress(live.object, wanted.object)) return false;
+  return !live.source || !wanted.source || hasSameAddress(live.source, wanted.source);
+}
+
+function hasSameAddress(live: KubeObject, wanted: KubeObject): boolean {
   const { path, sourceRef, url, ref } = Object(wanted.spec) as Record<string, unknown>;
   return holds(live.spec, { path, sourceRef, url, ref });
 }
 
-/** `Ready` is unknown during every run, so the run before tells a routine one from a retry. */
+/** `Ready` is unknown during every run, so only the previous run says whether this one is routine or a retry. */
 function outcomeBefore(live: KubeObject, last: Run | undefined): string {
   if (conditionOf(live, 'Reconciling')?.reason === 'ProgressingWithRetry') return 'ProgressingWithRetry';
   const revision = last?.metadata?.revision;
@@ -95,7 +104,7 @@ function settledAt(live: KubeObject, [last, before]: readonly Run[]): number | u
   const first = latest([last.firstReconciled]) ?? endOf(last);
   if (before === undefined || endOf(before) <= first) return first;
   const interval = parseDuration(String(valueAt(live, ['spec', 'interval']))) ?? Number.POSITIVE_INFINITY;
-  // The next run was due one interval later. The second allows for jitter and for the run itself.
+  // The next run was due one interval later. A second interval allows for jitter and for the run itself.
   return Math.min(endOf(last), endOf(before) + 2 * interval);
 }
 

@@ -1,13 +1,14 @@
-import { checkDestinations } from '../../check/delivery/destinations';
+import { checkDeliveries } from '../../check/delivery';
 import { fail, failOnErrors } from '../../core/errors';
 import type { Problem } from '../../core/problem';
+import type { EngineName } from '../../delivery/settings';
+import { bootstrapObjects } from '../../delivery/sync-objects';
 import { writeYaml } from '../../formats/yaml-writer';
 import type { KubeObject } from '../../kubernetes/objects';
 import { loadProject } from '../../project/load-project';
 import type { CommandOptions } from '../../project/options';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
-import { syncObjects, syncTarget } from '../../render/sync-objects';
 import type { ResolvedCluster } from '../../resolve/model';
 
 export interface BootstrapOptions extends CommandOptions {
@@ -16,7 +17,7 @@ export interface BootstrapOptions extends CommandOptions {
 
 export interface BootstrapResult {
   readonly cluster: string;
-  readonly engine: 'flux' | 'argo';
+  readonly engine: EngineName;
   /** The cluster to apply the objects on: its hub, or itself. */
   readonly host: string;
   /** The host's context in the kubeconfig, if the fleet names one. */
@@ -31,7 +32,7 @@ export interface BootstrapResult {
 /** The objects to apply once, after which a cluster follows `dist/` by itself. It asks no cluster and writes nothing. */
 export async function bootstrap(options: BootstrapOptions): Promise<BootstrapResult> {
   const fleet = resolveProject(await loadProject(options.cwd), options);
-  const problems = [...fleet.problems, ...checkDestinations(fleet)];
+  const problems = [...fleet.problems, ...checkDeliveries(fleet)];
   failOnErrors(problems);
   if (fleet.unmanaged.some(({ name }) => name === options.cluster)) {
     fail(`the cluster "${options.cluster}" is not managed, so it has nothing to sync`, {
@@ -45,9 +46,8 @@ export async function bootstrap(options: BootstrapOptions): Promise<BootstrapRes
     });
   }
   const { engine, host } = delivery;
-  const target = syncTarget(fleet, name, delivery);
-  // A root makes the other units, unless they are on a hub.
-  const objects = syncObjects(host === name ? { ...target, units: [] } : target);
+  const outline = { name: fleet.definition.name, templates: [...fleet.templates.keys()] };
+  const objects = bootstrapObjects(outline, name, delivery);
   const context = fleet.clusters.find((cluster) => cluster.name === host)?.definition.context;
   return { cluster: name, engine, host, ...(context && { context }), objects, yaml: writeYaml(objects), problems };
 }

@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../core/canonical-json';
 import { error, type Problem } from '../../core/problem';
 import { quote } from '../../core/text';
-import { KEEP_ANNOTATIONS } from '../../delivery/pruning';
+import { KEEP_ANNOTATIONS } from '../../delivery';
 import { diffValues } from '../../kubernetes/diff-values';
 import { INSTANCE_LABEL, type KubeObject, objectKey, objectName, TEMPLATE_LABEL } from '../../kubernetes/objects';
 import { RELEASE_ANNOTATION } from '../../resolve/releases/names';

@@ -1,5 +1,6 @@
 import { defineCommand, dryRun, optional } from '../../cli/command';
 import { count } from '../../core/text';
+import { DEFAULT_ENGINE, ENGINE_NAMES } from '../../delivery';
 import * as commands from './index';
 import type { InitOptions } from './model';
 
@@ -10,7 +11,7 @@ const init = defineCommand({
   parameters: {
     dir: optional('[dir]', "the project's folder (default: the current one)"),
     name: optional('--name <name>', "the fleet's name (default: the folder's)"),
-    engine: optional('--engine <engine>', 'flux (the default) or argo'),
+    engine: optional('--engine <engine>', [`${DEFAULT_ENGINE} (the default)`, ...ENGINE_NAMES.slice(1)].join(' or ')),
     source: optional('--source <source>', 'an oci:// address or a git URL, or just oci or git (the default)'),
     dryRun,
   },

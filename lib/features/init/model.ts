@@ -1,5 +1,5 @@
 import type { Problem } from '../../core/problem';
-import type { DeliverySource } from '../../delivery/settings';
+import type { DeliverySource, EngineName } from '../../delivery/settings';
 import type { CommandOptions } from '../../project/options';
 
 export interface InitOptions extends CommandOptions {
@@ -8,7 +8,7 @@ export interface InitOptions extends CommandOptions {
   /** The fleet's name. @default the folder's */
   readonly name?: string;
   /** @default 'flux' */
-  readonly engine?: 'flux' | 'argo';
+  readonly engine?: EngineName;
   /** An `oci://` address or a git URL; or `oci` or `git`, for an address to fill in later. @default 'git' */
   readonly source?: string;
   /** Says what would be written, and writes nothing. */
@@ -19,7 +19,7 @@ export interface InitResult {
   /** The project's folder, relative to `cwd`. */
   readonly dir: string;
   readonly name: string;
-  readonly engine: 'flux' | 'argo';
+  readonly engine: EngineName;
   readonly source: DeliverySource;
   /** The new files, relative to the project. */
   readonly added: readonly string[];

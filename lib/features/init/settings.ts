@@ -3,6 +3,7 @@ import * as path from 'node:path';
 import { failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { quote } from '../../core/text';
+import { DEFAULT_ENGINE, ENGINE_NAMES } from '../../delivery';
 import type { DeliverySource } from '../../delivery/settings';
 import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
 import type { InitOptions, InitResult } from './model';
@@ -12,12 +13,14 @@ export type Settings = Pick<InitResult, 'name' | 'engine' | 'source'>;
 /** Fills in the defaults. The address itself is judged later, by the first synth. */
 export function readSettings(options: InitOptions, root: string, problems: Problem[]): Settings {
   const fromFolder = toNamePart(path.basename(root)).slice(0, 40).replace(/-$/, '') || 'fleet';
-  const { name = fromFolder, engine = 'flux', source: given = 'git' } = options;
+  const { name = fromFolder, engine = DEFAULT_ENGINE, source: given = 'git' } = options;
   if (!isDnsLabel(name)) {
     problems.push(error(`${quote(name)} cannot be a fleet's name`, { field: '--name', hint: DNS_LABEL_RULE }));
   }
-  if (engine !== 'flux' && engine !== 'argo') {
-    problems.push(error(`${quote(engine)} is not an engine`, { field: '--engine', hint: 'Give flux or argo.' }));
+  if (!ENGINE_NAMES.includes(engine)) {
+    problems.push(
+      error(`${quote(engine)} is not an engine`, { field: '--engine', hint: `Give ${ENGINE_NAMES.join(' or ')}.` }),
+    );
   }
   const placeholder = new Map([
     ['git', `https://git.example.com/${name}/fleet`],

@@ -1,4 +1,4 @@
-import type { ArtifactAddress } from '../../delivery/model';
+import type { ArtifactAddress } from '../../delivery/settings';
 import type { RegistryClient } from '../../oci/registry';
 import type { PublishedState } from './published';
 import type { PushOptions, PushResult } from './push';

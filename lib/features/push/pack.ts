@@ -1,7 +1,7 @@
 import { fail, failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count, listSome } from '../../core/text';
-import type { ArtifactAddress } from '../../delivery/model';
+import type { ArtifactAddress } from '../../delivery/settings';
 import * as git from '../../exec/git';
 import { checkProject } from '../../fleet/check';
 import { followedTagOf } from '../../oci/address';

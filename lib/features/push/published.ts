@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import { fail, messageOf } from '../../core/errors';
 import { quote } from '../../core/text';
-import type { ArtifactAddress } from '../../delivery/model';
+import type { ArtifactAddress } from '../../delivery/settings';
 import type { ClusterLosses } from '../../gate/losses';
 import { followedTagOf } from '../../oci/address';
 import { type Artifact, type ArtifactFiles, contentDigestOf, readManifest, unpackLayer } from '../../oci/artifact';

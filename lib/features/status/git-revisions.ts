@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { listSome } from '../../core/text';
-import type { GitAddress } from '../../delivery/model';
+import type { GitAddress } from '../../delivery/settings';
 import { blocked, type Revisions, shortRevision, type Verdict } from '../../delivery/status';
 import {
   findGitFolder,

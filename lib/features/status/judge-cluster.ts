@@ -1,5 +1,3 @@
-import { deliversAlike, readApplication } from '../../delivery/argo/status';
-import { readKustomization, readsAlike } from '../../delivery/flux/status';
 import {
   type ClusterStatus,
   HEALTHY,
@@ -107,12 +105,8 @@ function readSync(wanted: WantedSync, all: ReadonlyMap<string, KubeObject>, revi
   const source = wanted.source && all.get(objectKey(wanted.source));
   if (wanted.source && !source) return behind(`its source ${objectName(wanted.source)} does not exist`);
 
-  const isArgo = live.kind === 'Application';
-  const reading = isArgo ? readApplication(live, revisions) : readKustomization(live, source, revisions);
-  const isAsWanted = isArgo
-    ? deliversAlike(live.spec, wanted.object.spec)
-    : readsAlike(live, wanted.object) && (!source || readsAlike(source, wanted.source as KubeObject));
-  if (isAsWanted || reading.delivery.state !== 'healthy') return reading;
+  const reading = wanted.engine.readStatus({ object: live, source }, revisions);
+  if (reading.delivery.state !== 'healthy' || wanted.engine.matches({ object: live, source }, wanted)) return reading;
   return { ...reading, ...behind('its source, path or destination is not the one in dist/') };
 }
 

@@ -1,4 +1,5 @@
 import { valueAt } from '../../core/data';
+import { isEngineHook } from '../../delivery';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
 
 /** The kinds that are read from a cluster: every server has them, and the `view` role may list them. Never Secrets. */
@@ -36,6 +37,6 @@ export function isJudgedByEngine(object: KubeObject): boolean {
 /** Hooks, and Jobs that clear themselves away, are absent when all is well. */
 export function mayBeAbsent(object: KubeObject): boolean {
   const { annotations = {} } = object.metadata;
-  const isHook = 'helm.sh/hook' in annotations || 'argocd.argoproj.io/hook' in annotations;
+  const isHook = 'helm.sh/hook' in annotations || isEngineHook(object);
   return isHook || valueAt(object, ['spec', 'ttlSecondsAfterFinished']) !== undefined;
 }

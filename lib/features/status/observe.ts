@@ -1,4 +1,4 @@
-import { CLUSTER_LABEL, FLEET_LABEL } from '../../delivery/labels';
+import { CLUSTER_LABEL, FLEET_LABEL } from '../../delivery/layout';
 import { listObjects } from '../../exec/kubectl';
 import { KubectlError } from '../../exec/kubectl-errors';
 import { groupOf, INSTANCE_LABEL, type KubeObject, TEMPLATE_LABEL } from '../../kubernetes/objects';

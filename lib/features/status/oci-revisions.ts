@@ -1,6 +1,6 @@
 import { formatDuration } from '../../core/duration';
 import { FleetError } from '../../core/errors';
-import type { ArtifactAddress } from '../../delivery/model';
+import type { ArtifactAddress } from '../../delivery/settings';
 import { blocked, type Revisions, shortRevision } from '../../delivery/status';
 import { followedTagOf } from '../../oci/address';
 import type { RegistryClient } from '../../oci/registry';

@@ -1,6 +1,6 @@
 import * as path from 'node:path';
 import { error } from '../../core/problem';
-import type { ResolvedDelivery } from '../../delivery/model';
+import type { ResolvedDelivery } from '../../delivery/settings';
 import type { ClusterStatus, Revisions, SyncError } from '../../delivery/status';
 import type { KubeObject } from '../../kubernetes/objects';
 import { RegistryClient } from '../../oci/registry';

@@ -1,6 +1,7 @@
-import { valueAt } from '../../core/data';
-import { CLUSTER_LABEL, FLEET_LABEL } from '../../delivery/labels';
-import type { ResolvedDelivery } from '../../delivery/model';
+import { ENGINES } from '../../delivery';
+import type { Engine, Sync } from '../../delivery/engine';
+import { CLUSTER_LABEL, FLEET_LABEL, SHARED_FOLDER } from '../../delivery/layout';
+import type { ResolvedDelivery } from '../../delivery/settings';
 import { readHeader } from '../../formats/header';
 import { readOutputObjects } from '../../formats/output-reader';
 import type { KubeObject } from '../../kubernetes/objects';
@@ -15,20 +16,15 @@ export interface WantedInstance {
   readonly objects: readonly KubeObject[];
 }
 
-/** A Kustomization or an Application. */
-export interface WantedSync {
-  readonly object: KubeObject;
-  /** Flux: the source that it reads. */
-  readonly source?: KubeObject;
+export interface WantedSync extends Sync {
+  readonly engine: Engine;
   /** What it applies of the cluster's folder: empty, or ending with `/`. */
   readonly folder: string;
 }
 
-const SHARED_FOLDER = '_fleet/';
-
 export function wantedInstances(dist: OutputFolder, cluster: string, files: ClusterFiles): WantedInstance[] {
   return [...files.keys()].sort().flatMap((file) => {
-    if (file.startsWith(SHARED_FOLDER)) return [];
+    if (file.startsWith(`${SHARED_FOLDER}/`)) return [];
     const [text, source] = [files.get(file) as string, dist.describe(cluster, file)];
     const { id = '', release } = readHeader(text, source) ?? {};
     // No template or instance has a name that starts so.
@@ -39,7 +35,7 @@ export function wantedInstances(dist: OutputFolder, cluster: string, files: Clus
 /** The objects in a cluster's `_fleet/`. */
 export function sharedObjects(dist: OutputFolder, cluster: string, files: ClusterFiles): KubeObject[] {
   return [...files]
-    .filter(([file]) => file.startsWith(SHARED_FOLDER))
+    .filter(([file]) => file.startsWith(`${SHARED_FOLDER}/`))
     .flatMap(([file, text]) => readOutputObjects(text, dist.describe(cluster, file)));
 }
 
@@ -54,18 +50,13 @@ export function wantedSyncs(
     return labels?.[FLEET_LABEL] === fleet && labels[CLUSTER_LABEL] === cluster;
   });
   const depth = source.type === 'git' ? source.path.split('/').length : 0;
-  return own
-    .filter(({ kind }) => kind === 'Kustomization' || kind === 'Application')
-    .map((object) => {
-      const path = valueAt(object, ['spec', 'path']) ?? valueAt(object, ['spec', 'source', 'path']) ?? '';
-      const parts = String(path)
-        .split('/')
-        .filter((part) => part !== '' && part !== '.');
-      const { kind, name } = Object(valueAt(object, ['spec', 'sourceRef'])) as { kind?: string; name?: string };
-      return {
-        object,
-        source: own.find((other) => other.kind === kind && other.metadata.name === name),
-        folder: [...parts.slice(depth), ''].join('/'),
-      };
-    });
+  return own.flatMap((object) => {
+    // The settings may name another engine by now, and the cluster is compared with dist/.
+    const engine = ENGINES.find(({ syncKind }) => syncKind === object.kind);
+    if (engine === undefined) return [];
+    const parts = String(engine.pathOf(object) ?? '')
+      .split('/')
+      .filter((part) => part !== '' && part !== '.');
+    return [{ engine, object, source: engine.sourceOf?.(object, own), folder: [...parts.slice(depth), ''].join('/') }];
+  });
 }

@@ -1,4 +1,4 @@
-import { isProtectedFromPruning } from '../../delivery/pruning';
+import { isProtectedFromPruning } from '../../delivery';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
 import { lossOnRemoval, lossOnUpdate } from './data-loss';
 import { immutableFields } from './immutable-fields';

@@ -1,3 +1,4 @@
+import { argo, flux } from '../../../lib/delivery/engines';
 import type { Revisions } from '../../../lib/delivery/status';
 import { judgeCluster } from '../../../lib/features/status/judge-cluster';
 import { tempProject } from '../../support';
@@ -76,9 +77,10 @@ export const instance = (name, ...objects) => ({ id: `eu/app/${name}`, file: `ap
 
 /** Judges a cluster whose live objects are the wanted ones, unless `seen` says otherwise. */
 export function judge(sync, instances = [instance('a', deployment('a')), instance('b', deployment('b'))], seen = {}) {
-  const wanted = sync.kind === 'Application' ? application() : kustomization();
+  const isArgo = sync.kind === 'Application';
+  const wanted = isArgo ? { engine: argo, object: application() } : { engine: flux, object: kustomization() };
   return judgeCluster(
-    { name: 'eu', syncs: [{ object: wanted, folder: '' }], instances },
+    { name: 'eu', syncs: [{ ...wanted, folder: '' }], instances },
     { syncs: [sync], objects: instances.flatMap(({ objects }) => objects), pods: [], ...seen },
     revisions,
   );

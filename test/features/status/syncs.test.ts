@@ -1,3 +1,4 @@
+import { flux } from '../../../lib/delivery/engines';
 import { judgeCluster } from '../../../lib/features/status/judge-cluster';
 import {
   application,
@@ -156,7 +157,7 @@ test('with split, an instance follows the sync object of its own folder', () => 
   const wanted = {
     name: 'eu',
     instances,
-    syncs: syncs.map((it) => ({ object: it, folder: `app/${it.metadata.name}/` })),
+    syncs: syncs.map((it) => ({ engine: flux, object: it, folder: `app/${it.metadata.name}/` })),
   };
   const result = judgeCluster(wanted, { syncs, objects: instances.flatMap((it) => it.objects), pods: [] }, revisions);
   expect([states(result), result.applied]).toEqual(['unknown healthy behind unknown', OLD]);

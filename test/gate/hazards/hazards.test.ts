@@ -1,4 +1,4 @@
-import { KEEP_ANNOTATIONS } from '../../../lib/delivery/pruning';
+import { KEEP_ANNOTATIONS } from '../../../lib/delivery';
 import { findHazards, restartsPods } from '../../../lib/gate/hazards';
 import * as o from './objects';
 import { TEMPLATE_CHANGES } from './template-changes';
