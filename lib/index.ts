@@ -142,7 +142,7 @@ export { type SnapshotOptions, snapshotCluster, snapshotInstance } from './fleet
 export type { Changes, CheckOptions, CheckResult, SynthOptions, SynthResult } from './fleet/summary';
 export { synthFleet } from './fleet/synth-fleet';
 export type { GuardVerdict } from './gate/guard';
-export type { HazardType } from './gate/hazards/model';
+export type { HazardType } from './gate/hazards';
 export type { KubeMetadata, KubeObject } from './kubernetes/objects';
 export type { JsonPatchOperation, Patch, PatchTarget } from './kubernetes/patches/patch';
 export { containersOf } from './kubernetes/pod-template';

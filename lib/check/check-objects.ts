@@ -1,47 +1,87 @@
+import { displaySource } from '../core/call-site';
 import { formatPath, groupBy } from '../core/data';
+import { Field, type FieldProblem } from '../core/field';
 import { type Problem, warning } from '../core/problem';
+import { isDeliveryObject } from '../delivery/layout';
 import { groupKindOf, type KubeObject, objectName } from '../kubernetes/objects';
-import type { ClusterApi } from '../kubernetes/validation/cluster-api';
-import { type Fault, Field } from '../kubernetes/validation/field';
-import { clearTextFields, isEncrypted } from '../secrets/objects';
+import { ClusterApi } from '../kubernetes/validation/cluster-api';
+import type { RenderedCluster } from '../render/model';
+import type { RenderRun } from '../render/render-run';
+import { clearTextFields, isEncrypted, isSecret } from '../secrets/objects';
+import { withoutSecrets } from '../secrets/values';
 import { checkReferences } from './references';
 
-export interface ObjectFault extends Fault {
+interface ObjectProblem extends FieldProblem {
   readonly object: KubeObject;
 }
 
-/** Checks objects that belong together: each as the API server would, and then what they say of each other. */
-export function checkObjects(objects: readonly KubeObject[], api: ClusterApi): ObjectFault[] {
-  const found: ObjectFault[] = [];
-  const sound: KubeObject[] = [];
+const SECRET_HINT =
+  'Encrypt it with SOPS, or refer to a Secret that is made elsewhere. To commit it as it is, set allowPlainSecrets on the template.';
+const SHARED_SECRET_HINT = 'Encrypt it with SOPS, or render it from a template that has allowPlainSecrets.';
+
+/** Checks one cluster's objects, an instance at a time. */
+export function checkClusterObjects(rendered: RenderedCluster, { fleet, crds }: RenderRun): Problem[] {
+  const { cluster, instances, shared } = rendered;
+  const all: KubeObject[] = [];
+  for (const { objects } of [...shared, ...instances]) for (const object of objects) all.push(object);
+  const api = new ClusterApi(cluster.view.kubernetesVersion, [...crds.objects, ...all.filter(isServedCrd)]);
+
+  const ofShared = shared.flatMap(({ name, objects }) => {
+    const secrets = objects.flatMap((object) => plainSecretProblems(object, 'error', SHARED_SECRET_HINT));
+    const instance = `${cluster.name}/_fleet/${name}`;
+    return [...checkObjects(objects, api), ...secrets].map((problem) => ({ instance, ...problemOf(problem) }));
+  });
+  const ofInstances = instances.flatMap(({ instance, objects }) => {
+    const problems = checkObjects(objects, api);
+    if (!instance.template.props.allowPlainSecrets) {
+      for (const object of objects)
+        if (isSecret(object)) problems.push(...plainSecretProblems(object, 'error', SECRET_HINT));
+    }
+    if (problems.length === 0) return [];
+    const place = { ...displaySource(fleet.folder, instance.declared.locate()), instance: instance.id };
+    return withoutSecrets(problems.map(problemOf), instance).map((problem) => ({ ...place, ...problem }));
+  });
+  const ofUser = all.filter((object) => !isDeliveryObject(object));
+  const unknown = unknownKinds(ofUser, api, "Add its CustomResourceDefinition to the fleet's `crds`.");
+  return [...ofShared, ...ofInstances, ...unknown];
+}
+
+/** Checks objects that belong together: each as the API server would, and then their references to each other. */
+export function checkObjects(objects: readonly KubeObject[], api: ClusterApi): ObjectProblem[] {
+  const found: ObjectProblem[] = [];
+  const valid: KubeObject[] = [];
   for (const object of objects) {
     // The server only ever sees it decrypted.
-    const faults = isEncrypted(object) ? [] : api.check(object);
-    if (faults.length > 0) found.push(...faultsOf(object, faults));
-    if (faults.every(({ severity }) => severity !== 'error')) sound.push(object);
+    const problems = isEncrypted(object) ? [] : api.check(object);
+    if (problems.length > 0) found.push(...onePerField(object, problems));
+    if (problems.every(({ severity }) => severity !== 'error')) valid.push(object);
   }
-  const faults: Fault[] = [];
-  const root = Field.root(faults, api.minor);
-  for (const object of sound) {
-    if (!isEncrypted(object)) checkReferences(object, root, sound);
-    if (faults.length > 0) found.push(...faultsOf(object, faults.splice(0)));
+  const problems: FieldProblem[] = [];
+  const root = Field.root((problem) => problems.push(problem));
+  for (const object of valid) {
+    if (!isEncrypted(object)) checkReferences(object, root, valid);
+    if (problems.length > 0) found.push(...onePerField(object, problems.splice(0)));
   }
   return found;
 }
 
-/** Two rules may object to the same field. */
-function faultsOf(object: KubeObject, faults: readonly Fault[]): ObjectFault[] {
-  const byField = groupBy(faults, ({ severity, path }) => severity + formatPath(path));
-  return byField.map(([first]) => ({ object, ...(first as Fault) }));
+/** Two rules may report the same field. */
+function onePerField(object: KubeObject, problems: readonly FieldProblem[]): ObjectProblem[] {
+  const byField = groupBy(problems, ({ severity, path }) => severity + formatPath(path));
+  return byField.map(([first]) => ({ object, ...(first as FieldProblem) }));
 }
 
-/** One fault for a Secret whose data anyone who can read the manifests can read. */
-export function plainSecretFaults(object: KubeObject, severity: Fault['severity'], hint: string): ObjectFault[] {
+/** One problem for a Secret whose data anyone who can read the manifests can read. */
+export function plainSecretProblems(
+  object: KubeObject,
+  severity: FieldProblem['severity'],
+  hint: string,
+): ObjectProblem[] {
   const [path] = clearTextFields(object);
   return path === undefined ? [] : [{ object, severity, path, message: 'the Secret holds data in clear text', hint }];
 }
 
-export function problemOf({ severity, object, path, message, hint }: ObjectFault): Problem {
+export function problemOf({ severity, object, path, message, hint }: ObjectProblem): Problem {
   return { severity, object: objectName(object), ...(path.length > 0 && { field: formatPath(path) }), message, hint };
 }
 

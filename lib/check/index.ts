@@ -2,10 +2,10 @@ import { hasErrors, type Problem } from '../core/problem';
 import type { OutputFile, RenderedCluster } from '../render/model';
 import type { RenderRun } from '../render/render-run';
 import type { ResolvedFleet } from '../resolve/model';
-import { checkCluster } from './check-cluster';
+import { checkClusterObjects } from './check-objects';
+import { checkCollisions, checkExclusiveNames } from './collisions';
 import { checkDeliveredFiles, checkDeliveries } from './delivery';
-import { checkExclusiveNames } from './exclusive-names';
-import { PolicyRun } from './policies/policy-run';
+import { PolicyRun } from './policies';
 
 type DefinitionCheck = (fleet: ResolvedFleet) => Problem[];
 type ClusterCheck = (rendered: RenderedCluster, files: readonly OutputFile[], run: RenderRun) => Problem[];
@@ -15,7 +15,8 @@ const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, chec
 
 /** They run on each rendered cluster. */
 const CLUSTER_CHECKS: readonly ClusterCheck[] = [
-  (rendered, _files, run) => checkCluster(rendered, run),
+  (rendered, _files, run) => checkClusterObjects(rendered, run),
+  (rendered, _files, { fleet }) => checkCollisions(rendered, fleet.folder),
   checkDeliveredFiles,
 ];
 

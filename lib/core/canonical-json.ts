@@ -2,7 +2,7 @@ import { types } from 'node:util';
 import type { DataMap } from './data';
 
 /**
- * JSON with sorted keys, for any value that a schema can produce. What JSON lacks is spelt as the nearest thing it
+ * JSON with sorted keys, for any value that a schema can produce. A type that JSON lacks becomes the nearest one that it
  * has: a bigint, NaN or RegExp as a string, a Set as a list, a Map as a list of pairs. Functions give undefined.
  */
 export function canonicalJson(value: unknown, parents: unknown[] = []): string | undefined {

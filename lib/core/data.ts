@@ -35,7 +35,7 @@ export function valueAt(root: unknown, path: FieldPath): unknown {
   return value;
 }
 
-/** Spells a path as Kubernetes' messages do: `spec.ports[0].name`, `metadata.labels["a.b/c"]`. */
+/** Formats a path as Kubernetes' messages do: `spec.ports[0].name`, `metadata.labels["a.b/c"]`. */
 export function formatPath(path: FieldPath): string {
   let text = '';
   for (const key of path) {
@@ -58,7 +58,7 @@ export function append<K, V>(lists: Map<K, V[]>, key: K, item: V): void {
   else lists.set(key, [item]);
 }
 
-/** The items that share a key, in the order in which each key first shows. */
+/** The items that share a key, in the order in which each key first appears. */
 export function groupBy<T>(items: readonly T[], keyOf: (item: T) => string): T[][] {
   const groups = new Map<string, T[]>();
   for (const item of items) append(groups, keyOf(item), item);
@@ -72,4 +72,14 @@ export function deepFreeze<T>(value: T): T {
     Object.freeze(value);
   }
   return value;
+}
+
+/** A deep copy without undefined values. A value that the original holds in two places is copied twice. */
+export function copyData<T>(value: T): T {
+  if (Array.isArray(value)) return value.filter((item) => item !== undefined).map(copyData) as T;
+  if (!isMap(value)) return value;
+  const copy: DataMap = {};
+  for (const [key, child] of Object.entries(value))
+    if (child !== undefined) setOwn<unknown>(copy, key, copyData(child));
+  return copy as T;
 }

@@ -3,7 +3,7 @@ import { quote } from './text';
 
 const GLOB = /^[\w*?.-]+(?:\/[\w*?.-]+){0,2}\/?$/;
 const SYNTAX =
-  'Write <cluster>/<template>/<name>, where * stands for any text and ? for one character, such as prod-eu/worker/*.';
+  'Write <cluster>/<template>/<name>, where * matches any text and ? one character, such as prod-eu/worker/*.';
 
 export function isIdGlob(text: string): boolean {
   return GLOB.test(text);
@@ -15,7 +15,7 @@ export function splitIdGlobs(text: string): string[] {
 }
 
 /**
- * A test for ids that any of the globs matches. `*` and `?` stay within one part, `**` stands for any number of parts,
+ * A test for ids that any of the globs matches. `*` and `?` stay within one part, `**` matches any number of parts,
  * and a glob with fewer than three parts matches everything below it.
  */
 export function idMatcher(globs: readonly string[]): (id: string) => boolean {
@@ -36,7 +36,7 @@ function matchesParts([first, ...rest]: readonly string[], parts: readonly strin
   return parts[0] !== undefined && matchesWord(first, parts[0]) && matchesParts(rest, parts.slice(1));
 }
 
-/** Goes back to the last star only, so that no pattern takes exponential time as a regular expression could. */
+/** Backtracks to the last star only. Glob libraries build a regular expression, which many stars make take minutes. */
 function matchesWord(pattern: string, word: string): boolean {
   let [at, star, resume] = [0, -1, 0];
   for (let index = 0; index < word.length; ) {

@@ -1,3 +1,5 @@
+import editDistance from 'damerau-levenshtein';
+
 const QUOTE_LIMIT = 80;
 /** No name or key is longer, and comparing two words takes the product of their lengths. */
 const LONGEST_WORD = 320;
@@ -22,14 +24,14 @@ export function listSome(items: readonly string[], shown = 10): string {
   return items.slice(0, shown).join(', ') + more;
 }
 
-/** The known word that a misspelt one most likely stands for. */
+/** The known word that is closest to a misspelt one. Swapping two letters counts as one edit. */
 export function closest(word: string, known: Iterable<string>): string | undefined {
   if (word.length > LONGEST_WORD) return undefined;
   let best: string | undefined;
   let bestDistance = Math.max(1, Math.floor(word.length / 3)) + 1;
   for (const candidate of known) {
     if (Math.abs(candidate.length - word.length) >= bestDistance) continue;
-    const distance = editDistance(word.toLowerCase(), candidate.toLowerCase());
+    const distance = editDistance(word.toLowerCase(), candidate.toLowerCase()).steps;
     if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
   }
   return best;
@@ -41,23 +43,4 @@ export function suggest(word: string, known: Iterable<string>): string {
   const match = closest(word, choices);
   if (match !== undefined) return `Did you mean "${match}"?`;
   return choices.length === 0 ? 'Remove it: none is defined.' : `Use one of: ${listSome(choices, 20)}.`;
-}
-
-/** Edits between two words, where swapping two neighbours is one edit. */
-function editDistance(a: string, b: string): number {
-  const width = b.length + 1;
-  const table = new Uint32Array((a.length + 1) * width);
-  const at = (i: number, j: number): number => table[i * width + j] as number;
-  for (let i = 0; i <= a.length; i++) {
-    for (let j = 0; j <= b.length; j++) {
-      let cost = Math.max(i, j);
-      if (i > 0 && j > 0) {
-        cost = Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, at(i - 1, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1));
-        if (i > 1 && j > 1 && a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1])
-          cost = Math.min(cost, at(i - 2, j - 2) + 1);
-      }
-      table[i * width + j] = cost;
-    }
-  }
-  return at(a.length, b.length);
 }

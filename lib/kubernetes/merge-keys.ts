@@ -53,7 +53,7 @@ const LISTS_BY_KIND = new Map<string, MergedLists>([
 ]);
 
 /**
- * The fields that identify an item of the list at `path`: the merge key, then any field that parts items which share
+ * The fields that identify an item of the list at `path`: the merge key, then any field that tells apart items which share
  * it. Empty for a list that merges as a set of scalars, and undefined for one that is replaced whole.
  */
 export function mergeKeysOf(

@@ -27,7 +27,7 @@ export function isLabelValue(text: unknown): text is string {
   return typeof text === 'string' && (text === '' || (text.length <= 63 && LABEL_WORD.test(text)));
 }
 
-/** Spells a construct id as part of an object's name: `CommonApp` gives `common-app`. */
+/** Turns a construct id into a part of an object's name: `CommonApp` gives `common-app`. */
 export function toNamePart(id: string): string {
   if (DNS_LABEL.test(id)) return id;
   return id

@@ -6,7 +6,7 @@ import { groupOf, type KubeObject } from './objects';
 export interface Pod {
   readonly spec: PodSpec;
   readonly labels: StringMap | undefined;
-  /** Where its `spec` stands in the object. */
+  /** The path of its `spec` in the object. */
   readonly path: FieldPath;
 }
 

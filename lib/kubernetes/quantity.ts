@@ -1,7 +1,7 @@
 const QUANTITY = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:([KMGTPE])i|([numkMGTPE])|[eE]([+-]?\d+))?$/;
 const DECIMAL = 'num kMGTPE';
 
-/** The amount that a Kubernetes quantity such as `250m` or `1.5Gi` stands for, or nothing if it is not one. */
+/** The value of a Kubernetes quantity such as `250m` or `1.5Gi`, or nothing if it is not one. */
 export function parseQuantity(quantity: unknown): number | undefined {
   if (typeof quantity === 'number') return quantity;
   const match = typeof quantity === 'string' ? QUANTITY.exec(quantity.trim()) : null;

@@ -11,6 +11,7 @@ import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
 import { dropIfPromise, problemsOfThrow } from '../core/thrown';
 import { INSTANCE_LABEL, type KubeObject, TEMPLATE_LABEL } from '../kubernetes/objects';
+import { applyPatches } from '../kubernetes/patches';
 import { isClusterScoped } from '../kubernetes/scope';
 import { fileResolver } from '../resolve/file-access';
 import type { PlacedInstance, ResolvedInstance } from '../resolve/model';
@@ -75,7 +76,6 @@ function rejectPromise(result: unknown): void {
 }
 
 function patch(objects: KubeObject[], instance: ResolvedInstance): (KubeObject | undefined)[] {
-  const { applyPatches } = require('../kubernetes/patches') as typeof import('../kubernetes/patches');
   try {
     const patched = applyPatches(objects, instance.patches);
     for (const object of patched) {

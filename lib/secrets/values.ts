@@ -3,7 +3,7 @@ import { type DataMap, type FieldPath, isMap } from '../core/data';
 import type { Problem } from '../core/problem';
 import { childOf, nodeOf, optionsOf, type SchemaNode } from '../core/schema-node';
 
-/** What stands in for a secret wherever one would be shown. */
+/** Shown in place of a secret. */
 export const HIDDEN = '<secret>';
 
 /** An instance's values, and the schema that marks which of them are secret. */
@@ -27,12 +27,12 @@ export function secretTexts(root: SchemaNode, values: unknown): string[] {
   if (!hasSecrets(root)) return [];
   const secrets: string[] = [];
   mask([root], values, secrets);
-  const spellings = secrets.flatMap((text) => [
+  const encodings = secrets.flatMap((text) => [
     text,
     JSON.stringify(text).slice(1, -1),
     Buffer.from(text).toString('base64'),
   ]);
-  return [...new Set(spellings)].filter((text) => text !== '').sort((a, b) => b.length - a.length);
+  return [...new Set(encodings)].filter((text) => text !== '').sort((a, b) => b.length - a.length);
 }
 
 /** Hides secrets in a text that the user's code or a check made from the values. */

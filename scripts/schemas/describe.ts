@@ -1,8 +1,7 @@
 import type { FieldPath } from '../../lib/core/data';
-import type { UniqueBy } from '../../lib/kubernetes/validation/schema/format';
+import type { UniqueBy } from '../../lib/kubernetes/validation/schema/types';
 import { startClusters, type TestCluster } from '../../test/e2e/support';
-import { Probe } from './probe';
-import { discover, type OpenApiSchema, type OpenApiSchemas, type ServedKind, schemasOf } from './server';
+import { discover, type OpenApiSchema, type OpenApiSchemas, Probe, type ServedKind, schemasOf } from './server';
 
 /** A stored type with its structs written out in place. */
 export type Tree =
@@ -80,8 +79,8 @@ async function treeOf(
     if (properties === undefined) return SPECIAL[name] ?? 'any';
     const fields: Record<string, Tree> = {};
     for (const [key, child] of Object.entries(properties)) fields[key] = await inner(child, key, reference);
-    const demanded = isValidated && required.length > 0 ? await probe.demanded(path, required) : [];
-    return { name, fields, ...(demanded.length > 0 && { required: demanded }) };
+    const enforced = isValidated && required.length > 0 ? await probe.required(path, required) : [];
+    return { name, fields, ...(enforced.length > 0 && { required: enforced }) };
   }
   if (schema.items) {
     const unique = uniqueBy(schema, schemas[referenceOf(schema.items) ?? '']);

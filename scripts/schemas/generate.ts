@@ -1,7 +1,7 @@
 // Rewrites data/kubernetes/ from real API servers. See docs/kubernetes-versions.md.
 import fs from 'node:fs';
 import path from 'node:path';
-import { NEWEST_MINOR, OLDEST_MINOR } from '../../lib/kubernetes/validation/schema/format';
+import { NEWEST_MINOR, OLDEST_MINOR } from '../../lib/kubernetes/validation/schema/types';
 import { REPO_ROOT } from '../../test/e2e/support';
 import { type DescribedKind, describeVersion } from './describe';
 import { pack } from './pack';

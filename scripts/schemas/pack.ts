@@ -1,6 +1,6 @@
 import { append, compareText } from '../../lib/core/data';
 import { groupOf } from '../../lib/kubernetes/objects';
-import type { GroupFile, IndexFile, StoredStruct, StoredType } from '../../lib/kubernetes/validation/schema/format';
+import type { GroupFile, IndexFile, StoredStruct, StoredType } from '../../lib/kubernetes/validation/schema/types';
 import type { DescribedKind, Tree } from './describe';
 
 type Entry = readonly [key: string, minor: number, kind: DescribedKind];

@@ -89,11 +89,11 @@ test.each([
   expect(JSON.stringify(problems)).not.toContain('hunter2');
 });
 
-test('the faults of all patches are reported at once', () => {
+test('the problems of all patches are reported at once', () => {
   const patches = [{ target: { kind: 'Job' }, patch: {} }, { target: { knd: 'Pod' }, patch: {} }, { patch: {} }, null];
   expect(problemsOf(() => applyPatches([pod({}), widget(1)], patches))).toMatchObject([
     { field: 'patches[0].target', hint: 'Target one of: Pod/ns/a, Widget/a.' },
-    { field: 'patches[1].target', hint: 'Did you mean "kind"?' },
+    { field: 'patches[1].target.knd', hint: 'Did you mean "kind"?' },
     { field: 'patches[2].target' },
     { field: 'patches[3]' },
   ]);

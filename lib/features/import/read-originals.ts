@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { plainSecretFaults, problemOf } from '../../check/check-objects';
+import { plainSecretProblems, problemOf } from '../../check/check-objects';
 import { displayPath } from '../../core/call-site';
 import { FleetError, fail, failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
@@ -79,5 +79,5 @@ export function cleanExports(originals: readonly ReadOriginal[], notes: Problem[
 }
 
 function plainSecrets({ object, file, line }: ManifestInFile): Problem[] {
-  return plainSecretFaults(object, 'error', SECRET_HINT).map((fault) => ({ file, line, ...problemOf(fault) }));
+  return plainSecretProblems(object, 'error', SECRET_HINT).map((fault) => ({ file, line, ...problemOf(fault) }));
 }

@@ -1,7 +1,7 @@
 import type { Problem } from '../../core/problem';
 import type { DeletionOptions, OutputSummary } from '../../fleet/summary';
 import type { GuardVerdict } from '../../gate/guard';
-import type { HazardType } from '../../gate/hazards/model';
+import type { HazardType } from '../../gate/hazards';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
 
 export interface PlanOptions extends CommandOptions, ClusterSelection, DeletionOptions {

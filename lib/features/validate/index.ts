@@ -2,7 +2,7 @@ import type { ValidateOptions, ValidateResult } from './validate';
 
 export type { ValidateOptions, ValidateResult } from './validate';
 
-/** Checks the fleet, or any manifests, with no cluster. What it finds is returned, not thrown. */
+/** Checks the fleet, or any manifests, with no cluster. Problems are returned, not thrown. */
 export async function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   return (require('./validate') as typeof import('./validate')).validate(options);
 }

@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { checkObjects, isServedCrd, plainSecretFaults, problemOf, unknownKinds } from '../../check/check-objects';
+import { checkObjects, isServedCrd, plainSecretProblems, problemOf, unknownKinds } from '../../check/check-objects';
 import { groupBy } from '../../core/data';
 import { FleetError, fail } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
@@ -27,7 +27,7 @@ export interface ValidateResult {
   readonly objects: number;
 }
 
-/** Checks the fleet, or any manifests, with no cluster. What it finds is returned, not thrown. */
+/** Checks the fleet, or any manifests, with no cluster. Problems are returned, not thrown. */
 export async function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   const { paths = [], kubernetesVersion, clusters, where, crds } = options;
   if (kubernetesVersion !== undefined && !isKubernetesVersion(kubernetesVersion)) {
@@ -67,18 +67,18 @@ export function validateFiles(
   const api = new ClusterApi(version, [...given, ...objects].filter(isServedCrd));
 
   const byObject = new Map(manifests.map((manifest) => [manifest.object, manifest]));
-  const faults = [
+  const problems = [
     ...groupsOf(manifests).flatMap((group) =>
       checkObjects(
         group.map(({ object }) => object),
         api,
       ),
     ),
-    ...objects.flatMap((object) => plainSecretFaults(object, 'warning', 'Encrypt it before you commit it.')),
+    ...objects.flatMap((object) => plainSecretProblems(object, 'warning', 'Encrypt it before you commit it.')),
   ];
-  const found = faults.map((fault) => {
-    const { file, lineOf } = byObject.get(fault.object) as ManifestInFile;
-    return { file, line: lineOf(fault.path), ...problemOf(fault) };
+  const found = problems.map((problem) => {
+    const { file, lineOf } = byObject.get(problem.object) as ManifestInFile;
+    return { file, line: lineOf(problem.path), ...problemOf(problem) };
   });
   const unknown = unknownKinds(objects, api, 'Give its CustomResourceDefinition with --crds.');
   return { problems: [...unreadable, ...found, ...repeats(manifests), ...unknown], objects: objects.length };

@@ -1,9 +1,8 @@
-import { append, type DataMap } from '../../core/data';
+import { append, type DataMap, isMap, valueAt } from '../../core/data';
 import { groupKindOf, INSTANCE_LABEL, type KubeObject, objectKey, TEMPLATE_LABEL } from '../../kubernetes/objects';
 import { podOf } from '../../kubernetes/pod-template';
-import { mapAt } from './difference';
-import type { HazardContext } from './model';
-import { needsOf } from './needs';
+import { mapAt, mapsAt } from './difference';
+import type { HazardContext } from './index';
 
 type Lookup = (key: string) => readonly KubeObject[];
 
@@ -64,7 +63,7 @@ class ClusterIndex {
       .filter((service) => selects(service, workload));
   }
 
-  /** The label of a Service's selector that the fewest pods have, so that a label on all of them costs nothing. */
+  /** The label of a Service's selector that the fewest pods have, so that a label that all pods share does not slow the search. */
   private rarestPair(service: KubeObject): string[] {
     return pairsOf(service, selectorOf(service))
       .sort((a, b) => this.byPodLabel(a).length - this.byPodLabel(b).length)
@@ -94,4 +93,57 @@ function pairsOf({ metadata }: KubeObject, labels: DataMap): string[] {
 
 function instanceOf({ metadata: { labels } }: KubeObject): string {
   return `${labels?.[TEMPLATE_LABEL]}/${labels?.[INSTANCE_LABEL]}`;
+}
+
+/** An object of the same namespace that another cannot work without, or one of its keys or ports. */
+interface Need {
+  readonly kind: string;
+  readonly name: unknown;
+  readonly part?: unknown;
+}
+
+/** What a workload's pods need to start, and the Services that an Ingress sends to. */
+export function needsOf(object: KubeObject): Need[] {
+  if (object.kind === 'Ingress') return backendsOf(object);
+  const path = podOf(object)?.path;
+  if (path === undefined) return [];
+  const pod = mapAt(object, path);
+  const needs: Need[] = [{ kind: 'ServiceAccount', name: pod.serviceAccountName ?? pod.serviceAccount }];
+  const add = (kind: string, reference: unknown): void => {
+    if (!isMap(reference) || reference.optional === true) return;
+    const name = reference.name ?? reference.secretName ?? reference.claimName;
+    for (const { key } of [reference, ...mapsAt(reference, ['items'])]) needs.push({ kind, name, part: key });
+  };
+  for (const { name } of mapsAt(pod, ['imagePullSecrets'])) needs.push({ kind: 'Secret', name });
+  for (const volume of mapsAt(pod, ['volumes'])) {
+    add('PersistentVolumeClaim', volume.persistentVolumeClaim);
+    for (const source of [volume, ...mapsAt(volume, ['projected', 'sources'])]) {
+      add('ConfigMap', source.configMap);
+      add('Secret', source.secret);
+    }
+  }
+  for (const container of [...mapsAt(pod, ['initContainers']), ...mapsAt(pod, ['containers'])]) {
+    const sources = [
+      ...mapsAt(container, ['envFrom']),
+      ...mapsAt(container, ['env']).map((it) => mapAt(it, ['valueFrom'])),
+    ];
+    for (const source of sources) {
+      add('ConfigMap', source.configMapRef ?? source.configMapKeyRef);
+      add('Secret', source.secretRef ?? source.secretKeyRef);
+    }
+  }
+  return needs;
+}
+
+function backendsOf(ingress: KubeObject): Need[] {
+  const paths = mapsAt(ingress, ['spec', 'rules']).flatMap((rule) => mapsAt(rule, ['http', 'paths']));
+  const backends: DataMap[] = [
+    mapAt(ingress, ['spec', 'defaultBackend']),
+    ...paths.map((it) => mapAt(it, ['backend'])),
+  ];
+  return backends.map(({ service }) => ({
+    kind: 'Service',
+    name: valueAt(service, ['name']),
+    part: valueAt(service, ['port', 'name']) ?? valueAt(service, ['port', 'number']),
+  }));
 }

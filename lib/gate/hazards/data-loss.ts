@@ -1,7 +1,7 @@
 import { valueAt } from '../../core/data';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
 import { mapsAt, specOf } from './difference';
-import type { Finding } from './model';
+import type { Hazard } from './index';
 
 const RETENTION = 'persistentVolumeClaimRetentionPolicy';
 const DELETIONS = new Map([
@@ -12,7 +12,7 @@ const DELETIONS = new Map([
 ]);
 
 /** The data that goes with a deleted object. */
-export function lossOnRemoval(object: KubeObject): Finding[] {
+export function lossOnRemoval(object: KubeObject): Hazard[] {
   const message = deletesClaims(object, 'whenDeleted')
     ? 'deleting the StatefulSet deletes its claims, since whenDeleted is Delete'
     : DELETIONS.get(groupKindOf(object));
@@ -21,7 +21,7 @@ export function lossOnRemoval(object: KubeObject): Finding[] {
 }
 
 /** The claims that go with the replicas of a StatefulSet. */
-export function lossOnUpdate(before: KubeObject, after: KubeObject): Finding[] {
+export function lossOnUpdate(before: KubeObject, after: KubeObject): Hazard[] {
   if (!deletesClaims(after, 'whenScaled')) return [];
   if (!(Number(specOf(after).replicas ?? 1) < Number(specOf(before).replicas))) return [];
   const message = 'scaling down deletes the claims of the removed pods, since whenScaled is Delete';

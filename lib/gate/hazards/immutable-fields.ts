@@ -1,15 +1,20 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type DataMap, type FieldPath, formatPath, isMap, valueAt } from '../../core/data';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
+import { parseQuantity } from '../../kubernetes/quantity';
+import { indexOf } from './cluster-index';
 import { differenceAt, mapAt, mapsAt, specOf } from './difference';
-import type { Finding, HazardContext } from './model';
+import type { Hazard, HazardContext } from './index';
 
 /** The dotted paths of the fields that this update must leave alone. */
-type Frozen = readonly string[] | ((before: KubeObject, after: KubeObject, cluster: HazardContext) => string[]);
+type ImmutableFields =
+  readonly string[] | ((before: KubeObject, after: KubeObject, cluster: HazardContext) => string[]);
 
+const STORAGE = ['spec', 'resources', 'requests', 'storage'];
 const SELECTOR = ['spec.selector'];
 const VOLUME_SETTINGS =
   'accessModes capacity claimRef mountOptions nodeAffinity persistentVolumeReclaimPolicy storageClassName volumeAttributesClassName';
-const FROZEN = new Map<string, Frozen>([
+const IMMUTABLE = new Map<string, ImmutableFields>([
   ['Deployment.apps', SELECTOR],
   ['DaemonSet.apps', SELECTOR],
   ['ReplicaSet.apps', SELECTOR],
@@ -40,8 +45,8 @@ const HINTS: Readonly<Record<string, string>> = {
   StatefulSet: 'Keep the old value, or delete the StatefulSet with --cascade=orphan just before the sync.',
 };
 
-/** The finding for a field that cannot change. It quotes no value, since the object may be a Secret. */
-export function immutable({ kind }: KubeObject, path: FieldPath, message?: string): Finding {
+/** The hazard for a field that cannot change. It quotes no value, since the object may be a Secret. */
+export function immutable({ kind }: KubeObject, path: FieldPath, message?: string): Hazard {
   return {
     type: 'immutable-field',
     field: formatPath(path),
@@ -51,11 +56,11 @@ export function immutable({ kind }: KubeObject, path: FieldPath, message?: strin
 }
 
 /** Changes to fields that are fixed once an object exists. */
-export function immutableFields(before: KubeObject, after: KubeObject, cluster: HazardContext): Finding[] {
+export function immutableFields(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
   const kind = groupKindOf(after);
-  const frozen = FROZEN.get(kind) ?? [];
+  const fields = IMMUTABLE.get(kind) ?? [];
   const updated = kind === 'Pod' ? withOldImages(before, after) : after;
-  return (typeof frozen === 'function' ? frozen(before, after, cluster) : frozen).flatMap((field) => {
+  return (typeof fields === 'function' ? fields(before, after, cluster) : fields).flatMap((field) => {
     const path = field.split('.');
     if (differenceAt(before, updated, path) === undefined) return [];
     return [immutable(after, path)];
@@ -97,7 +102,7 @@ function jobFields(before: KubeObject, after: KubeObject): string[] {
 }
 
 function claimFields(before: KubeObject, after: KubeObject): string[] {
-  // The cluster fills in an absent class and volume, and the new text may just spell those out.
+  // The cluster fills in an absent class and volume, and the new text may only state those.
   const fields = specFieldsBut(before, after, 'resources storageClassName volumeAttributesClassName volumeName');
   return [...fields, 'spec.resources.limits', ...onceSet(before, 'storageClassName'), ...onceSet(before, 'volumeName')];
 }
@@ -138,4 +143,89 @@ function keysBut(a: DataMap, b: DataMap, mutable: string): string[] {
 
 function scopesOf(quota: KubeObject): string {
   return [specOf(quota).scopes ?? []].flat().sort().join();
+}
+
+/** Changes to fields that the server lets change in some ways only. */
+export function oneWayChanges(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
+  switch (groupKindOf(after)) {
+    case 'ConfigMap':
+    case 'Secret':
+      return before.immutable === true ? immutableData(before, after) : [];
+    case 'PersistentVolumeClaim':
+      return claimSize(before, after, cluster);
+    case 'Service':
+      return serviceAddress(before, after);
+    case 'Pod':
+      return podLimits(before, after);
+    default:
+      return [];
+  }
+}
+
+/** A ConfigMap's or Secret's entries, with `stringData` encoded and merged as the server does it. */
+export function entriesOf(object: KubeObject): DataMap {
+  const encoded = Object.entries(mapAt(object, ['stringData'])).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString('base64'),
+  ]);
+  return { ...mapAt(object, ['data']), ...mapAt(object, ['binaryData']), ...Object.fromEntries(encoded) };
+}
+
+function immutableData(before: KubeObject, after: KubeObject): Hazard[] {
+  if (after.immutable !== true) return [immutable(after, ['immutable'], 'the server refuses to make it mutable again')];
+  if (isDeepStrictEqual(entriesOf(before), entriesOf(after))) return [];
+  return [immutable(after, ['data'], 'it is marked immutable, so its data cannot change')];
+}
+
+function claimSize(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
+  const growth = Number(parseQuantity(valueAt(after, STORAGE))) - Number(parseQuantity(valueAt(before, STORAGE)));
+  if (growth < 0) return [immutable(after, STORAGE, 'the server refuses to shrink a claim')];
+  if (!(growth > 0)) return [];
+  const name = specOf(after).storageClassName;
+  const storageClass = indexOf(cluster).find('StorageClass.storage.k8s.io', undefined, name);
+  if (name !== '' && (storageClass === undefined || storageClass.allowVolumeExpansion === true)) return [];
+  return [immutable(after, STORAGE, 'the server refuses to grow a claim unless its class has allowVolumeExpansion')];
+}
+
+function serviceAddress(before: KubeObject, after: KubeObject): Hazard[] {
+  if (specOf(before).type === 'ExternalName' || specOf(after).type === 'ExternalName') return [];
+  const [was, is] = [before, after].map((it) => specOf(it).clusterIP || valueAt(it, ['spec', 'clusterIPs', 0]));
+  const path = ['spec', 'clusterIP'];
+  if (was !== is && (was === 'None' || is === 'None')) {
+    const message = is
+      ? 'the server refuses to change whether a Service is headless'
+      : 'the Service stays headless: the server keeps "None"';
+    // With a type that needs an address, that is a refused update.
+    return is || (specOf(after).type ?? 'ClusterIP') === 'ClusterIP' ? [immutable(after, path, message)] : [];
+  }
+  if (was && is && was !== is) return [immutable(after, path)];
+  const [from, to] = [before, after].map((it) => valueAt(it, ['spec', 'ipFamilies', 0]));
+  const isBare = is === 'None' && specOf(after).selector === undefined;
+  return from && to && from !== to && !isBare ? [immutable(after, ['spec', 'ipFamilies'])] : [];
+}
+
+function podLimits(before: KubeObject, after: KubeObject): Hazard[] {
+  const hazards: Hazard[] = [];
+  const [was, is] = [before, after].map((it) => Number(specOf(it).activeDeadlineSeconds ?? Number.POSITIVE_INFINITY));
+  if (Number(is) > Number(was)) {
+    hazards.push(immutable(after, ['spec', 'activeDeadlineSeconds'], "the server refuses to extend a Pod's deadline"));
+  }
+  if (!includesAll(after, before, 'tolerations')) {
+    hazards.push(
+      immutable(after, ['spec', 'tolerations'], "the server refuses to change or remove a Pod's toleration"),
+    );
+  }
+  if (!includesAll(before, after, 'schedulingGates')) {
+    hazards.push(immutable(after, ['spec', 'schedulingGates'], 'the server refuses to add a gate to a Pod'));
+  }
+  return hazards;
+}
+
+function includesAll(whole: KubeObject, part: KubeObject, list: string): boolean {
+  const [all = [], some = []] = [whole, part].map((pod) =>
+    mapsAt(pod, ['spec', list]).map(({ name, key, operator, value, effect }) =>
+      [name, key, operator, value, effect].join(),
+    ),
+  );
+  return some.every((item) => all.includes(item));
 }

@@ -1,14 +1,47 @@
 import { isProtectedFromPruning } from '../../delivery';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
 import { lossOnRemoval, lossOnUpdate } from './data-loss';
-import { immutableFields } from './immutable-fields';
-import type { Finding, HazardContext, ObjectHazard } from './model';
-import { oneWayChanges } from './one-way-changes';
+import { immutableFields, oneWayChanges } from './immutable-fields';
 import { outagesOnRemoval, outagesOnUpdate } from './outages';
 import { refusedUpdates } from './refused-updates';
 
-export type { HazardContext, HazardType, ObjectHazard } from './model';
-export { restartsPods } from './restarts';
+export { restartsPods } from './outages';
+
+/** `immutable-field` and `refused-update` are refused by the server. It accepts the other two, which do harm. */
+export type HazardType = 'immutable-field' | 'refused-update' | 'data-loss' | 'outage';
+
+/** What can go wrong when one object is changed or removed. */
+export interface ObjectHazard {
+  readonly type: HazardType;
+  /** As `Kind/namespace/name`. */
+  readonly object: string;
+  readonly field?: string;
+  readonly message: string;
+  readonly hint: string;
+}
+
+/** One cluster, as it will be after the change. Pass the same list for all of its objects: it is indexed once. */
+export interface HazardContext {
+  readonly kubernetesVersion?: string | undefined;
+  readonly objects: readonly KubeObject[];
+  /** Those of them that are new. They show whether a removal is a rename. */
+  readonly added?: readonly KubeObject[];
+}
+
+/** A hazard as a rule returns it. */
+export type Hazard = Omit<ObjectHazard, 'object'>;
+
+type UpdateRule = (before: KubeObject, after: KubeObject, cluster: HazardContext) => Hazard[];
+type RemovalRule = (object: KubeObject, cluster: HazardContext) => Hazard[];
+
+const UPDATE_RULES: readonly UpdateRule[] = [
+  immutableFields,
+  oneWayChanges,
+  refusedUpdates,
+  lossOnUpdate,
+  outagesOnUpdate,
+];
+const REMOVAL_RULES: readonly RemovalRule[] = [lossOnRemoval, outagesOnRemoval];
 
 /** The hazards of changing, adding (no `before`) or removing (no `after`) one object. */
 export function findHazards(
@@ -16,21 +49,10 @@ export function findHazards(
   after: KubeObject | undefined,
   cluster: HazardContext,
 ): ObjectHazard[] {
-  if (before === undefined) return [];
-  const findings = after === undefined ? ofRemoval(before, cluster) : ofUpdate(before, after, cluster);
-  return findings.map(({ type, ...rest }) => ({ type, object: objectName(before), ...rest }));
-}
-
-function ofRemoval(object: KubeObject, cluster: HazardContext): Finding[] {
-  return isProtectedFromPruning(object) ? [] : [...lossOnRemoval(object), ...outagesOnRemoval(object, cluster)];
-}
-
-function ofUpdate(before: KubeObject, after: KubeObject, cluster: HazardContext): Finding[] {
-  return [
-    ...immutableFields(before, after, cluster),
-    ...oneWayChanges(before, after, cluster),
-    ...refusedUpdates(before, after),
-    ...lossOnUpdate(before, after),
-    ...outagesOnUpdate(before, after, cluster),
-  ];
+  if (before === undefined || (after === undefined && isProtectedFromPruning(before))) return [];
+  const hazards =
+    after === undefined
+      ? REMOVAL_RULES.flatMap((rule) => rule(before, cluster))
+      : UPDATE_RULES.flatMap((rule) => rule(before, after, cluster));
+  return hazards.map(({ type, ...rest }) => ({ type, object: objectName(before), ...rest }));
 }

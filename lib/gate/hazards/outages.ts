@@ -1,35 +1,35 @@
 import { valueAt } from '../../core/data';
 import { listSome } from '../../core/text';
 import { groupKindOf, type KubeObject, objectName } from '../../kubernetes/objects';
-import { indexOf } from './cluster-index';
-import { specOf } from './difference';
-import { type Finding, type HazardContext, outage } from './model';
-import { needsOf } from './needs';
-import { entriesOf } from './one-way-changes';
-import { keptAccount, restartsPods } from './restarts';
-import { serviceOutages, strandedServices } from './traffic';
+import { indexOf, needsOf } from './cluster-index';
+import { differenceAt, mapAt, mapsAt, specOf } from './difference';
+import { entriesOf } from './immutable-fields';
+import type { Hazard, HazardContext } from './index';
+import { outage, serviceOutages, servicesLeftWithoutPods } from './traffic';
 
+const TEMPLATE = ['spec', 'template'];
+const POD = [...TEMPLATE, 'spec'];
 const SCALED = new Set(['Deployment.apps', 'StatefulSet.apps', 'ReplicaSet.apps', 'ReplicationController']);
 const SERVING = new Set([...SCALED, 'DaemonSet.apps', 'Service']);
 const NEEDED = new Set(['ConfigMap', 'Secret', 'ServiceAccount', 'PersistentVolumeClaim', 'Service']);
 
 /** Updates that the server accepts, and that take something down. */
-export function outagesOnUpdate(before: KubeObject, after: KubeObject, cluster: HazardContext): Finding[] {
+export function outagesOnUpdate(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
   const kind = groupKindOf(after);
   if (kind === 'Service') return serviceOutages(before, after, cluster);
   if (kind === 'ConfigMap' || kind === 'Secret') return lostKeys(before, after, cluster);
-  const findings = strandedServices(before, after, cluster);
-  if (SERVING.has(kind)) findings.push(...lostAccount(before, after, cluster));
-  if (SCALED.has(kind)) findings.push(...lostReplicas(before, after));
+  const hazards = servicesLeftWithoutPods(before, after, cluster);
+  if (SERVING.has(kind)) hazards.push(...lostAccount(before, after, cluster));
+  if (SCALED.has(kind)) hazards.push(...lostReplicas(before, after));
   if (valueAt(after, ['spec', 'strategy', 'type']) === 'Recreate' && restartsPods(before, after)) {
     const message = 'with Recreate, every pod stops before a new one starts';
-    findings.push(outage('spec.strategy', message, 'Sync at a quiet time, or use RollingUpdate.'));
+    hazards.push(outage('spec.strategy', message, 'Sync at a quiet time, or use RollingUpdate.'));
   }
-  return findings;
+  return hazards;
 }
 
 /** What stops working when an object is deleted. An instance that goes as a whole is the deletion guard's concern. */
-export function outagesOnRemoval(object: KubeObject, cluster: HazardContext): Finding[] {
+export function outagesOnRemoval(object: KubeObject, cluster: HazardContext): Hazard[] {
   const kind = groupKindOf(object);
   const index = indexOf(cluster);
   const users = NEEDED.has(kind) ? index.usersOf(object) : [];
@@ -46,11 +46,11 @@ export function outagesOnRemoval(object: KubeObject, cluster: HazardContext): Fi
   if (kind === 'Service' && specOf(object).type === 'LoadBalancer') {
     return [outage(undefined, 'the load balancer is deleted, and its address is released', 'Move its clients first.')];
   }
-  return strandedServices(object, undefined, cluster);
+  return servicesLeftWithoutPods(object, undefined, cluster);
 }
 
 /** A dropped `serviceAccountName` whose account is not in the output any more. */
-function lostAccount(before: KubeObject, after: KubeObject, cluster: HazardContext): Finding[] {
+function lostAccount(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
   const name = keptAccount(before, after);
   if (name === undefined || name === 'default') return [];
   if (indexOf(cluster).find('ServiceAccount', after.metadata.namespace, name)) return [];
@@ -64,7 +64,7 @@ function isSuccessor(candidate: KubeObject, removed: KubeObject, { added }: Haza
   return isAlike && (added?.includes(candidate) ?? true);
 }
 
-function lostReplicas(before: KubeObject, after: KubeObject): Finding[] {
+function lostReplicas(before: KubeObject, after: KubeObject): Hazard[] {
   const [was, is] = [specOf(before).replicas, specOf(after).replicas ?? undefined];
   if (is === 0 && was !== 0) {
     return [
@@ -78,7 +78,7 @@ function lostReplicas(before: KubeObject, after: KubeObject): Finding[] {
   return [outage('spec.replicas', message, hint)];
 }
 
-function lostKeys(before: KubeObject, after: KubeObject, cluster: HazardContext): Finding[] {
+function lostKeys(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
   const kept = entriesOf(after);
   const lost: unknown[] = Object.keys(entriesOf(before)).filter((key) => !Object.hasOwn(kept, key));
   if (lost.length === 0) return [];
@@ -95,4 +95,41 @@ function lostKeys(before: KubeObject, after: KubeObject, cluster: HazardContext)
 
 function stillUsedBy(users: readonly KubeObject[]): string {
   return `${listSome(users.map(objectName), 3)} still ${users.length === 1 ? 'needs' : 'need'} it`;
+}
+
+/** Whether applying the change replaces running pods. Jobs, CronJobs and ReplicaSets leave theirs alone. */
+export function restartsPods(before: KubeObject | undefined, after: KubeObject | undefined): boolean {
+  if (before === undefined || after === undefined) return false;
+  const kind = groupKindOf(after);
+  if (kind === 'Pod') return imagesOf(before) !== imagesOf(after);
+  if (kind !== 'Deployment.apps' && kind !== 'StatefulSet.apps' && kind !== 'DaemonSet.apps') return false;
+  return rollsOut(before, after) && differenceAt(before, withKeptAccount(before, after), TEMPLATE) !== undefined;
+}
+
+/** The account that pods go on using although the field is dropped: the server has copied it to `serviceAccount`. */
+function keptAccount(before: KubeObject, after: KubeObject): string | undefined {
+  const [was, is] = [mapAt(before, POD), mapAt(after, POD)];
+  if (is.serviceAccountName || is.serviceAccount || was.serviceAccount) return undefined;
+  return typeof was.serviceAccountName === 'string' ? was.serviceAccountName || undefined : undefined;
+}
+
+function withKeptAccount(before: KubeObject, after: KubeObject): KubeObject {
+  const serviceAccountName = keptAccount(before, after);
+  if (serviceAccountName === undefined) return after;
+  const template = { ...mapAt(after, TEMPLATE), spec: { ...mapAt(after, POD), serviceAccountName } };
+  return { ...after, spec: { template } };
+}
+
+function rollsOut(before: KubeObject, after: KubeObject): boolean {
+  const { paused, replicas, updateStrategy } = specOf(after);
+  if (paused === true || replicas === 0 || specOf(before).replicas === 0) return false;
+  const partition = valueAt(updateStrategy, ['rollingUpdate', 'partition']);
+  if (typeof partition === 'number' && typeof replicas === 'number' && partition >= replicas) return false;
+  return valueAt(updateStrategy, ['type']) !== 'OnDelete';
+}
+
+function imagesOf(pod: KubeObject): string {
+  return mapsAt(pod, ['spec', 'containers'])
+    .map(({ image }) => image)
+    .join(' ');
 }

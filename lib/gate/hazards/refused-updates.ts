@@ -2,10 +2,10 @@ import { formatPath, isMap, valueAt } from '../../core/data';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
 import { podOf } from '../../kubernetes/pod-template';
 import { mapAt, mapsAt, specOf } from './difference';
-import type { Finding } from './model';
+import type { Hazard } from './index';
 
-/** Valid objects that clash with what the server filled in earlier: an apply removes only the fields that it set. */
-export function refusedUpdates(before: KubeObject, after: KubeObject): Finding[] {
+/** Valid objects that conflict with defaults that the server filled in earlier. An apply removes only fields that it set. */
+export function refusedUpdates(before: KubeObject, after: KubeObject): Hazard[] {
   switch (groupKindOf(after)) {
     case 'Deployment.apps':
       return [...toRecreate(before, after), ...filledVolumes(before, after)];
@@ -26,29 +26,29 @@ export function refusedUpdates(before: KubeObject, after: KubeObject): Finding[]
   }
 }
 
-function refused(field: string, message: string, hint: string): Finding[] {
+function refused(field: string, message: string, hint: string): Hazard[] {
   return [{ type: 'refused-update', field, message, hint }];
 }
 
-function toRecreate(before: KubeObject, after: KubeObject): Finding[] {
+function toRecreate(before: KubeObject, after: KubeObject): Hazard[] {
   if (valueAt(after, ['spec', 'strategy', 'type']) !== 'Recreate') return [];
   const { type } = mapAt(before, ['spec', 'strategy']);
   if (type === 'Recreate' || setsRollingUpdate(before, 'strategy')) return [];
   return refused(
     'spec.strategy',
     'the server refuses Recreate beside the rollingUpdate settings that it filled in',
-    'First sync a change that spells out rollingUpdate, with maxSurge and maxUnavailable at 25%. Then switch.',
+    'First sync a change that sets rollingUpdate, with maxSurge and maxUnavailable at 25%. Then switch.',
   );
 }
 
-function toOnDelete(before: KubeObject, after: KubeObject): Finding[] {
+function toOnDelete(before: KubeObject, after: KubeObject): Hazard[] {
   if (valueAt(after, ['spec', 'updateStrategy', 'type']) !== 'OnDelete') return [];
   // The server fills in rollingUpdate only along with the type.
   if (valueAt(before, ['spec', 'updateStrategy', 'type']) || setsRollingUpdate(before, 'updateStrategy')) return [];
   return refused(
     'spec.updateStrategy',
     'the server refuses OnDelete beside the rollingUpdate settings that it filled in',
-    'First sync a change that spells out rollingUpdate, with partition 0. Then switch.',
+    'First sync a change that sets rollingUpdate, with partition 0. Then switch.',
   );
 }
 
@@ -56,7 +56,7 @@ function setsRollingUpdate(object: KubeObject, strategy: string): boolean {
   return isMap(valueAt(object, ['spec', strategy, 'rollingUpdate']));
 }
 
-function filledVolumes(before: KubeObject, after: KubeObject): Finding[] {
+function filledVolumes(before: KubeObject, after: KubeObject): Hazard[] {
   const pod = podOf(after);
   if (pod?.spec.volumes === undefined) return [];
   const path = [...pod.path, 'volumes'];
@@ -72,7 +72,7 @@ function filledVolumes(before: KubeObject, after: KubeObject): Finding[] {
   );
 }
 
-function exposedHeadless(before: KubeObject, after: KubeObject): Finding[] {
+function exposedHeadless(before: KubeObject, after: KubeObject): Hazard[] {
   const { type, clusterIP } = specOf(after);
   if (specOf(before).clusterIP !== 'None' || clusterIP || (type !== 'NodePort' && type !== 'LoadBalancer')) return [];
   return refused(
@@ -82,12 +82,12 @@ function exposedHeadless(before: KubeObject, after: KubeObject): Finding[] {
   );
 }
 
-function emptyParameters({ parameters }: KubeObject): Finding[] {
+function emptyParameters({ parameters }: KubeObject): Hazard[] {
   if (!isMap(parameters) || Object.keys(parameters).length > 0) return [];
   return refused('parameters', 'the server stores no empty map, so it takes this one for a change', 'Leave it out.');
 }
 
-function storedVersion(before: KubeObject, after: KubeObject): Finding[] {
+function storedVersion(before: KubeObject, after: KubeObject): Hazard[] {
   const stored = mapsAt(before, ['spec', 'versions']).find(({ storage }) => storage === true)?.name;
   if (stored === undefined || mapsAt(after, ['spec', 'versions']).some(({ name }) => name === stored)) return [];
   return refused(

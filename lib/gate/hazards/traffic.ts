@@ -1,28 +1,35 @@
 import { type DataMap, formatPath } from '../../core/data';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
 import { podOf } from '../../kubernetes/pod-template';
-import { indexOf, selectorOf } from './cluster-index';
+import { indexOf, needsOf, selectorOf } from './cluster-index';
 import { differenceAt, mapsAt, specOf } from './difference';
-import { type Finding, type HazardContext, outage } from './model';
-import { needsOf } from './needs';
+import type { Hazard, HazardContext } from './index';
 
 const PORTS = ['spec', 'ports'];
 const MATCH_LABELS = "Keep the Service's selector and the pods' labels in step.";
 const MATCH_PORTS = "Keep the Service's targetPort and the container's port in step.";
-const MOVE_CLIENTS = 'Add the new way in beside the old one, move the clients, then remove the old one.';
+const MOVE_CLIENTS = 'Add the new entry point beside the old one, move the clients, then remove the old one.';
+
+export function outage(field: string | undefined, message: string, hint: string): Hazard {
+  return { type: 'outage', ...(field !== undefined && { field }), message, hint };
+}
 
 /** Changes to a Service that cut its clients off. */
-export function serviceOutages(before: KubeObject, after: KubeObject, cluster: HazardContext): Finding[] {
+export function serviceOutages(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
   if (differenceAt(before, after, ['spec']) === undefined) return [];
   return [
     ...lostPods(before, after, cluster),
     ...lostIngresses(before, after, cluster),
-    ...lostEntrances(before, after),
+    ...lostExternalAccess(before, after),
   ];
 }
 
 /** Changes to a workload's pods, or its removal, that leave a Service with nothing behind it. */
-export function strandedServices(before: KubeObject, after: KubeObject | undefined, cluster: HazardContext): Finding[] {
+export function servicesLeftWithoutPods(
+  before: KubeObject,
+  after: KubeObject | undefined,
+  cluster: HazardContext,
+): Hazard[] {
   const pod = podOf(before)?.path;
   if (pod === undefined) return [];
   const labels = [...pod.slice(0, -1), 'metadata', 'labels'];
@@ -44,7 +51,7 @@ export function strandedServices(before: KubeObject, after: KubeObject | undefin
   });
 }
 
-function lostPods(before: KubeObject, after: KubeObject, cluster: HazardContext): Finding[] {
+function lostPods(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
   const index = indexOf(cluster);
   const workloads = index.workloadsOf(after);
   if (workloads.length === 0) {
@@ -65,7 +72,7 @@ function lostPods(before: KubeObject, after: KubeObject, cluster: HazardContext)
   });
 }
 
-function lostIngresses(before: KubeObject, after: KubeObject, cluster: HazardContext): Finding[] {
+function lostIngresses(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
   const [was = [], is = []] = [before, after].map((it) => mapsAt(it, PORTS).flatMap(({ name, port }) => [name, port]));
   const lost = was.filter((port) => port !== undefined && !is.includes(port));
   if (lost.length === 0 || specOf(after).type === 'ExternalName') return [];
@@ -78,7 +85,7 @@ function lostIngresses(before: KubeObject, after: KubeObject, cluster: HazardCon
     });
 }
 
-function lostEntrances(before: KubeObject, after: KubeObject): Finding[] {
+function lostExternalAccess(before: KubeObject, after: KubeObject): Hazard[] {
   const [was, is] = [specOf(before).type, specOf(after).type];
   if (was === 'LoadBalancer' && is !== was) {
     return [outage('spec.type', 'the load balancer is deleted, and its address is released', MOVE_CLIENTS)];

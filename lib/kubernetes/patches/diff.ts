@@ -1,23 +1,22 @@
+import { isDeepStrictEqual } from 'node:util';
 import { type DataMap, type FieldPath, isMap, ownValue, setOwn, valueAt } from '../../core/data';
 import { FleetError } from '../../core/errors';
 import { mergeKeysOf } from '../merge-keys';
 import type { KubeObject } from '../objects';
-import { interleave } from './list-order';
 import type { JsonPatchOperation, Patch } from './patch';
-import { isSame } from './patch-data';
-import { applyStrategicMerge } from './strategic-merge';
+import { applyStrategicMerge, interleave } from './strategic-merge';
 
-/** The patch that turns one object into another: a merge patch, which outlives edits to the template, if that is exact. */
+/** The patch that turns one object into another: a merge patch if one is exact, since it survives edits to the template. */
 export function patchBetween(object: KubeObject, goal: KubeObject): Patch['patch'] {
   const isRenamed = object.apiVersion !== goal.apiVersion || object.metadata.name !== goal.metadata.name;
   return (isRenamed ? undefined : exactMerge(object, goal)) ?? operations(object, goal, '');
 }
 
-/** Undefined where no merge patch says it: a `null` that stays, a key that reads as a directive, items that share a key. */
+/** Undefined if no merge patch can express the change: a `null` that stays, a key that reads as a directive, items that share a key. */
 function exactMerge(object: KubeObject, goal: KubeObject): DataMap | undefined {
   const patch = mergeOfMaps(object, object, goal, []);
   try {
-    return isSame(applyStrategicMerge(object, patch, 'patch'), goal) ? patch : undefined;
+    return isDeepStrictEqual(applyStrategicMerge(object, patch, 'patch'), goal) ? patch : undefined;
   } catch (thrown) {
     if (FleetError.isFleetError(thrown)) return undefined;
     throw thrown;
@@ -28,7 +27,7 @@ function mergeOfMaps(object: KubeObject, old: DataMap, goal: DataMap, path: Fiel
   const patch: DataMap = {};
   for (const [key, value] of Object.entries(goal)) {
     const before = ownValue(old, key);
-    if (isSame(before, value)) continue;
+    if (isDeepStrictEqual(before, value)) continue;
     const at = [...path, key];
     const isMerged = Array.isArray(before) && Array.isArray(value) && mergeKeysOf(object, at) !== undefined;
     if (isMerged) Object.assign(patch, mergeOfLists(object, before, value, at));
@@ -50,7 +49,7 @@ function mergeOfLists(object: KubeObject, old: unknown[], goal: unknown[], path:
   const changes = goal.flatMap((item) => {
     const before = old.find((other) => id(other) === id(item));
     if (before === undefined) return [item];
-    return isSame(before, item) ? [] : [{ ...stub(item), ...mergeOfMaps(object, before, item, path) }];
+    return isDeepStrictEqual(before, item) ? [] : [{ ...stub(item), ...mergeOfMaps(object, before, item, path) }];
   });
   const order = goal.map(id);
   const deletions = old
@@ -60,12 +59,12 @@ function mergeOfLists(object: KubeObject, old: unknown[], goal: unknown[], path:
   const merged = field === 'env' ? [...new Set([...kept, ...order])] : interleave(kept, changes.map(id));
   return {
     ...(changes.length + deletions.length > 0 && { [field]: [...deletions, ...changes] }),
-    ...(!isSame(merged, order) && { [`$setElementOrder/${field}`]: goal.map(stub) }),
+    ...(!isDeepStrictEqual(merged, order) && { [`$setElementOrder/${field}`]: goal.map(stub) }),
   };
 }
 
 function operations(old: unknown, goal: unknown, path: string): JsonPatchOperation[] {
-  if (isSame(old, goal)) return [];
+  if (isDeepStrictEqual(old, goal)) return [];
   if (goal === undefined) return [{ op: 'remove', path }];
   if (old === undefined) return [{ op: 'add', path, value: goal }];
   if (isMap(old) && isMap(goal)) {
@@ -78,7 +77,7 @@ function operations(old: unknown, goal: unknown, path: string): JsonPatchOperati
     !Array.isArray(old) ||
     !Array.isArray(goal) ||
     names(old).includes(undefined) ||
-    !isSame(names(old), names(goal))
+    !isDeepStrictEqual(names(old), names(goal))
   ) {
     return [{ op: 'replace', path, value: goal }];
   }

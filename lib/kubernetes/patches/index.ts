@@ -1,11 +1,12 @@
 import { type DataMap, type FieldPath, formatPath, valueAt } from '../../core/data';
 import { FleetError, fail, failOnErrors } from '../../core/errors';
+import { Field } from '../../core/field';
 import { error, type Problem } from '../../core/problem';
+import { checkSettings } from '../../core/settings';
 import { listSome, quote } from '../../core/text';
 import { type KubeObject, objectName } from '../objects';
 import { applyJsonPatch } from './json-patch';
-import type { Patch, PatchTarget } from './patch';
-import { checkPatchShape } from './patch-shape';
+import { type Patch, type PatchTarget, patchSchema } from './patch';
 import { applyStrategicMerge } from './strategic-merge';
 
 const IDENTITY: readonly FieldPath[] = [['apiVersion'], ['kind'], ['metadata', 'name']];
@@ -19,9 +20,7 @@ export function applyPatches(objects: KubeObject[], patches: readonly Patch[]): 
   const problems: Problem[] = [];
   for (const [position, entry] of patches.entries()) {
     const field = `patches[${position}]`;
-    const faults = checkPatchShape(entry, field);
-    problems.push(...faults);
-    if (faults.length > 0) continue;
+    if (!checkSettings(patchSchema, entry, Field.into(problems).at('patches').at(position))) continue;
     if (!results.some((object) => isTarget(object, entry.target))) problems.push(noMatch(results, entry.target, field));
     for (const [index, object] of results.entries()) {
       if (object === undefined || !isTarget(object, entry.target)) continue;

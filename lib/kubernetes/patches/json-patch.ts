@@ -1,9 +1,8 @@
 import { canonicalJson } from '../../core/canonical-json';
-import { type DataMap, formatPath, isMap, setOwn, valueAt } from '../../core/data';
+import { copyData, type DataMap, formatPath, isMap, setOwn, valueAt } from '../../core/data';
 import { fail } from '../../core/errors';
 import { quote, suggest } from '../../core/text';
 import type { JsonPatchOperation } from './patch';
-import { copyData } from './patch-data';
 
 /** A place that a pointer names: a key of a map, or an index of a list. */
 interface Slot {
@@ -11,7 +10,10 @@ interface Slot {
   readonly key: string;
 }
 
-/** Applies well-formed RFC 6902 operations to a copy. A fault's `field` starts with `field`, the patch's own. */
+/**
+ * Applies valid RFC 6902 operations to a copy. `field` is the path of the patch, for problems. fast-json-patch is not
+ * used because it reads some bad indexes as 0, and its errors print the whole object, which may be a Secret.
+ */
 export function applyJsonPatch(object: unknown, operations: readonly JsonPatchOperation[], field: string): unknown {
   // The holder makes the whole object, which the empty pointer names, a slot like any other.
   const holder: DataMap = { object: copyData(object) };

@@ -1,10 +1,8 @@
-import { type DataMap, type FieldPath, formatPath, isMap, ownValue, setOwn } from '../../core/data';
+import { copyData, type DataMap, type FieldPath, formatPath, isMap, ownValue, setOwn } from '../../core/data';
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
 import { mergeKeysOf } from '../merge-keys';
 import type { KubeObject } from '../objects';
-import { interleave, orderVariables } from './list-order';
-import { copyData } from './patch-data';
 
 const DIRECTIVE = /^\$(?:patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiveList\/)/;
 const LIST_DIRECTIVE = /^\$(setElementOrder|deleteFromPrimitiveList)\/(.+)$/;
@@ -96,7 +94,7 @@ class Merger {
   }
 }
 
-/** The item that a patch's item stands for. A port with no protocol is TCP, and a patch may leave the protocol out. */
+/** The item that a patch's item refers to. A port with no protocol is TCP, and a patch may leave the protocol out. */
 function findItem(list: readonly unknown[], wanted: unknown, [key, second]: readonly string[]): unknown {
   if (key === undefined || !isMap(wanted)) return list.find((item) => item === wanted);
   const candidates = list.filter(isMap).filter((item) => item[key] === wanted[key]);
@@ -109,4 +107,42 @@ function findItem(list: readonly unknown[], wanted: unknown, [key, second]: read
 function hasDirective(value: unknown): boolean {
   if (Array.isArray(value)) return value.some(hasDirective);
   return isMap(value) && Object.entries(value).some(([key, child]) => DIRECTIVE.test(key) || hasDirective(child));
+}
+
+/**
+ * The order that kubectl gives a merged list. Items that the patch names come in the patch's order. Another goes
+ * before one of those only if the old list had it so; a new item therefore goes as early as it can.
+ */
+export function interleave<T>(old: readonly T[], named: readonly T[]): T[] {
+  const others = old.filter((item) => !named.includes(item));
+  const ordered: T[] = [];
+  for (const item of named) {
+    while (others.length > 0 && old.indexOf(others[0] as T) < old.indexOf(item)) ordered.push(others.shift() as T);
+    ordered.push(item);
+  }
+  return [...ordered, ...others];
+}
+
+/**
+ * The order for `env`, where kubectl's would put a new variable before the ones it uses. Old variables keep their
+ * places and new ones follow, except that whatever a patched variable uses is moved in front of it.
+ */
+function orderVariables(old: readonly DataMap[], named: readonly DataMap[]): DataMap[] {
+  const all = [...new Set([...old, ...named])];
+  const seen = new Set<DataMap>();
+  const ordered: DataMap[] = [];
+  const place = (variable: DataMap): void => {
+    if (seen.has(variable)) return;
+    seen.add(variable);
+    // In a variable that the patch does not change, a reference to a later one was not expanded, and must stay that way.
+    const visible = named.includes(variable) ? all : all.slice(0, all.indexOf(variable));
+    const text = typeof variable.value === 'string' ? variable.value : '';
+    for (const [, name] of text.matchAll(/\$\$|\$\(([^)]+)\)/g)) {
+      const used = visible.find((other) => other.name === name);
+      if (used !== undefined) place(used);
+    }
+    ordered.push(variable);
+  };
+  all.forEach(place);
+  return ordered;
 }

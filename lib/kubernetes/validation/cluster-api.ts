@@ -1,21 +1,19 @@
 import { formatPath, valueAt } from '../../core/data';
+import type { FieldProblem } from '../../core/field';
 import { groupKindOf, groupOf, type KubeObject } from '../objects';
-import { type Fault, Field, type Rule } from './field';
-import { KIND_RULES } from './rules/kinds';
+import { checkCustomResource } from './custom';
+import { KIND_RULES } from './kinds';
+import { collect, type Rule } from './rule';
 import { checkMetadata } from './rules/metadata';
-import { WORKLOAD_RULES } from './rules/workloads';
-import { asDecoded } from './schema/as-decoded';
-import { availabilityFault, isBuiltInGroup } from './schema/availability';
-import { NEWEST_MINOR } from './schema/format';
-import { nearestMinor, strictnessFor } from './schema/strictness';
-import { builtInType, metadataType, type Type } from './schema/types';
-import { type Strictness, Walk } from './schema/walk';
+import { builtInType, metadataType, NEWEST_MINOR, type Type } from './schema/types';
+import { availabilityProblem, isBuiltInGroup, nearestMinor, strictnessFor } from './schema/versions';
+import { asDecoded, type Strictness, Walk } from './schema/walk';
 
 /** How the objects of one kind and API version are checked. */
 interface KindChecks {
   readonly known: boolean;
   readonly strictness: Strictness;
-  readonly availability?: Fault;
+  readonly availability?: FieldProblem;
   readonly type?: Type;
   readonly rule?: Rule;
   readonly crd?: KubeObject;
@@ -29,7 +27,7 @@ export class ClusterApi {
   readonly minor: number;
   private readonly kinds = new Map<string, Map<string, KindChecks>>();
 
-  /** `version` is such as `1.33` or `v1.33.4`. Of two CRDs for one kind, the later counts. */
+  /** `version` is such as `1.33` or `v1.33.4`. Of two CRDs for one kind, the later one is used. */
   constructor(
     version: string | undefined,
     readonly crds: readonly KubeObject[],
@@ -42,30 +40,28 @@ export class ClusterApi {
     return this.checksOf(object).known;
   }
 
-  /** Leaves the object as it is. */
-  check(object: KubeObject): Fault[] {
+  /** Does not change the object. */
+  check(object: KubeObject): FieldProblem[] {
     const { strictness, availability, type, rule, crd } = this.checksOf(object);
-    const faults: Fault[] = availability ? [availability] : [];
-    const walk = new Walk(faults, strictness, object.kind === 'Secret');
+    const problems: FieldProblem[] = availability ? [availability] : [];
+    const walk = new Walk(problems, strictness, object.kind === 'Secret');
     const metadata = type ? undefined : metadataType(nearestMinor(this.minor));
     if (metadata) walk.child('metadata', object.metadata, metadata);
     else walk.value(object, type as Type);
-    if (crd) {
-      const { checkCustomResource } = require('./custom/custom-kind') as typeof import('./custom/custom-kind');
-      checkCustomResource(object, crd, faults, this.minor);
-    }
-    if (!walk.fits) return faults;
+    if (crd)
+      for (const problem of collect(this, (root) => checkCustomResource(object, crd, root))) problems.push(problem);
+    if (!walk.fits) return problems;
 
-    let clean = object;
+    let decoded = object;
     if (walk.needsDecoding || object.metadata === undefined) {
       const copy = type ? asDecoded(object, type) : { ...object, metadata: asDecoded(object.metadata, metadata) };
-      clean = { metadata: {}, ...(copy as object) } as KubeObject;
+      decoded = { metadata: {}, ...(copy as object) } as KubeObject;
     }
-    const broken: Fault[] = [];
-    const root = Field.root(broken, this.minor);
-    checkMetadata(clean, root);
-    rule?.(clean as never, root);
-    return broken.length === 0 ? faults : merge(faults, broken);
+    const ofRules = collect(this, (root) => {
+      checkMetadata(decoded, root);
+      rule?.(decoded as never, root);
+    });
+    return ofRules.length === 0 ? problems : merge(problems, ofRules);
   }
 
   private checksOf({ apiVersion, kind }: KubeObject): KindChecks {
@@ -91,13 +87,13 @@ function builtInChecks(apiVersion: string, kind: string, minor: number): KindChe
   if (checks === undefined) {
     const type = builtInType(apiVersion, kind, nearestMinor(minor));
     const known = type !== undefined || isBuiltInGroup(apiVersion);
-    const groupKind = groupKindOf({ apiVersion, kind });
+
     checks = {
       known,
       strictness: strictnessFor(apiVersion, kind, minor),
-      availability: known ? availabilityFault(apiVersion, kind, minor) : undefined,
+      availability: known ? availabilityProblem(apiVersion, kind, minor) : undefined,
       type,
-      rule: type && (WORKLOAD_RULES[groupKind] ?? KIND_RULES[groupKind]),
+      rule: type && KIND_RULES[groupKindOf({ apiVersion, kind })],
     };
     builtIns.set(key, checks);
   }
@@ -108,11 +104,11 @@ function defines(crd: KubeObject, group: string, kind: string): boolean {
   return valueAt(crd, ['spec', 'group']) === group && valueAt(crd, ['spec', 'names', 'kind']) === kind;
 }
 
-/** Where the schema and a rule find the same fault with a field, the rule's message is enough: it knows more. */
-function merge(ofSchema: readonly Fault[], ofRules: readonly Fault[]): Fault[] {
-  const samePlace = (a: Fault, b: Fault): boolean => formatPath(a.path) === formatPath(b.path);
+/** Where the schema and a rule both report a field, only the rule's message is kept, since it is more specific. */
+function merge(ofSchema: readonly FieldProblem[], ofRules: readonly FieldProblem[]): FieldProblem[] {
+  const samePlace = (a: FieldProblem, b: FieldProblem): boolean => formatPath(a.path) === formatPath(b.path);
   const kept = ofSchema.filter(
-    (fault) => !ofRules.some((it) => samePlace(it, fault) && it.severity === fault.severity),
+    (problem) => !ofRules.some((it) => samePlace(it, problem) && it.severity === problem.severity),
   );
   return [...kept, ...ofRules];
 }

@@ -24,5 +24,5 @@ export function errorsOf(object: KubeObject, version = '1.34'): string[] {
   return new ClusterApi(version, [])
     .check(object)
     .filter(({ severity }) => severity === 'error')
-    .map((fault) => `${formatPath(fault.path)}: ${fault.message}`);
+    .map((problem) => `${formatPath(problem.path)}: ${problem.message}`);
 }

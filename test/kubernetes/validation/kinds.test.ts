@@ -4,11 +4,11 @@ import { object } from './cases/variants';
 
 test("no message shows a Secret's value", () => {
   const stringData = { '.dockerconfigjson': 'hunter2', 'bad key': 'hunter2' };
-  const faults = new ClusterApi('1.34', []).check(
+  const problems = new ClusterApi('1.34', []).check(
     object('v1', 'Secret', { type: 'kubernetes.io/dockerconfigjson', stringData }),
   );
-  expect(faults).toHaveLength(2);
-  expect(JSON.stringify(faults)).not.toContain('hunter2');
+  expect(problems).toHaveLength(2);
+  expect(JSON.stringify(problems)).not.toContain('hunter2');
 });
 
 test('a rule holds from the version that brought it', () => {

@@ -29,7 +29,7 @@ test("a StatefulSet's faulty pod is a warning where the server accepts it", () =
 });
 
 test('a value written into an env name is not shown', () => {
-  const faults = faultsOf(withContainer({ env: [{ name: 'TOKEN=hunter2' }] }), '1.34');
-  expect(faults).toHaveLength(1);
-  expect(JSON.stringify(faults)).not.toContain('hunter2');
+  const problems = faultsOf(withContainer({ env: [{ name: 'TOKEN=hunter2' }] }), '1.34');
+  expect(problems).toHaveLength(1);
+  expect(JSON.stringify(problems)).not.toContain('hunter2');
 });

@@ -1,7 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '../../../kubernetes/objects';
 import { patchBetween } from '../../../kubernetes/patches/diff';
 import type { Patch, PatchTarget } from '../../../kubernetes/patches/patch';
-import { isSame } from '../../../kubernetes/patches/patch-data';
 import type { Pairing } from './align';
 import type { Objects } from './model';
 
@@ -24,7 +24,7 @@ export function patchesBetween(rendered: Objects, wanted: Objects, pairing: Pair
     const { apiVersion, metadata } = object;
     for (const step of [{ ...goal, apiVersion, metadata: { ...goal.metadata, name: metadata.name } }, goal]) {
       const before = current[index] as KubeObject;
-      if (!isSame(before, step)) add(patchBetween(before, step), step);
+      if (!isDeepStrictEqual(before, step)) add(patchBetween(before, step), step);
     }
   }
   return patches;

@@ -1,5 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
 import { append, type FieldPath, isMap, valueAt } from '../../../core/data';
-import { isSame } from '../../../kubernetes/patches/patch-data';
 import { Counterparts } from './align';
 import type { Objects } from './model';
 import { type Settings, withSetting } from './settings';
@@ -34,7 +34,7 @@ export function findPlaces(slots: readonly Slot[], settings: Settings, objects: 
       : changesWith(slot, value, objects, renderWith);
     for (const [path, found] of nodes) {
       const isInText = typeof value !== 'object' && typeof found === 'string' && found.includes(String(value));
-      if (isSame(found, value) && follows(path)) wholes.push({ path, slot });
+      if (isDeepStrictEqual(found, value) && follows(path)) wholes.push({ path, slot });
       else if (isInText && follows(path)) append(inTexts, path, slot);
     }
     if (typeof value !== 'object' || wholes.some((whole) => whole.slot === slot)) continue;
@@ -58,11 +58,11 @@ function changesWith(
   objects: Objects,
   renderWith: (value: unknown) => Objects | undefined,
 ): (path: FieldPath) => boolean {
-  for (const other of [...slot.samples.filter((sample) => !isSame(sample, value)), undefined]) {
+  for (const other of [...slot.samples.filter((sample) => !isDeepStrictEqual(sample, value)), undefined]) {
     const rendered = renderWith(other);
     if (rendered === undefined) continue;
     const counterparts = new Counterparts(objects, rendered);
-    return (path) => !isSame(counterparts.at(path), valueAt(objects, path));
+    return (path) => !isDeepStrictEqual(counterparts.at(path), valueAt(objects, path));
   }
   return () => true;
 }

@@ -1,5 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isMap } from '../../../core/data';
-import { isSame } from '../../../kubernetes/patches/patch-data';
 import type { Original } from '../model';
 import { distance, sizeOf } from './align';
 import type { ExistingTemplate, Objects } from './model';
@@ -55,7 +55,7 @@ export class Search {
       const from = best;
       const moves = this.survey.slots.flatMap((slot) =>
         alternatives(slot, readings.get(slot) ?? [], shown.get(slot)?.[0])
-          .filter((value) => !isSame(value, from.settings.get(slot.id)))
+          .filter((value) => !isDeepStrictEqual(value, from.settings.get(slot.id)))
           .map((value) => ({ slot, value, alone: this.attempt(original, withValue(from.settings, slot, value)) })),
       );
       for (const { slot, value, alone } of moves

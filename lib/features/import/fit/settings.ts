@@ -1,5 +1,4 @@
-import { type DataMap, isMap, ownValue, setOwn } from '../../../core/data';
-import { copyData } from '../../../kubernetes/patches/patch-data';
+import { copyData, type DataMap, isMap, ownValue, setOwn } from '../../../core/data';
 import type { ImportedEntry } from '../model';
 
 /** The parts of an entry, each under the id of its path, such as `['namespace']` or `['values', 'image', 'tag']`. */

@@ -1,3 +1,4 @@
+import type { RE2JS } from 're2js';
 import { type DataMap, isMap, ownValue, setOwn } from '../../../core/data';
 
 /** The part of OpenAPI that a CRD may use. */
@@ -54,4 +55,25 @@ export function withDefaults(given: unknown, schema: CrdSchema | undefined): unk
     if (!Object.hasOwn(value, key)) fill(key, undefined, schemaAt(schema, key));
   }
   return copy;
+}
+
+export const PATTERN_HINT =
+  "Write the CRD's pattern in Go's syntax (RE2), which has no look-around or back-references.";
+
+const patterns = new Map<string, RE2JS | Error>();
+
+/** A `pattern` as the server compiles it, or the reason why it cannot. */
+export function goPattern(pattern: string): RE2JS | Error {
+  let compiled = patterns.get(pattern);
+  if (compiled === undefined) {
+    const { RE2JS, RE2JSSyntaxException } = require('re2js') as typeof import('re2js');
+    try {
+      compiled = RE2JS.compile(pattern);
+    } catch (thrown) {
+      if (!(thrown instanceof RE2JSSyntaxException)) throw thrown;
+      compiled = new Error(thrown.getDescription());
+    }
+    patterns.set(pattern, compiled);
+  }
+  return compiled;
 }

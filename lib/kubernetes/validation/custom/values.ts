@@ -1,21 +1,39 @@
 import { canonicalJson } from '../../../core/canonical-json';
 import { type DataMap, isMap, ownValue } from '../../../core/data';
+import type { FieldProblem } from '../../../core/field';
 import { count, quote, suggest } from '../../../core/text';
-import { type Fault, Field } from '../field';
-import { shown } from '../schema/scalars';
-import { type CrdSchema, schemaAt } from './crd-schema';
-import { FORMATS } from './formats';
-import { goPattern } from './go-pattern';
+import { collect, type Field } from '../rule';
+import { CIDR, IP } from '../rules/addresses';
+import { isBase64, isDate, shown } from '../schema/scalars';
+import { type CrdSchema, goPattern, PATTERN_HINT, schemaAt } from './crd-schema';
+
+const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
+const CLOCK = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$/;
+
+/** Tests of the common formats, each with an example. They accept all that the server does, and a little more. */
+const FORMATS: ReadonlyMap<string, readonly [test: (text: string) => boolean, example: string]> = new Map([
+  ['byte', [isBase64, 'aGk=']],
+  ['cidr', [CIDR.test, '10.0.0.0/8']],
+  ['date', [isDate, '2030-01-31']],
+  ['date-time', [isDateTime, '2030-01-31T12:00:00Z']],
+  ['datetime', [isDateTime, '2030-01-31T12:00:00Z']],
+  ['duration', [(text) => /^[+-]?0$|\d\.?\s*\p{L}/u.test(text), '1h30m']],
+  ['email', [(text) => /.@./.test(text), 'name@example.com']],
+  ['ipv4', [(text) => IP.test(text) && text.includes('.'), '10.0.0.1']],
+  ['ipv6', [(text) => IP.test(text) && text.includes(':'), 'fd00::1']],
+  ['uri', [(text) => /^(\/|\*$|[a-z][a-z\d+.-]*:)/i.test(text), 'https://example.com/path']],
+  ['uuid', [(text) => UUID.test(text), '123e4567-e89b-12d3-a456-426614174000']],
+]);
 
 /** The limits that a CRD sets on a value whose structure fits, and whose defaults are filled in. */
 export function checkValues(value: unknown, schema: CrdSchema, field: Field): void {
   if (value === null && (schema.type || schema['x-kubernetes-int-or-string']) && !schema.nullable) {
-    field.refuse('the CRD does not allow null here', 'Remove it: server-side apply does not drop a null.');
+    field.error('the CRD does not allow null here', 'Remove it: server-side apply does not drop a null.');
   }
   if (value === null || value === undefined) return;
   if (schema.enum?.length && !schema.enum.some((it) => it === value || canonicalJson(it) === canonicalJson(value))) {
     const words = schema.enum.map((it) => (typeof it === 'string' ? it : quote(it)));
-    field.refuse(`${shown(value)} is not a supported value`, suggest(typeof value === 'string' ? value : '', words));
+    field.error(`${shown(value)} is not a supported value`, suggest(typeof value === 'string' ? value : '', words));
   }
   if (typeof value === 'string') checkText(value, schema, field);
   else if (typeof value === 'number') checkNumber(value, schema, field);
@@ -26,23 +44,29 @@ export function checkValues(value: unknown, schema: CrdSchema, field: Field): vo
 
 function checkText(text: string, { minLength, maxLength, pattern, format }: CrdSchema, field: Field): void {
   if (minLength || maxLength !== undefined) checkSize([...text].length, minLength, maxLength, 'character', field);
-  if (pattern !== undefined && goPattern(pattern)?.test(text) === false) {
-    field.refuse(`${quote(text)} does not match the CRD's pattern`, `Make it match ${pattern}`);
-  }
+  if (typeof pattern === 'string') checkPattern(text, pattern, field);
   const [test, example] = FORMATS.get(format ?? '') ?? [];
-  if (test?.(text) === false) field.refuse(`this text is not in the format ${format}`, `Write it like "${example}".`);
+  if (test?.(text) === false) field.error(`this text is not in the format ${format}`, `Write it like "${example}".`);
+}
+
+function checkPattern(text: string, pattern: string, field: Field): void {
+  const compiled = goPattern(pattern);
+  if (compiled instanceof Error)
+    field.error(`the CRD's pattern ${quote(pattern)} is not valid: ${compiled.message}`, PATTERN_HINT);
+  else if (!compiled.test(text))
+    field.error(`${quote(text)} does not match the CRD's pattern`, `Make it match ${pattern}`);
 }
 
 function checkNumber(value: number, schema: CrdSchema, field: Field): void {
   const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
   if (value < minimum || (exclusiveMinimum && value === minimum)) {
-    field.refuse(`${value} is too small`, `Use ${exclusiveMinimum ? 'more than' : 'at least'} ${minimum}.`);
+    field.error(`${value} is too small`, `Use ${exclusiveMinimum ? 'more than' : 'at least'} ${minimum}.`);
   }
   if (value > maximum || (exclusiveMaximum && value === maximum)) {
-    field.refuse(`${value} is too large`, `Use ${exclusiveMaximum ? 'less than' : 'at most'} ${maximum}.`);
+    field.error(`${value} is too large`, `Use ${exclusiveMaximum ? 'less than' : 'at most'} ${maximum}.`);
   }
   if (multipleOf && Math.abs(value / multipleOf - Math.round(value / multipleOf)) > 1e-6) {
-    field.refuse(`${value} is not a multiple of ${multipleOf}`, `Round it to a multiple of ${multipleOf}.`);
+    field.error(`${value} is not a multiple of ${multipleOf}`, `Round it to a multiple of ${multipleOf}.`);
   }
 }
 
@@ -55,7 +79,7 @@ function checkMap(map: DataMap, schema: CrdSchema, field: Field): void {
   checkSize(Object.keys(map).length, schema.minProperties, schema.maxProperties, 'field', field);
   const implied = schema['x-kubernetes-embedded-resource'] ? ['apiVersion', 'kind'] : [];
   for (const key of new Set([...(schema.required ?? []), ...implied])) {
-    if (ownValue(map, key) === undefined) field.at(key).refuse(`the required field "${key}" is missing`, `Set ${key}.`);
+    if (ownValue(map, key) === undefined) field.at(key).error(`the required field "${key}" is missing`, `Set ${key}.`);
   }
   for (const key in map) {
     const child = schemaAt(schema, key);
@@ -65,35 +89,41 @@ function checkMap(map: DataMap, schema: CrdSchema, field: Field): void {
 }
 
 function checkSize(size: number, min = 0, max = Infinity, noun: string, field: Field): void {
-  if (size < min) field.refuse(`it has only ${count(size, noun)}`, `Give it at least ${min}.`);
-  if (size > max) field.refuse(`it has ${count(size, noun)}`, `Give it at most ${max}.`);
+  if (size < min) field.error(`it has only ${count(size, noun)}`, `Give it at least ${min}.`);
+  if (size > max) field.error(`it has ${count(size, noun)}`, `Give it at most ${max}.`);
 }
 
 function checkAlternatives(value: unknown, { allOf, anyOf, oneOf, not }: CrdSchema, field: Field): void {
   for (const part of allOf ?? []) checkValues(value, part, field);
   for (const forms of [anyOf, oneOf]) {
     if (!forms?.length) continue;
-    const faults = forms.map((form) => faultsOf(value, form, field));
-    const matches = forms.filter((_, index) => faults[index]?.length === 0);
+    const problems = forms.map((form) => problemsOf(value, form, field));
+    const matches = forms.filter((_, index) => problems[index]?.length === 0);
     if (matches.length === 0) {
-      const hints = new Set(faults.map(([first]) => first?.hint));
-      field.refuse('it has none of the forms that the CRD allows', [...hints].join(' Or: '));
+      const hints = new Set(problems.map(([first]) => first?.hint));
+      field.error('it has none of the forms that the CRD allows', [...hints].join(' Or: '));
     } else if (forms === oneOf && matches.filter(isExact).length > 1) {
-      field.refuse('it has several forms of which the CRD allows only one', 'Keep the fields of one of them.');
+      field.error('it has several forms of which the CRD allows only one', 'Keep the fields of one of them.');
     }
   }
-  if (not && isExact(not) && faultsOf(value, not, field).length === 0) {
-    field.refuse('it has a form that the CRD forbids', `Change it so that it does not match ${quote(not)}.`);
+  if (not && isExact(not) && problemsOf(value, not, field).length === 0) {
+    field.error('it has a form that the CRD forbids', `Change it so that it does not match ${quote(not)}.`);
   }
 }
 
-function faultsOf(value: unknown, schema: CrdSchema, { minor }: Field): Fault[] {
-  const faults: Fault[] = [];
-  checkValues(value, schema, Field.root(faults, minor));
-  return faults;
+/** Tries a value against one alternative. A pattern that does not compile is reported even if another one matches. */
+function problemsOf(value: unknown, schema: CrdSchema, field: Field): FieldProblem[] {
+  const problems = collect(field.context, (root) => checkValues(value, schema, root));
+  for (const { path, message, hint } of problems) if (hint === PATTERN_HINT) field.atPath(path).error(message, hint);
+  return problems;
 }
 
 /** These keywords are checked leniently or elsewhere, so a match here does not prove one on the server. */
 function isExact(schema: CrdSchema): boolean {
-  return !/"(format|pattern|multipleOf|type)":["\d]/.test(JSON.stringify(schema));
+  return !/"(format|multipleOf|type)":["\d]/.test(JSON.stringify(schema));
+}
+
+function isDateTime(text: string): boolean {
+  const [date = '', clock = ''] = text.toLowerCase().split('t');
+  return isDate(date) && CLOCK.test(clock);
 }

@@ -1,8 +1,8 @@
-import type { ObjectMeta, OwnerReference } from 'kubernetes-types/meta/v1';
-import type { StringMap } from '../../../core/data';
+import type { LabelSelector, ObjectMeta, OwnerReference } from 'kubernetes-types/meta/v1';
+import { ownValue, type StringMap, valueAt } from '../../../core/data';
 import { count, quote } from '../../../core/text';
-import { groupOf, type KubeObject } from '../../objects';
-import type { Field } from '../field';
+import { groupKindOf, groupOf, type KubeObject } from '../../objects';
+import type { Field } from '../rule';
 import {
   ANY_CASE_KEY,
   checkFormat,
@@ -11,10 +11,15 @@ import {
   type Format,
   LABEL_KEY,
   LABEL_VALUE,
+  LETTER_LABEL,
+  labelValue,
   need,
+  needChoice,
+  needFormat,
+  PATH_SEGMENT,
   QUALIFIED_NAME,
-} from './kinds/values';
-import { nameFormatOf } from './names';
+  SUBDOMAIN,
+} from './values';
 
 const ANNOTATION_BYTES = 256 * 1024;
 const REQUEST_BYTES = 3 * 1024 * 1024;
@@ -33,16 +38,20 @@ export function checkMetadata(object: KubeObject, root: Field): void {
   if (!metadata.name) {
     if (!metadata.generateName) need(metadata.name, field.at('name'), 'Give the object a name.');
   } else if (!format.test(metadata.name)) {
-    field.at('name').refuse(`${quote(metadata.name)} is not a legal name for a ${object.kind}`, format.hint);
+    field.at('name').error(`${quote(metadata.name)} is not a valid name for a ${object.kind}`, format.hint);
   }
   if (metadata.generateName) checkNamePrefix(metadata.generateName, format, field.at('generateName'));
   checkFormat(metadata.namespace || undefined, NAMESPACE, field.at('namespace'));
-  checkLabels(metadata.labels, field.at('labels'));
-  checkAnnotations(metadata.annotations, field.at('annotations'));
+  checkLabelsAndAnnotations(metadata, field);
   if (metadata.finalizers) checkFinalizers(metadata.finalizers, groupOf(object.apiVersion), field.at('finalizers'));
   if (metadata.ownerReferences) checkOwners(metadata.ownerReferences, field.at('ownerReferences'));
-  // Measuring is dear. The oldest groups, which have no dot, hold most objects, and their large fields have lower limits.
+  // Measuring is slow. The oldest groups, which have no dot, hold most objects, and their large fields have lower limits.
   if (object.apiVersion.includes('.')) checkSize(object, root);
+}
+
+export function checkLabelsAndAnnotations(metadata: ObjectMeta | undefined, field: Field): void {
+  checkLabels(metadata?.labels, field.at('labels'));
+  checkAnnotations(metadata?.annotations, field.at('annotations'));
 }
 
 export function checkLabels(labels: StringMap | undefined, field: Field): void {
@@ -52,14 +61,14 @@ export function checkLabels(labels: StringMap | undefined, field: Field): void {
   }
 }
 
-export function checkAnnotations(annotations: StringMap | undefined, field: Field): void {
+function checkAnnotations(annotations: StringMap | undefined, field: Field): void {
   let bytes = 0;
   for (const key in annotations) {
     if (!ANNOTATION_KEY.test(key)) checkFormat(key, ANNOTATION_KEY, field.at(key));
     bytes += key.length + Buffer.byteLength(String(annotations[key] ?? ''));
   }
   if (bytes > ANNOTATION_BYTES) {
-    field.refuse(
+    field.error(
       `the annotations take ${count(bytes, 'byte')}`,
       'Keep them within 256 KiB: move large values to a ConfigMap.',
     );
@@ -70,7 +79,7 @@ function checkNamePrefix(prefix: string, format: Format, field: Field): void {
   // The server masks a final "-", and the character before it. It cuts a long prefix to fit.
   const name = prefix.replace(/.-$/, 'a');
   if (!format.test(name.length > 52 ? `${name.slice(0, 51)}a` : name) && !/^\.\.?$/.test(name)) {
-    field.refuse(`${quote(prefix)} is not a legal start of a name`, format.hint);
+    field.error(`${quote(prefix)} is not a valid start of a name`, format.hint);
   }
 }
 
@@ -80,13 +89,13 @@ function checkFinalizers(finalizers: readonly string[], group: string, field: Fi
     else if (STRICT_GROUPS.test(group)) checkFinalizerDomain(name, place);
   });
   if (finalizers.includes('orphan') && finalizers.includes('foregroundDeletion')) {
-    field.refuse('"orphan" and "foregroundDeletion" are both set', 'Remove one of them.');
+    field.error('"orphan" and "foregroundDeletion" are both set', 'Remove one of them.');
   }
 }
 
 export function checkFinalizerDomain(name: string, field: Field): void {
   if (name.includes('/') || STANDARD_FINALIZERS.includes(name)) return;
-  field.refuse(`the finalizer ${quote(name)} has no domain`, `Write it as "example.com/${name}".`);
+  field.error(`the finalizer ${quote(name)} has no domain`, `Write it as "example.com/${name}".`);
 }
 
 function checkOwners(owners: readonly OwnerReference[], field: Field): void {
@@ -96,14 +105,14 @@ function checkOwners(owners: readonly OwnerReference[], field: Field): void {
     if (owner.apiVersion && !/^(?:[^/]*\/)?[^/]+$/.test(owner.apiVersion)) {
       place
         .at('apiVersion')
-        .refuse(`${quote(owner.apiVersion)} is not an API version`, 'Write it as "v1" or "apps/v1".');
+        .error(`${quote(owner.apiVersion)} is not an API version`, 'Write it as "v1" or "apps/v1".');
     }
     if (owner.apiVersion === 'v1' && owner.kind === 'Event')
-      place.refuse('an Event cannot be an owner', 'Remove this reference.');
+      place.error('an Event cannot be an owner', 'Remove this reference.');
   });
   // The server drops exact repeats first.
   if (new Set(owners.filter((owner) => owner.controller).map((owner) => JSON.stringify(owner))).size > 1) {
-    field.refuse('more than one owner is the controller', 'Set "controller: true" on one owner only.');
+    field.error('more than one owner is the controller', 'Set "controller: true" on one owner only.');
   }
 }
 
@@ -111,6 +120,55 @@ function checkSize(object: KubeObject, root: Field): void {
   const bytes = Buffer.byteLength(JSON.stringify(object));
   if (bytes <= STORED_BYTES) return;
   const message = `the object takes ${count(bytes, 'byte')}`;
-  if (bytes > REQUEST_BYTES) root.refuse(message, 'Split it: the API server reads at most 3 MiB.');
+  if (bytes > REQUEST_BYTES) root.error(message, 'Split it: the API server reads at most 3 MiB.');
   else root.warn(message, 'Split it: by default, etcd stores at most 1.5 MiB.');
+}
+
+function shortSubdomain(most: number): Format {
+  return {
+    noun: 'name',
+    hint: SUBDOMAIN.hint.replace('253', String(most)),
+    test: (text) => text.length <= most && SUBDOMAIN.test(text),
+  };
+}
+
+const BY_KIND: Readonly<Record<string, Format>> = {
+  Namespace: DNS_LABEL,
+  Service: LETTER_LABEL,
+  Event: PATH_SEGMENT,
+  'StatefulSet.apps': DNS_LABEL,
+  'CronJob.batch': shortSubdomain(52),
+  'Job.batch': shortSubdomain(63),
+  'PodDisruptionBudget.policy': PATH_SEGMENT,
+  'CSIDriver.storage.k8s.io': PATH_SEGMENT,
+  'IPAddress.networking.k8s.io': PATH_SEGMENT,
+  'LeaseCandidate.coordination.k8s.io': PATH_SEGMENT,
+};
+const KINDS = new Set(Object.keys(BY_KIND).map((kind) => kind.split('.')[0]));
+
+/** Groups whose names need only fit in a URL. OpenShift's have servers of their own, with their own rules. */
+const LOOSE_GROUPS = /^(?:rbac\.authorization|certificates|apiregistration)\.k8s\.io$|\.openshift\.io$/;
+
+function nameFormatOf(object: KubeObject): Format {
+  const format = KINDS.has(object.kind) ? ownValue(BY_KIND, groupKindOf(object)) : undefined;
+  if (format === undefined) return LOOSE_GROUPS.test(groupOf(object.apiVersion)) ? PATH_SEGMENT : SUBDOMAIN;
+  // A Job's name is short only because it becomes a label, which a manual selector prevents.
+  return object.kind === 'Job' && valueAt(object, ['spec', 'manualSelector']) === true ? SUBDOMAIN : format;
+}
+
+const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
+
+export function checkLabelSelector(selector: LabelSelector | undefined, field: Field): void {
+  if (selector === undefined) return;
+  checkLabels(selector.matchLabels, field.at('matchLabels'));
+  each(selector.matchExpressions, field.at('matchExpressions'), ({ key, operator, values }, place) => {
+    needFormat(key, LABEL_KEY, place.at('key'));
+    needChoice(operator, OPERATORS, place.at('operator'));
+    if (operator === 'In' || operator === 'NotIn')
+      need(values, place.at('values'), `Give ${operator} at least one value.`);
+    else if (values?.length && OPERATORS.includes(operator)) {
+      place.at('values').error(`${operator} takes no values`, 'Remove them, or use In or NotIn.');
+    }
+    each(values, place.at('values'), labelValue);
+  });
 }

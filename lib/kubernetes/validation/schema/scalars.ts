@@ -1,6 +1,6 @@
 import { quote } from '../../../core/text';
 import { parseQuantity } from '../../quantity';
-import type { Scalar } from './format';
+import type { Scalar } from './types';
 
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const TIME = /^(\d{4}-\d\d-\d\d)T(?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(?:Z|[+-]\d\d:\d\d)$/;
@@ -83,12 +83,12 @@ function isTime(text: string): boolean {
   return isDate(TIME.exec(text)?.[1] ?? '');
 }
 
-/** A scalar as it is, and anything larger by its sort alone, since it may hold a secret. */
+/** A scalar as it is, and anything larger by its type alone, since it may hold a secret. */
 export function shown(value: unknown): string {
-  return typeof value === 'object' ? sortOf(value) : quote(value);
+  return typeof value === 'object' ? typeName(value) : quote(value);
 }
 
-export function sortOf(value: unknown): string {
+export function typeName(value: unknown): string {
   if (value === null) return 'null';
   if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a map';
   return typeof value === 'string' ? 'other text' : `a ${typeof value}`;

@@ -78,6 +78,10 @@ export default [
       ...values('spec.versions', [], [version, { ...version, name: 'v2' }], [version, { ...version, storage: false }]),
       { 'spec.names.kind': 'My Shop' },
       { 'spec.preserveUnknownFields': true },
+      ...values(
+        `${SCHEMA}.properties.size`,
+        ...['(?=a)', '(a)\\1', 'a{1001}', '['].map((pattern) => ({ type: 'string', pattern })),
+      ),
       { [`${SCHEMA}.properties.tags.additionalProperties.type`]: 1.5 },
       { 'spec.conversion': { strategy: 'Webhook' } },
       ...values(SCHEMA, undefined, {}, { type: 'string' }),

@@ -1,0 +1,109 @@
+import { type DataMap, isMap, valueAt } from '../../../core/data';
+import { quote, suggest } from '../../../core/text';
+import { groupOf, type KubeObject } from '../../objects';
+import type { Field } from '../rule';
+import { shown, WANTED } from '../schema/scalars';
+import { repeatedItems } from '../schema/walk';
+import { type CrdSchema, schemaAt, withDefaults } from './crd-schema';
+import { checkValues } from './values';
+
+interface CrdVersion {
+  readonly name?: string;
+  readonly served?: boolean;
+  readonly deprecated?: boolean;
+  readonly deprecationWarning?: string;
+  readonly schema?: { readonly openAPIV3Schema?: CrdSchema };
+  readonly subresources?: { readonly status?: object };
+}
+
+/** Checks all of a custom resource but the shape of its metadata. */
+export function checkCustomResource(object: KubeObject, crd: KubeObject, root: Field): void {
+  const group = groupOf(object.apiVersion);
+  const listed = valueAt(crd, ['spec', 'versions']);
+  const served = (Array.isArray(listed) ? listed : []).filter(
+    (it): it is CrdVersion => isMap(it) && it.served !== false,
+  );
+  const version = served.find(({ name }) => `${group}/${name}` === object.apiVersion);
+  const current = served.filter((it) => !it.deprecated).map(({ name }) => `${group}/${name}`);
+  const hint = current.length > 0 ? `Use ${current.join(' or ')}.` : 'See which versions the CRD serves.';
+  if (version === undefined) {
+    root.at('apiVersion').error(`the CRD of ${object.kind} does not serve ${quote(object.apiVersion)}`, hint);
+    return;
+  }
+  if (version.deprecated) root.at('apiVersion').warn(`${object.kind} in ${object.apiVersion} is deprecated`, hint);
+  const schema = version.schema?.openAPIV3Schema;
+  if (!isMap(schema)) return;
+  try {
+    checkStructure(object, schema, root, 'root');
+    const filled = withDefaults(object, schema) as KubeObject;
+    // The server drops a new object's status where that is a subresource.
+    if (version.subresources?.status) delete filled.status;
+    checkValues(filled, schema, root);
+  } catch (error) {
+    // A CRD is the user's input too, and a keyword in it may hold anything.
+    if (!(error instanceof TypeError)) throw error;
+    root.warn(`the schema in the CRD of ${object.kind} is malformed`, 'Run cdk8s-fleet validate on the CRD.');
+  }
+}
+
+/** Below a field that preserves unknown fields, the server refuses none, though it may drop them. */
+type Within = 'root' | 'open' | 'closed';
+
+const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
+const RESOURCE_FIELDS = ['apiVersion', 'kind', 'metadata'];
+
+const FORMS = {
+  string: 'string',
+  boolean: 'boolean',
+  integer: 'int64',
+  number: 'number',
+  object: 'map',
+  array: 'list',
+} as const;
+
+/** What server-side apply refuses before it validates anything: wrong types, unknown fields and repeated items. */
+function checkStructure(value: unknown, schema: CrdSchema, field: Field, within: Within): void {
+  if (value === null || value === undefined) return;
+  const form = schema['x-kubernetes-int-or-string'] ? 'intOrString' : FORMS[schema.type as keyof typeof FORMS];
+  if (form !== undefined && !fits(value, form)) {
+    field.error(`expected ${WANTED[form][0]}, found ${shown(value)}`, WANTED[form][1]);
+  } else if (Array.isArray(value)) checkItems(value, schema, field, within);
+  else if (isMap(value)) checkFields(value, schema, field, within);
+}
+
+function fits(value: unknown, form: (typeof FORMS)[keyof typeof FORMS] | 'intOrString'): boolean {
+  if (form === 'intOrString') return typeof value === 'string' || Number.isInteger(value);
+  if (form === 'int64') return Number.isInteger(value);
+  if (form === 'map') return isMap(value);
+  return form === 'list' ? Array.isArray(value) : typeof value === form;
+}
+
+function checkFields(map: DataMap, schema: CrdSchema, field: Field, within: Within): void {
+  const isResource = within === 'root' || schema['x-kubernetes-embedded-resource'];
+  const keeps = schema[PRESERVE] || schema.additionalProperties === true;
+  const isOpen = within === 'open' || schema[PRESERVE];
+  const names = Object.keys(schema.properties ?? {});
+  for (const key in map) {
+    if (map[key] === undefined || (isResource && RESOURCE_FIELDS.includes(key))) continue;
+    const child = schemaAt(schema, key);
+    if (child !== undefined) checkStructure(map[key], child, field.at(key), isOpen ? 'open' : 'closed');
+    else if (keeps) continue;
+    else if (!isOpen && (names.length > 0 || isResource)) {
+      field.at(key).error(`unknown field ${quote(key)}`, suggest(key, names));
+    } else if (map[key] !== null) {
+      field.at(key).warn(`the server drops the unknown field ${quote(key)}`, suggest(key, names));
+    }
+  }
+}
+
+function checkItems(items: readonly unknown[], schema: CrdSchema, field: Field, within: Within): void {
+  const itemSchema = schema[PRESERVE] || !schema.items ? { ...schema.items, [PRESERVE]: true } : schema.items;
+  for (const [index, item] of items.entries()) checkStructure(item, itemSchema, field.at(index), within);
+  const type = schema['x-kubernetes-list-type'];
+  if (type !== 'set' && type !== 'map') return;
+  const keys = schema['x-kubernetes-list-map-keys'] ?? [];
+  const unique = Object.fromEntries(keys.map((key) => [key, schema.items?.properties?.[key]?.default ?? null]));
+  for (const { path, message, hint } of repeatedItems(items, unique)) {
+    field.atPath(path).error(message, hint);
+  }
+}
