@@ -53,7 +53,7 @@ export type { StringMap } from './core/data';
 export { FleetError } from './core/errors';
 export type { Problem, Source } from './core/problem';
 export type { Delivery, DeliverySource, GitSource, NameReference, OciSource, Split } from './delivery/settings';
-export type { ClusterStatus, InstanceStatus, LiveHealth, LiveState, SyncError, SyncStatus } from './delivery/status';
+export type { LiveHealth, LiveState } from './delivery/status';
 export { type BootstrapOptions, type BootstrapResult, bootstrap } from './features/bootstrap';
 export { type DiscoveredItem, type DiscoverOptions, type DiscoverResult, discover } from './features/discover';
 export {
@@ -133,7 +133,15 @@ export {
   type WaveSummary,
 } from './features/rollout';
 export { type SchemasOptions, type SchemasResult, schemas } from './features/schemas';
-export { type StatusOptions, type StatusResult, status } from './features/status';
+export {
+  type ClusterStatus,
+  type InstanceStatus,
+  type StatusOptions,
+  type StatusResult,
+  type SyncError,
+  type SyncStatus,
+  status,
+} from './features/status';
 export { type ValidateOptions, type ValidateResult, validate } from './features/validate';
 export { check, synth } from './fleet';
 export type { EditedFile, EditOptions, EditResult } from './fleet/change-sources';

@@ -1,8 +1,8 @@
 import { formatDuration } from '../core/duration';
-import { codeOf, messageOf } from '../core/errors';
+import { codeOf, FleetError, messageOf } from '../core/errors';
+import { error } from '../core/problem';
 import { quote } from '../core/text';
 import type { KubeObject } from '../kubernetes/objects';
-import { failureOf, KubectlError } from './kubectl-errors';
 
 export interface Listing {
   readonly context: string;
@@ -16,10 +16,50 @@ export interface Listing {
   readonly timeoutMs: number;
 }
 
+type FailureReason = 'missing' | 'unknown-context' | 'unreachable' | 'forbidden' | 'not-served' | 'other';
+
+export class KubectlError extends FleetError {
+  constructor(
+    readonly reason: FailureReason,
+    message: string,
+    hint?: string,
+  ) {
+    super([error(message, { hint })]);
+  }
+}
+
+/** The first that matches counts. */
+const KNOWN_FAILURES: readonly (readonly [RegExp, FailureReason, string, string])[] = [
+  [
+    /context was not found|context ".*" does not exist|no context exists/,
+    'unknown-context',
+    'is not in the kubeconfig',
+    'Compare it with "kubectl config get-contexts", and check KUBECONFIG.',
+  ],
+  [
+    /\(Forbidden\)|is forbidden|Unauthorized|must be logged in|provide credentials|getting credentials|Please enter Username/,
+    'forbidden',
+    'is not allowed to list',
+    'Log in again, or give its user the right to list these resources.',
+  ],
+  [
+    /Unable to connect|connection .*refused|dial tcp|i\/o timeout|deadline exceeded|ServiceUnavailable|connection reset/,
+    'unreachable',
+    'cannot be reached',
+    'Check that the cluster is up, and that this machine can reach it.',
+  ],
+  [
+    /doesn't have a resource type|could not find the requested resource/,
+    'not-served',
+    'does not serve a kind',
+    'Check that this is the right cluster, and install the CRD there.',
+  ],
+];
+
 const LOCAL_TIMEOUT_MS = 30_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Lists objects with one kubectl process. A listing that fails in part fails whole. */
+/** Lists objects with one kubectl process. If any resource cannot be listed, it throws. */
 export async function listObjects(listing: Listing): Promise<KubeObject[]> {
   const { context, resources, namespace, selector, managedFields, timeoutMs } = listing;
   const subject = `the context ${quote(context)}`;
@@ -88,4 +128,21 @@ function kubectl(args: readonly string[], subject: string, timeoutMs: number): P
       else reject(failureOf(Buffer.concat(stderr).toString(), subject));
     });
   });
+}
+
+/** The error for what kubectl said about `subject`. */
+function failureOf(stderr: string, subject: string): KubectlError {
+  const lines = stderr.split(/\r?\n/).filter((line) => line.trim() !== '');
+  // Lines of kubectl's log repeat the cause, once for each try.
+  const plain = lines.filter((line) => !/^[EWI]\d{4} |^Warning:/.test(line));
+  const said = (plain.length > 0 ? plain.slice(0, 3) : lines.slice(-1)).join(' ') || 'kubectl gave no reason';
+  const found = KNOWN_FAILURES.find(([pattern]) => pattern.test(said));
+  if (found === undefined) return new KubectlError('other', `kubectl failed for ${subject}: ${said}`);
+  const [, reason, what, hint] = found;
+  // For an unknown context, kubectl's own message would add nothing.
+  return new KubectlError(
+    reason,
+    reason === 'unknown-context' ? `${subject} ${what}` : `${subject} ${what}: ${said}`,
+    hint,
+  );
 }

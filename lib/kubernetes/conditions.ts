@@ -25,7 +25,7 @@ export function latest(times: readonly (string | number | null | undefined)[]): 
   return known.length === 0 ? undefined : (known as number[]).reduce((a, b) => Math.max(a, b));
 }
 
-/** When an object was last written, status and scaling aside. The server keeps these times through an apply that changes nothing. */
+/** When an object was last written, apart from its status and scale. An apply that changes nothing does not count. */
 export function changedAt({ metadata }: KubeObject): number | undefined {
   const entries = (metadata.managedFields ?? []) as { subresource?: string; time?: string }[];
   const writes = entries.filter(({ subresource }) => !subresource);
@@ -33,9 +33,9 @@ export function changedAt({ metadata }: KubeObject): number | undefined {
   return latest([metadata.creationTimestamp as string, ...writes.map(({ time }) => time)]);
 }
 
-/** Whether `whole` has all that `part` has. Servers add defaults, and drop what is empty or false. */
-export function holds(whole: unknown, part: unknown): boolean {
-  if (Array.isArray(part)) return part.every((item, index) => holds(valueAt(whole, [index]), item));
-  if (isMap(part)) return Object.entries(part).every(([key, value]) => holds(valueAt(whole, [key]), value));
+/** Whether `whole` has all that `part` has. Empty and false count as absent, since servers drop them. */
+export function contains(whole: unknown, part: unknown): boolean {
+  if (Array.isArray(part)) return part.every((item, index) => contains(valueAt(whole, [index]), item));
+  if (isMap(part)) return Object.entries(part).every(([key, value]) => contains(valueAt(whole, [key]), value));
   return whole === part || (!whole && !part);
 }

@@ -100,7 +100,7 @@ test('names and paths are fixed, since clusters hold them', () => {
   expect(instanceFolder('web', 'abc', { shards: 256 })).toBe(`web/${0xbf + 1}-of-256`);
 });
 
-test('names are legal and distinct, however long or alike their parts are', () => {
+test('names are valid and distinct, however long or alike their parts are', () => {
   const parts = ['a', 'a-a', 'a'.repeat(50), 'a'.repeat(51), `${'a'.repeat(62)}b`, 'a'.repeat(63)];
   const names = parts.flatMap((a) => parts.flatMap((b) => [syncName(a, b), ...parts.map((c) => syncName(a, b, c))]));
   expect(new Set(names).size).toBe(names.length);

@@ -74,7 +74,7 @@ test("kubectl's failures are told apart", async () => {
   expect(await listContexts()).toEqual(['eu']);
   expect(await faultOf({})).toEqual([]);
   await expect(listObjects({ context: 'us', resources: ['pods'], timeoutMs: 30_000 })).rejects.toMatchObject({
-    fault: 'unknown-context',
+    reason: 'unknown-context',
     problems: [{ message: 'the context "us" is not in the kubeconfig' }],
   });
   expect(await faultOf({ resources: ['pods', 'topics.example.com'] })).toBe('not-served');
@@ -90,7 +90,7 @@ test("kubectl's failures are told apart", async () => {
   expect(fault).toBe('forbidden');
 });
 
-test('follows a cluster from nothing to healthy, through a change and through faults', async () => {
+test('follows a cluster from nothing to healthy, through a change and through failures', async () => {
   expect(await look()).toMatchObject({ state: 'unknown', reason: expect.stringContaining('does not serve a kind') });
   await installCrds(cluster, ['flux']);
   await cluster.kubectl(['create', 'namespace', 'flux-system']);

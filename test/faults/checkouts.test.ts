@@ -59,6 +59,6 @@ test('status takes a commit as current only if the followed path is that of the 
   const repository = tempProject({ [`${cluster}/a.yaml`]: 'a: 1\n', 'dist/eu/a.yaml': 'a: 2\n' });
   const commit = repository.commit();
   const disk = new OutputFolder(repository.path(`${ODD_FOLDER}/dist`), repository.path(ODD_FOLDER)).scan('eu');
-  const objection = (path) => gitRevisions(repository.path(cluster), disk, { path } as GitAddress).objection(commit);
-  expect([objection(cluster), objection('dist/eu')?.state]).toEqual([undefined, 'behind']);
+  const mismatch = (path) => gitRevisions(repository.path(cluster), disk, { path } as GitAddress).mismatch(commit);
+  expect([mismatch(cluster), mismatch('dist/eu')?.state]).toEqual([undefined, 'behind']);
 });

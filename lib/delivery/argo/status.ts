@@ -1,8 +1,8 @@
 import { valueAt } from '../../core/data';
 import { listSome } from '../../core/text';
-import { conditionsOf, holds, latest } from '../../kubernetes/conditions';
+import { conditionsOf, contains, latest } from '../../kubernetes/conditions';
 import type { Sync } from '../engine';
-import { type Complaint, HEALTHY, type Revisions, type SyncReading } from '../status';
+import { type EngineError, HEALTHY, type Revisions, type SyncReading } from '../status';
 
 interface Resource {
   readonly kind: string;
@@ -45,10 +45,10 @@ export function readStatus({ object: live }: Sync, revisions: Revisions): SyncRe
   const isSynced = sync?.status === 'Synced';
   // `sync.revision` is what was compared. It is on the cluster only if nothing differed.
   const applied = (isSynced ? sync.revision : history?.at(-1)?.revision) || undefined;
-  const stop = (state: 'behind' | 'failed' | 'unknown', reason: string, complaints?: Complaint[]): SyncReading => ({
+  const stop = (state: 'behind' | 'failed' | 'unknown', reason: string, errors?: EngineError[]): SyncReading => ({
     delivery: { state, reason },
     applied,
-    complaints,
+    errors,
   });
 
   if (live.metadata.annotations?.['argocd.argoproj.io/skip-reconcile'] === 'true') {
@@ -59,16 +59,16 @@ export function readStatus({ object: live }: Sync, revisions: Revisions): SyncRe
   if (conditions.length > 0 || ofOperation.length > 0) {
     // A SyncError repeats the operation's message.
     const others = conditions.filter(({ type }) => type !== 'SyncError' || ofOperation.length === 0);
-    const complaints = [...ofOperation, ...others.map(({ type, message = type }) => ({ message }))];
-    return stop('failed', `the sync failed${others[0] ? ` (${others[0].type})` : ''}`, complaints);
+    const errors = [...ofOperation, ...others.map(({ type, message = type }) => ({ message }))];
+    return stop('failed', `the sync failed${others[0] ? ` (${others[0].type})` : ''}`, errors);
   }
   if (!sync?.revision) return stop('behind', 'Argo CD has not compared it yet');
   const source = valueAt(sync.comparedTo, ['source']);
-  if (!hasSameTarget(sync.comparedTo, live.spec) || !holds(valueAt(live.spec, ['source']), source)) {
+  if (!hasSameTarget(sync.comparedTo, live.spec) || !contains(valueAt(live.spec, ['source']), source)) {
     return stop('behind', 'Argo CD last compared it with an older spec');
   }
-  const objection = revisions.objection(sync.revision);
-  if (objection) return { delivery: objection, applied };
+  const mismatch = revisions.mismatch(sync.revision);
+  if (mismatch) return { delivery: mismatch, applied };
   if (live.operation || operation.phase === 'Running' || operation.phase === 'Terminating') {
     return stop('behind', 'Argo CD is syncing');
   }
@@ -95,7 +95,7 @@ export function matches(live: Sync, wanted: Sync): boolean {
 /** Whether one Application's spec, or what was compared, has the source and destination of another's. */
 function hasSameTarget(spec: unknown, wanted: unknown): boolean {
   const { source, destination } = Object(wanted) as Record<string, unknown>;
-  return holds(spec, { source, destination });
+  return contains(spec, { source, destination });
 }
 
 /** The errors of the last sync operation, unless they no longer apply. */
@@ -104,7 +104,7 @@ function operationErrors(
   isSynced: boolean,
   compared: string | undefined,
   revisions: Revisions,
-): Complaint[] {
+): EngineError[] {
   const { phase = '', message = '', syncResult } = operation;
   const isRetrying = phase === 'Running' && message.includes('Retrying attempt');
   const failed = (syncResult?.resources ?? []).filter(({ status, hookType, hookPhase = '' }) => {
@@ -114,7 +114,7 @@ function operationErrors(
   if (phase !== 'Running') {
     // A revert starts no new operation, so the failed one stays in the status. A failed hook counts even when synced.
     const revision = syncResult?.revision || operation.operation?.sync?.revision;
-    const isOutdated = revision && revision !== compared && revisions.objection(revision);
+    const isOutdated = revision && revision !== compared && revisions.mismatch(revision);
     if (isOutdated || (isSynced && !failed.some(({ hookType }) => hookType))) return [];
   }
   if (failed.length === 0) return [{ message: message || phase }];

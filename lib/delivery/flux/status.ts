@@ -1,6 +1,6 @@
 import { valueAt } from '../../core/data';
 import { parseDuration } from '../../core/duration';
-import { conditionOf, holds, latest } from '../../kubernetes/conditions';
+import { conditionOf, contains, latest } from '../../kubernetes/conditions';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
 import type { Sync } from '../engine';
 import { HEALTHY, type Revisions, type SyncReading, shortRevision } from '../status';
@@ -31,7 +31,7 @@ export function readStatus({ object: live, source }: Sync, revisions: Revisions)
   const stop = (state: 'behind' | 'failed' | 'unknown', reason: string, message?: string): SyncReading => ({
     delivery: { state, reason },
     applied,
-    complaints: message ? [{ message }] : [],
+    errors: message ? [{ message }] : [],
   });
 
   // A suspended object keeps its last status, which may be out of date.
@@ -58,9 +58,9 @@ export function readStatus({ object: live, source }: Sync, revisions: Revisions)
   // Failed health checks come after the apply, and leave the applied revision and the generation as they were.
   const onCluster = hasFailed ? attempted : applied;
   if (onCluster === undefined) return stop('behind', 'Flux has applied nothing yet');
-  const objection = revisions.objection(onCluster);
-  if (objection) return { ...stop(objection.state, '', message), delivery: objection };
-  if (attempted !== undefined && revisions.objection(attempted)) {
+  const mismatch = revisions.mismatch(onCluster);
+  if (mismatch) return { ...stop(mismatch.state, '', message), delivery: mismatch };
+  if (attempted !== undefined && revisions.mismatch(attempted)) {
     return stop('behind', `Flux is applying ${shortRevision(attempted)}, which is not what dist/ holds`);
   }
   if (!hasFailed && status.observedGeneration !== live.metadata.generation) {
@@ -70,7 +70,7 @@ export function readStatus({ object: live, source }: Sync, revisions: Revisions)
     delivery: HEALTHY,
     health: hasFailed ? { state: 'unhealthy', reason: "Flux's health checks fail" } : undefined,
     applied,
-    complaints: message ? [{ message }] : [],
+    errors: message ? [{ message }] : [],
     settledAt: settledAt(live, runs) ?? latest([ready.lastTransitionTime]),
   };
 }
@@ -87,7 +87,7 @@ export function matches(live: Sync, wanted: Sync): boolean {
 
 function hasSameAddress(live: KubeObject, wanted: KubeObject): boolean {
   const { path, sourceRef, url, ref } = Object(wanted.spec) as Record<string, unknown>;
-  return holds(live.spec, { path, sourceRef, url, ref });
+  return contains(live.spec, { path, sourceRef, url, ref });
 }
 
 /** `Ready` is unknown during every run, so only the previous run says whether this one is routine or a retry. */

@@ -2,7 +2,7 @@ import { defineCommand, dryRun, optional } from '../../cli/command';
 import { count } from '../../core/text';
 import { DEFAULT_ENGINE, ENGINE_NAMES } from '../../delivery';
 import * as commands from './index';
-import type { InitOptions } from './model';
+import type { InitOptions } from './init';
 
 const init = defineCommand({
   name: 'init',

@@ -1,6 +1,6 @@
-import type { InitOptions, InitResult } from './model';
+import type { InitOptions, InitResult } from './init';
 
-export type { InitOptions, InitResult } from './model';
+export type { InitOptions, InitResult } from './init';
 
 /** Writes a small working project. It adds to a package.json, and refuses to touch any other file that exists. */
 export async function init(options: InitOptions = {}): Promise<InitResult> {

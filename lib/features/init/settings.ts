@@ -6,11 +6,11 @@ import { quote } from '../../core/text';
 import { DEFAULT_ENGINE, ENGINE_NAMES } from '../../delivery';
 import type { DeliverySource } from '../../delivery/settings';
 import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
-import type { InitOptions, InitResult } from './model';
+import type { InitOptions, InitResult } from './init';
 
 export type Settings = Pick<InitResult, 'name' | 'engine' | 'source'>;
 
-/** Fills in the defaults. The address itself is judged later, by the first synth. */
+/** Fills in the defaults. The address itself is checked later, by the first synth. */
 export function readSettings(options: InitOptions, root: string, problems: Problem[]): Settings {
   const fromFolder = toNamePart(path.basename(root)).slice(0, 40).replace(/-$/, '') || 'fleet';
   const { name = fromFolder, engine = DEFAULT_ENGINE, source: given = 'git' } = options;
@@ -54,7 +54,7 @@ function toSource(address: string, prefix: string): DeliverySource {
   return { git: { url: address, ...(prefix !== '' && { path: `${prefix}/dist` }) } };
 }
 
-/** The way from the top of the enclosing repository to a folder that may not exist yet. Empty if there is none. */
+/** The path from the top of the enclosing repository to a folder that may not exist yet. Empty if there is none. */
 function pathInRepository(root: string): string {
   for (let top = root; top !== path.dirname(top); top = path.dirname(top)) {
     if (fs.existsSync(path.join(top, '.git'))) return path.relative(top, root).replaceAll(path.sep, '/');

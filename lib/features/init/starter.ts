@@ -4,13 +4,13 @@ import * as path from 'node:path';
 import { FleetError, fail, messageOf } from '../../core/errors';
 import { error } from '../../core/problem';
 import type { DeliverySource } from '../../delivery/settings';
-import { synth } from '../../fleet/synth';
-import { schemas } from '../schemas/schemas';
-import { filesBelow, PACKAGE_ROOT } from './own-package';
+import { synth } from '../../fleet';
+import { schemas } from '../schemas';
+import { filesBelow, PACKAGE_ROOT } from './package-json';
 import type { Settings } from './settings';
 
 /** Texts by their paths in the project. */
-export type Files = Map<string, string>;
+type Files = Map<string, string>;
 
 /** The lines of a workflow that serve only a registry. */
 const REGISTRY_LINES = /^ +HAS_REGISTRY:.*\n|^ {6}- if: .*HAS_REGISTRY.*\n(?: {8}.*\n)+/gm;
@@ -53,7 +53,7 @@ function workflowsFor(source: DeliverySource): [file: string, text: string][] {
     .map(([file, text]) => [`.github/workflows/${file}`, fit(text)]);
 }
 
-/** Makes dist/ and schemas/ in a folder of its own, so that a fault or a dry run leaves the project's untouched. */
+/** Makes dist/ and schemas/ in a folder of its own, so that an error or a dry run leaves the project's untouched. */
 async function generate(sources: Files): Promise<[file: string, text: string][]> {
   let cwd: string | undefined;
   try {

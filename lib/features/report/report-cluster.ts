@@ -1,6 +1,5 @@
 import { displaySource } from '../../core/call-site';
 import { nodeOf } from '../../core/schema-node';
-import type { ClusterStatus } from '../../delivery/status';
 import { writeYaml } from '../../formats/yaml-writer';
 import type { KubeObject } from '../../kubernetes/objects';
 import type { RenderedCluster } from '../../render/model';
@@ -8,6 +7,7 @@ import type { ResolvedCluster, ResolvedFleet, ResolvedInstance } from '../../res
 import { explainValues } from '../../resolve/values/explain';
 import { maskObject } from '../../secrets/objects';
 import { hideSecrets, secretTexts } from '../../secrets/values';
+import type { ClusterStatus } from '../status';
 import type { ReportRow } from './model';
 import { pack } from './page';
 

@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
 import { failOnErrors } from '../../core/errors';
 import { listSome } from '../../core/text';
-import type { ClusterStatus } from '../../delivery/status';
 import { checkProject } from '../../fleet/check';
 import { OutputFolder } from '../../output/output-folder';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
+import type { ClusterStatus } from '../status';
 import { statusOf } from '../status/status';
 import { nextStep, type Step, type Wait } from './next-step';
 import type { PromoteOptions } from './promote';

@@ -1,7 +1,7 @@
 import { formatDuration } from '../../core/duration';
 import { listSome } from '../../core/text';
-import type { ClusterStatus, InstanceStatus } from '../../delivery/status';
 import { HEAD } from '../../resolve/releases/names';
+import type { ClusterStatus, InstanceStatus } from '../status';
 import { pinnedSince, soakEnd, type Wait } from './next-step';
 import type { Standing, WaveStanding } from './rollout-status';
 

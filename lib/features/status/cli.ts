@@ -4,7 +4,8 @@ import { type Printer, printTable, type Span, type Style } from '../../cli/print
 import { append, compareText } from '../../core/data';
 import { formatDuration } from '../../core/duration';
 import { count, listSome } from '../../core/text';
-import { type ClusterStatus, type InstanceStatus, type LiveState, shortRevision } from '../../delivery/status';
+import { type LiveState, shortRevision } from '../../delivery/status';
+import type { ClusterStatus, InstanceStatus } from './index';
 import * as commands from './index';
 
 const SHOWN = 10;
@@ -76,7 +77,7 @@ function printDetails({ name, state, reason, current, syncs, errors, instances }
   const lines = [
     ...[...byMessage].map(([message, subjects]) => `${listSome([...new Set(subjects)], 5)}: ${oneLine(message)}`),
     ...syncs.filter((sync) => sync.state !== 'healthy').map((sync) => `${sync.name}: ${sync.reason}`),
-    // The others only share the state of their sync object.
+    // Leave out the instances that only repeat their sync object's reason.
     ...instances
       .filter((instance) => instance.state !== 'healthy' && !syncs.some((sync) => sync.reason === instance.reason))
       .filter((instance) => instance.state !== 'failed')
@@ -88,7 +89,7 @@ function printDetails({ name, state, reason, current, syncs, errors, instances }
 
 function oneLine(message: string): string {
   const text = message.replace(/\s+/g, ' ').trim();
-  // The cause comes last.
+  // Keep the end, which holds the cause.
   return text.length > MESSAGE_LIMIT ? `${text.slice(0, 150)} … ${text.slice(150 - MESSAGE_LIMIT)}` : text;
 }
 

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { listSome } from '../../core/text';
 import type { GitAddress } from '../../delivery/settings';
-import { blocked, type Revisions, shortRevision, type Verdict } from '../../delivery/status';
+import { blocked, type Revisions, type StateWithReason, shortRevision } from '../../delivery/status';
 import {
   findGitFolder,
   type GitFile,
@@ -31,7 +31,7 @@ export function gitRevisions(folder: string, disk: ClusterFolder, address: GitAd
 
   const followed = { top: local.top, prefix: `${address.path}/` };
   const wanted = fingerprint(committed);
-  function judge(revision: string): Verdict<'behind' | 'unknown'> | undefined {
+  function compare(revision: string): StateWithReason<'behind' | 'unknown'> | undefined {
     const commit = revision.replace(/^sha256:/, '');
     const shown = shortRevision(commit);
     if (!COMMIT.test(commit) || resolveCommit(followed, commit) === undefined) {
@@ -40,12 +40,12 @@ export function gitRevisions(folder: string, disk: ClusterFolder, address: GitAd
     if (fingerprint(manifestsAt(followed, commit)) === wanted) return undefined;
     return { state: 'behind', reason: `it is on the commit ${shown}, whose ${address.path} differs from the one here` };
   }
-  const verdicts = new Map<string, ReturnType<typeof judge>>();
+  const mismatches = new Map<string, ReturnType<typeof compare>>();
   return {
     wanted: head,
-    objection(revision) {
-      if (!verdicts.has(revision)) verdicts.set(revision, judge(revision));
-      return verdicts.get(revision);
+    mismatch(revision) {
+      if (!mismatches.has(revision)) mismatches.set(revision, compare(revision));
+      return mismatches.get(revision);
     },
   };
 }
@@ -64,10 +64,10 @@ function uncommitted(folder: GitFolder, committed: readonly GitFile[], disk: Clu
     if (type !== 'file' || !MANIFEST.test(file)) continue;
     texts.set(file, normalizeText(fs.readFileSync(path.join(folder.top, folder.prefix, file), 'utf8')));
   }
-  const inDoubt = committed.filter((file) => !hasText(file, texts.get(file.path) ?? ''));
+  const differing = committed.filter((file) => !hasText(file, texts.get(file.path) ?? ''));
   // They may have been committed with other line ends.
-  const contents = readFiles(folder, inDoubt);
-  const changed = inDoubt.filter((file, index) => normalizeText(contents[index] as string) !== texts.get(file.path));
+  const contents = readFiles(folder, differing);
+  const changed = differing.filter((file, index) => normalizeText(contents[index] as string) !== texts.get(file.path));
   for (const file of committed) texts.delete(file.path);
   return [...changed.map((file) => file.path), ...texts.keys()].sort();
 }

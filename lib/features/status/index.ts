@@ -1,9 +1,12 @@
-import type { ClusterStatus } from '../../delivery/status';
 import type { Project } from '../../project/project';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
+import type { ClusterStatus } from './cluster-status';
 import type { StatusOptions, StatusResult } from './status';
 
+export type { ClusterStatus, SyncStatus } from './cluster-status';
+export type { InstanceStatus } from './instance-status';
 export type { StatusOptions, StatusResult } from './status';
+export type { SyncError } from './sync-errors';
 
 /** Asks each cluster whether it runs what `dist/` holds, and how that is doing. It renders and changes nothing. */
 export async function status(options: StatusOptions = {}): Promise<StatusResult> {

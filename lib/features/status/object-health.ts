@@ -1,22 +1,34 @@
-import { valueAt } from '../../core/data';
-import type { Verdict } from '../../delivery/status';
+import { append, valueAt } from '../../core/data';
+import type { StateWithReason } from '../../delivery/status';
 import { changedAt, conditionOf, conditionsOf, latest } from '../../kubernetes/conditions';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
-import { hasRestarted, type PodIndex, steadySince, troubleOf } from './pods';
+import { matches, parseSelector, type Where } from '../../kubernetes/selector';
 
-export interface ObjectHealth extends Verdict<'healthy' | 'progressing' | 'unhealthy'> {
+interface ObjectHealth extends StateWithReason<'healthy' | 'progressing' | 'unhealthy'> {
   /** When it became healthy, by its status. Absent when that does not say. */
   readonly since?: number;
 }
 
+interface ContainerStatus {
+  readonly name: string;
+  readonly ready?: boolean;
+  readonly restartCount?: number;
+  readonly state?: {
+    readonly waiting?: { readonly reason?: string };
+    readonly running?: { readonly startedAt?: string };
+    readonly terminated?: { readonly exitCode?: number };
+  };
+}
+
 type Counts = Readonly<Record<string, number | undefined>>;
 
-/** For what is healthy from the moment that it is written. */
+/** For an object that is healthy as soon as it is written. */
 const AT_ONCE: ObjectHealth = { state: 'healthy', since: 0 };
 const REPLACEMENT_AFTER_MS = 60_000;
 const START_UP_MS = 600_000;
+const STUCK = /^(?:CrashLoopBackOff|ImagePullBackOff|ErrImage\w+|InvalidImageName|(?:Create|Run)Container\w*Error)$/;
 
-const JUDGES: Readonly<Record<string, (live: KubeObject, pods: readonly KubeObject[]) => ObjectHealth>> = {
+const HEALTH_BY_KIND: Readonly<Record<string, (live: KubeObject, pods: readonly KubeObject[]) => ObjectHealth>> = {
   'Deployment.apps': deployment,
   'StatefulSet.apps': statefulSet,
   'DaemonSet.apps': daemonSet,
@@ -25,42 +37,42 @@ const JUDGES: Readonly<Record<string, (live: KubeObject, pods: readonly KubeObje
   PersistentVolumeClaim: claim,
 };
 
-/** Whether pods that it does not list itself bear on its health. */
+/** Whether its health also depends on its pods, which must then be listed. */
 export function runsPods(object: KubeObject): boolean {
   return /^(?:Deployment|StatefulSet|DaemonSet)\.apps$/.test(groupKindOf(object));
 }
 
-export function judgeObject(live: KubeObject, index: PodIndex): ObjectHealth {
+export function healthOf(live: KubeObject, index: PodIndex): ObjectHealth {
   if (live.metadata.deletionTimestamp) return progressing('it is being deleted');
-  if (!runsPods(live)) return JUDGES[groupKindOf(live)]?.(live, []) ?? AT_ONCE;
+  if (!runsPods(live)) return HEALTH_BY_KIND[groupKindOf(live)]?.(live, []) ?? AT_ONCE;
   if ((countsOf(live).observedGeneration ?? 0) < Number(live.metadata.generation ?? 1)) {
     return progressing('its controller has not seen its present spec yet');
   }
   const pods = index.of(live);
-  const trouble = pods.map(troubleOf).find(Boolean);
-  return trouble ? unhealthy(trouble) : (JUDGES[groupKindOf(live)]?.(live, pods) ?? AT_ONCE);
+  const problem = pods.map(problemOfPod).find(Boolean);
+  return problem ? unhealthy(problem) : (HEALTH_BY_KIND[groupKindOf(live)]?.(live, pods) ?? AT_ONCE);
 }
 
 function deployment(live: KubeObject, pods: readonly KubeObject[]): ObjectHealth {
   const { replicas = 0, updatedReplicas = 0, availableReplicas = 0 } = countsOf(live);
   const wanted = replicasOf(live);
   const [rollout, available] = [conditionOf(live, 'Progressing'), conditionOf(live, 'Available')];
-  const refusal = conditionOf(live, 'ReplicaFailure');
+  const failure = conditionOf(live, 'ReplicaFailure');
   if (rollout?.reason === 'ProgressDeadlineExceeded') return unhealthy('its rollout passed its deadline');
-  if (refusal?.status === 'True') return unhealthy(`its pods cannot be made (${refusal.reason})`);
+  if (failure?.status === 'True') return unhealthy(`its pods cannot be made (${failure.reason})`);
   if (updatedReplicas < wanted) return progressing(`${updatedReplicas} of ${wanted} pods are updated`);
   if (replicas > updatedReplicas) return progressing('old pods are still running');
   if (availableReplicas < wanted) return progressing(`${availableReplicas} of ${wanted} pods are available`);
   if (available?.status === 'False') return progressing('it is not available');
   const rolledOut = latest([available?.lastTransitionTime, rollout?.lastUpdateTime, rollout?.lastTransitionTime]);
   if (rolledOut === undefined) return wanted === 0 ? AT_ONCE : { state: 'healthy' };
-  // Pods that an autoscaler or a drained node adds later, and that start well, would keep any soak from ending.
+  // Ignore pods that came after the rollout and started well, as from an autoscaler. Each would restart the soak.
   const settled = Math.max(rolledOut, changedAt(live) ?? 0) + REPLACEMENT_AFTER_MS;
-  const telling = pods.filter((one) => {
+  const relevant = pods.filter((one) => {
     const made = latest([one.metadata.creationTimestamp as string]) ?? 0;
     return made <= settled || hasRestarted(one) || (steadySince(one) ?? 0) > made + START_UP_MS;
   });
-  return { state: 'healthy', since: latest([rolledOut, ...telling.map(steadySince)]) };
+  return { state: 'healthy', since: latest([rolledOut, ...relevant.map(steadySince)]) };
 }
 
 function statefulSet(live: KubeObject, pods: readonly KubeObject[]): ObjectHealth {
@@ -91,8 +103,8 @@ function job(live: KubeObject): ObjectHealth {
 
 function pod(live: KubeObject): ObjectHealth {
   const phase = valueAt(live, ['status', 'phase']);
-  const trouble = phase === 'Failed' ? 'it failed' : troubleOf(live);
-  if (trouble) return unhealthy(trouble);
+  const problem = phase === 'Failed' ? 'it failed' : problemOfPod(live);
+  if (problem) return unhealthy(problem);
   const isUp = phase === 'Succeeded' || conditionOf(live, 'Ready')?.status === 'True';
   return isUp ? { state: 'healthy', since: steadySince(live) } : progressing('it is not ready');
 }
@@ -118,4 +130,61 @@ function progressing(reason: string): ObjectHealth {
 
 function unhealthy(reason: string): ObjectHealth {
   return { state: 'unhealthy', reason };
+}
+
+/** The pods that are meant to be running, found by their owners' selectors. */
+export class PodIndex {
+  private readonly lists = new Map<string, KubeObject[]>();
+
+  constructor(pods: readonly KubeObject[]) {
+    for (const pod of pods) {
+      const { namespace, labels = {}, deletionTimestamp } = pod.metadata;
+      // An evicted pod stays listed long after it was replaced.
+      if (deletionTimestamp || /^(?:Failed|Succeeded)$/.test(String(valueAt(pod, ['status', 'phase'])))) continue;
+      append(this.lists, `${namespace}`, pod);
+      for (const [key, value] of Object.entries(labels)) append(this.lists, `${namespace} ${key}=${value}`, pod);
+    }
+  }
+
+  of(workload: KubeObject): KubeObject[] {
+    const where = valueAt(workload, ['spec', 'selector']) as Where | undefined;
+    if (where === undefined) return [];
+    const { namespace } = workload.metadata;
+    const keys = Object.entries(matchLabelsOf(workload)).map(([key, value]) => `${namespace} ${key}=${value}`);
+    const fewest = [`${namespace}`, ...keys]
+      .map((key) => this.lists.get(key) ?? [])
+      .reduce((a, b) => (b.length < a.length ? b : a));
+    const selector = parseSelector(where);
+    return fewest.filter(({ metadata }) => matches(selector, metadata.labels ?? {}));
+  }
+}
+
+export function matchLabelsOf(workload: KubeObject): Record<string, string> {
+  return Object(valueAt(workload, ['spec', 'selector', 'matchLabels']));
+}
+
+/** What keeps a pod from running, where waiting will not help. */
+function problemOfPod(pod: KubeObject): string | undefined {
+  for (const { name, state, restartCount = 0 } of containersOf(pod)) {
+    const waiting = state?.waiting?.reason ?? '';
+    const subject = `the container ${name} of the pod ${pod.metadata.name}`;
+    if (STUCK.test(waiting)) return `${subject} is in ${waiting}`;
+    if (state?.terminated?.exitCode && restartCount > 0) return `${subject} keeps exiting`;
+  }
+  return undefined;
+}
+
+function hasRestarted(pod: KubeObject): boolean {
+  return containersOf(pod).some(({ restartCount }) => restartCount);
+}
+
+/** When it last became ready, or one of its containers last started. */
+function steadySince(pod: KubeObject): number | undefined {
+  const starts = containersOf(pod).map(({ state }) => state?.running?.startedAt);
+  return latest([conditionOf(pod, 'Ready')?.lastTransitionTime, ...starts]);
+}
+
+function containersOf(pod: KubeObject): ContainerStatus[] {
+  const { initContainerStatuses = [], containerStatuses = [] } = Object(pod.status);
+  return [...initContainerStatuses, ...containerStatuses];
 }

@@ -1,13 +1,42 @@
+import { valueAt } from '../../core/data';
+import { isEngineHook } from '../../delivery';
 import { CLUSTER_LABEL, FLEET_LABEL } from '../../delivery/layout';
-import { listObjects } from '../../exec/kubectl';
-import { KubectlError } from '../../exec/kubectl-errors';
-import { groupOf, INSTANCE_LABEL, type KubeObject, TEMPLATE_LABEL } from '../../kubernetes/objects';
-import type { Observation, WantedCluster } from './judge-cluster';
-import { resourceOf } from './kinds';
-import { runsPods } from './object-health';
-import { matchLabelsOf } from './pods';
+import { KubectlError, listObjects } from '../../exec/kubectl';
+import { groupKindOf, groupOf, INSTANCE_LABEL, type KubeObject, TEMPLATE_LABEL } from '../../kubernetes/objects';
+import { matchLabelsOf, runsPods } from './object-health';
+import type { WantedCluster } from './wanted';
 
-export interface Access {
+/** The kinds that are read from a cluster: every server has them, and the `view` role may list them. Never Secrets. */
+const RESOURCES: ReadonlyMap<string, string> = new Map([
+  ['ConfigMap', 'configmaps'],
+  ['CronJob.batch', 'cronjobs.batch'],
+  ['DaemonSet.apps', 'daemonsets.apps'],
+  ['Deployment.apps', 'deployments.apps'],
+  ['HorizontalPodAutoscaler.autoscaling', 'horizontalpodautoscalers.autoscaling'],
+  ['Ingress.networking.k8s.io', 'ingresses.networking.k8s.io'],
+  ['Job.batch', 'jobs.batch'],
+  ['NetworkPolicy.networking.k8s.io', 'networkpolicies.networking.k8s.io'],
+  ['PersistentVolumeClaim', 'persistentvolumeclaims'],
+  ['Pod', 'pods'],
+  ['PodDisruptionBudget.policy', 'poddisruptionbudgets.policy'],
+  ['Service', 'services'],
+  ['ServiceAccount', 'serviceaccounts'],
+  ['StatefulSet.apps', 'statefulsets.apps'],
+]);
+
+const CHECKED_BY_ENGINE = /^(?:CronJob|HorizontalPodAutoscaler|Ingress)$/;
+const WITHOUT_HEALTH = /^(?:Secret|Namespace|LimitRange|ResourceQuota|\w+\.rbac\.authorization\.k8s\.io)$/;
+
+/** What a cluster, and its hub if it has one, answered. */
+export interface Observation {
+  readonly syncs: readonly KubeObject[];
+  readonly objects: readonly KubeObject[];
+  readonly pods: readonly KubeObject[];
+  /** Why the objects and pods could not be read, though the sync objects could. */
+  readonly failure?: string;
+}
+
+interface Access {
   readonly fleet: string;
   readonly context: string;
   /** Where the sync objects are. */
@@ -24,7 +53,7 @@ export async function observe(wanted: WantedCluster, access: Access): Promise<Ob
   const workloads = read.filter(runsPods);
   let syncs: KubeObject[] | undefined;
   try {
-    // In this order, so that no object is older than the revision that it is taken for.
+    // The sync objects are read first, so that the other objects are at least as new as the revision in their status.
     syncs = await listObjects({
       context: hostContext,
       resources: distinct(syncObjects.map(({ kind, apiVersion }) => `${kind.toLowerCase()}.${groupOf(apiVersion)}`)),
@@ -51,7 +80,7 @@ export async function observe(wanted: WantedCluster, access: Access): Promise<Ob
       pods: await listObjects({ context, resources: ['pods'], namespace, selector, timeoutMs }),
     };
   } catch (thrown) {
-    if (!(thrown instanceof KubectlError) || thrown.fault === 'missing') throw thrown;
+    if (!(thrown instanceof KubectlError) || thrown.reason === 'missing') throw thrown;
     const failure = thrown.problems[0]?.message as string;
     return syncs ? { syncs, objects: [], pods: [], failure } : failure;
   }
@@ -70,4 +99,22 @@ function soleNamespace(objects: readonly KubeObject[]): string | undefined {
 
 function distinct(items: readonly string[]): string[] {
   return [...new Set(items)].sort();
+}
+
+/** What kubectl calls an object's kind, if it is one that is read. */
+export function resourceOf(object: KubeObject): string | undefined {
+  return RESOURCES.get(groupKindOf(object));
+}
+
+/** Whether only the engine checks its health, and `status` does not. */
+export function isCheckedByEngine(object: KubeObject): boolean {
+  if (resourceOf(object) === undefined) return !WITHOUT_HEALTH.test(groupKindOf(object));
+  return CHECKED_BY_ENGINE.test(object.kind) || valueAt(object, ['spec', 'type']) === 'LoadBalancer';
+}
+
+/** Hooks, and Jobs with a TTL, are absent when all is well. */
+export function mayBeAbsent(object: KubeObject): boolean {
+  const { annotations = {} } = object.metadata;
+  const isHook = 'helm.sh/hook' in annotations || isEngineHook(object);
+  return isHook || valueAt(object, ['spec', 'ttlSecondsAfterFinished']) !== undefined;
 }

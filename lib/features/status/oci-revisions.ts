@@ -29,7 +29,7 @@ export async function ociRevisions(
     const { digest } = published;
     return {
       wanted: digest,
-      objection: (revision) =>
+      mismatch: (revision) =>
         revision === digest
           ? undefined
           : { state: 'behind', reason: `it is on ${shortRevision(revision)}, and ${shortRevision(digest)} is pushed` },

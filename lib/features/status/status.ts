@@ -1,17 +1,27 @@
+import * as path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DURATION_RULE, parseDuration } from '../../core/duration';
 import { fail, failOnErrors } from '../../core/errors';
-import type { Problem } from '../../core/problem';
+import { error, type Problem } from '../../core/problem';
 import { quote } from '../../core/text';
-import type { ClusterStatus } from '../../delivery/status';
-import { OutputFolder } from '../../output/output-folder';
+import type { ResolvedDelivery } from '../../delivery/settings';
+import type { Revisions } from '../../delivery/status';
+import type { KubeObject } from '../../kubernetes/objects';
+import { RegistryClient } from '../../oci/registry';
+import { type ClusterFolder, OutputFolder } from '../../output/output-folder';
 import { loadProject } from '../../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
-import { StatusProbe } from './probe';
+import { withoutSecrets } from '../../secrets/values';
+import { type ClusterStatus, clusterStatus, unknownCluster } from './cluster-status';
+import { gitRevisions } from './git-revisions';
+import { observe } from './observe';
+import { ociRevisions } from './oci-revisions';
+import type { SyncError } from './sync-errors';
+import { sharedObjects, wantedInstances, wantedSyncs } from './wanted';
 
 export interface StatusOptions extends CommandOptions, ClusterSelection {
   /** Asks each cluster again until it is healthy, or the time is up. @default false */
@@ -34,7 +44,7 @@ export interface StatusResult {
 
 const CLUSTERS_AT_ONCE = 8;
 const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [1000, 10_000];
-/** While waiting, for each answer. The last look needs some time, and one lost answer must not use up the wait. */
+/** The bounds of one call's timeout while waiting: the last call needs some time, and one that hangs must not take all. */
 const [SHORTEST_CALL_MS, LONGEST_CALL_MS] = [10_000, 120_000];
 const LONGEST_TIMEOUT_MS = 86_400_000;
 
@@ -71,7 +81,8 @@ export async function statusOf(
   const start = performance.now();
   const left = (): number => start + timeoutMs - performance.now();
   const results: ClusterStatus[] = [];
-  // A cluster that is not there yet goes to the back, so a slow one holds up no other.
+  // A cluster that is not healthy yet goes to the back of the queue, so that it holds up no other.
+  // The queue grows while it is worked on, which p-map does not allow.
   const queue = clusters.map((cluster, index) => ({ cluster, index, due: start }));
   let done = 0;
   let isOver = false;
@@ -82,10 +93,10 @@ export async function statusOf(
       if (results[index] && left() <= 0) continue;
       if (results[index]) await sleep(Math.max(0, Math.min(due - performance.now(), left())));
       const callMs = wait ? clamp(left(), Math.min(SHORTEST_CALL_MS, timeoutMs), LONGEST_CALL_MS) : timeoutMs;
-      const result = await probe.look(cluster, callMs);
+      const result = await probe.ask(cluster, callMs);
       results[index] = withStages(result, cluster);
       if (!wait || result.state === 'healthy') done++;
-      else if (probe.obstacleFor(cluster) === undefined) {
+      else if (probe.reasonNotToAsk(cluster) === undefined) {
         const now = performance.now();
         queue.push({ cluster, index, due: now + clamp((now - start) / 10, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS) });
       }
@@ -113,4 +124,82 @@ function withStages(status: ClusterStatus, cluster: ResolvedCluster): ClusterSta
 
 function clamp(value: number, least: number, most: number): number {
   return Math.min(Math.max(value, least), most);
+}
+
+/** Asks clusters, and compares their answers with `dist/`. Close it when done. */
+class StatusProbe {
+  private readonly ofHosts = new Map<string, KubeObject[]>();
+  private registry: RegistryClient | undefined;
+
+  constructor(
+    private readonly fleet: ResolvedFleet,
+    private readonly dist: OutputFolder,
+    private readonly caFile: string | undefined,
+  ) {}
+
+  /** Set for a cluster that has no sync object to ask. */
+  reasonNotToAsk(cluster: ResolvedCluster): string | undefined {
+    const { name, delivery } = cluster;
+    if (delivery === undefined) return 'it has no "delivery" setting, so there is no sync object to ask';
+    const found = wantedSyncs(this.sharedBy(delivery.host), this.fleet.definition.name, name, delivery);
+    return found.length > 0 ? undefined : `dist/${delivery.host} holds no sync object for it. Run "cdk8s-fleet synth"`;
+  }
+
+  async ask(cluster: ResolvedCluster, timeoutMs: number): Promise<ClusterStatus> {
+    const { name, delivery } = cluster;
+    const disk = this.dist.scan(name);
+    const instances = wantedInstances(this.dist, name, disk.files);
+    const reason = this.reasonNotToAsk(cluster);
+    if (delivery === undefined || reason) return unknownCluster({ name, syncs: [], instances }, reason as string);
+
+    const fleet = this.fleet.definition.name;
+    const wanted = { name, instances, syncs: wantedSyncs(this.sharedBy(delivery.host), fleet, name, delivery) };
+    const access = { fleet, context: this.contextOf(name), hostContext: this.contextOf(delivery.host), timeoutMs };
+    const [revisions, seen] = await Promise.all([
+      this.revisionsOf(name, delivery, disk, timeoutMs),
+      observe(wanted, access),
+    ]);
+    if (typeof seen === 'string') return { ...unknownCluster(wanted, seen), wanted: revisions.wanted };
+    const status = clusterStatus(wanted, seen, revisions);
+    return { ...status, errors: this.masked(status.errors, cluster) };
+  }
+
+  close(): void {
+    this.registry?.close();
+  }
+
+  private async revisionsOf(
+    cluster: string,
+    { source }: ResolvedDelivery,
+    disk: ClusterFolder,
+    timeoutMs: number,
+  ): Promise<Revisions> {
+    const folder = path.join(this.dist.folder, cluster);
+    if (source.type === 'git') return gitRevisions(folder, disk, source);
+    this.registry ??= new RegistryClient({ caFile: this.caFile });
+    return ociRevisions(this.registry, source, folder, timeoutMs);
+  }
+
+  private sharedBy(host: string): KubeObject[] {
+    const objects = this.ofHosts.get(host) ?? sharedObjects(this.dist, host, this.dist.read(host));
+    this.ofHosts.set(host, objects);
+    return objects;
+  }
+
+  private contextOf(name: string): string {
+    return this.fleet.clusters.find((cluster) => cluster.name === name)?.definition.context ?? name;
+  }
+
+  /** Hides the secret values of every instance: an API server quotes what it refuses, and may not say whose it is. */
+  private masked(errors: readonly SyncError[], { instances }: ResolvedCluster): SyncError[] {
+    if (errors.length === 0) return [];
+    const messages = [...new Set(errors.map(({ message }) => message))];
+    let problems = messages.map((message) => error(message));
+    for (const placed of instances) {
+      const instance = this.fleet.resolveInstance(placed, []);
+      if (instance) problems = withoutSecrets(problems, instance);
+    }
+    const shown = new Map(messages.map((message, index) => [message, problems[index]?.message as string]));
+    return errors.map((found) => ({ ...found, message: shown.get(found.message) as string }));
+  }
 }

@@ -8,6 +8,13 @@ import type { KubeObject } from '../../kubernetes/objects';
 import type { ClusterFiles } from '../../output/compare';
 import type { OutputFolder } from '../../output/output-folder';
 
+/** What `dist/` holds for one cluster. */
+export interface WantedCluster {
+  readonly name: string;
+  readonly syncs: readonly WantedSync[];
+  readonly instances: readonly WantedInstance[];
+}
+
 export interface WantedInstance {
   readonly id: string;
   /** In its cluster's folder. */
@@ -27,7 +34,7 @@ export function wantedInstances(dist: OutputFolder, cluster: string, files: Clus
     if (file.startsWith(`${SHARED_FOLDER}/`)) return [];
     const [text, source] = [files.get(file) as string, dist.describe(cluster, file)];
     const { id = '', release } = readHeader(text, source) ?? {};
-    // No template or instance has a name that starts so.
+    // Markers are no instances. No template or instance has a name that starts with `_`.
     return id.includes('/_') ? [] : [{ id, file, release, objects: readOutputObjects(text, source) }];
   });
 }

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { parse } from 'yaml';
 import { init } from '../../../lib/features/init/init';
-import { VENDORED } from '../../../lib/features/init/own-package';
+import { VENDORED } from '../../../lib/features/init/package-json';
 import { schemas } from '../../../lib/features/schemas/schemas';
 import { check } from '../../../lib/fleet/check';
 import { type Files, runCli, tempProject } from '../../support';

@@ -1,6 +1,7 @@
-import { application, at, deployment, instance, judge, kustomization, object, pod } from './support';
+import { application, at, deployment, instance, kustomization, object, pod, statusWith } from './support';
 
-const one = (objects, seen = {}, sync = kustomization()) => judge(sync, [instance('a', ...objects)], seen).instances[0];
+const one = (objects, seen = {}, sync = kustomization()) =>
+  statusWith(sync, [instance('a', ...objects)], seen).instances[0];
 const selector = { matchLabels: { app: 'a' } };
 const workload = (kind, spec, status) =>
   object('apps/v1', kind, 'a', { spec: { selector, ...spec }, status: { observedGeneration: 1, ...status } });
@@ -48,12 +49,12 @@ test.each([
 
 test('a crash loop counts against its own Deployment, and an evicted pod against none', () => {
   const pods = [pod('b', '09:00', '09:01', crashing), pod('a', '09:00', '09:01', crashing, 'Failed')];
-  const { instances, reason } = judge(kustomization(), undefined, { pods });
+  const { instances, reason } = statusWith(kustomization(), undefined, { pods });
   expect(instances.map(({ state }) => state)).toEqual(['healthy', 'unhealthy']);
   expect(reason).toBe('eu/app/b: Deployment/apps/b: the container main of the pod b-1 is in CrashLoopBackOff');
 });
 
-test('an object is missed, unless it clears itself away', () => {
+test('an absent object is missing, unless it deletes itself', () => {
   expect(one([object('v1', 'Service', 'a')], { objects: [] })).toMatchObject({ state: 'unhealthy', health: 'missing' });
   const passing = object('batch/v1', 'Job', 'a', { spec: { ttlSecondsAfterFinished: 0 } });
   expect(one([passing], { objects: [] }).state).toBe('healthy');

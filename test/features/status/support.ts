@@ -1,6 +1,6 @@
 import { argo, flux } from '../../../lib/delivery/engines';
 import type { Revisions } from '../../../lib/delivery/status';
-import { judgeCluster } from '../../../lib/features/status/judge-cluster';
+import { clusterStatus } from '../../../lib/features/status/cluster-status';
 import { tempProject } from '../../support';
 
 export const [NEW, OLD] = ['a'.repeat(40), 'b'.repeat(40)];
@@ -8,7 +8,7 @@ export const at = (clock: string) => `2027-01-01T${clock}:00Z`;
 
 export const revisions: Revisions = {
   wanted: NEW,
-  objection: (revision) => (revision === NEW ? undefined : { state: 'behind', reason: 'it is on another commit' }),
+  mismatch: (revision) => (revision === NEW ? undefined : { state: 'behind', reason: 'it is on another commit' }),
 };
 
 /** An object that was last written at 09:00. */
@@ -75,11 +75,15 @@ export function application(status = {}, sync = {}, spec = {}) {
 
 export const instance = (name, ...objects) => ({ id: `eu/app/${name}`, file: `app/${name}.yaml`, objects });
 
-/** Judges a cluster whose live objects are the wanted ones, unless `seen` says otherwise. */
-export function judge(sync, instances = [instance('a', deployment('a')), instance('b', deployment('b'))], seen = {}) {
+/** The status of a cluster whose live objects are the wanted ones, unless `seen` says otherwise. */
+export function statusWith(
+  sync,
+  instances = [instance('a', deployment('a')), instance('b', deployment('b'))],
+  seen = {},
+) {
   const isArgo = sync.kind === 'Application';
   const wanted = isArgo ? { engine: argo, object: application() } : { engine: flux, object: kustomization() };
-  return judgeCluster(
+  return clusterStatus(
     { name: 'eu', syncs: [{ ...wanted, folder: '' }], instances },
     { syncs: [sync], objects: instances.flatMap(({ objects }) => objects), pods: [], ...seen },
     revisions,

@@ -1,16 +1,16 @@
 import { flux } from '../../../lib/delivery/engines';
-import { judgeCluster } from '../../../lib/features/status/judge-cluster';
+import { clusterStatus } from '../../../lib/features/status/cluster-status';
 import {
   application,
   at,
   deployment,
   instance,
-  judge,
   kustomization,
   NEW,
   OLD,
   object,
   revisions,
+  statusWith,
   TARGET,
 } from './support';
 
@@ -42,7 +42,7 @@ describe('Flux', () => {
     ['no status', { ...kustomization(), status: { observedGeneration: -1 } }, 'behind'],
     ['a failure with the wanted revision applied', kustomization(failed('x')), 'failed'],
   ])('%s', (_name, sync, state) => {
-    const result = judge(sync);
+    const result = statusWith(sync);
     expect([result.state, result.current]).toEqual([state, state === 'healthy']);
     expect(result.instances.map((it) => it.healthySince)).toEqual(
       Array(2).fill(state === 'healthy' ? at('09:01') : undefined),
@@ -54,26 +54,28 @@ describe('Flux', () => {
     'Deployment/apps/b dry-run failed, reason: Invalid, error: Deployment.apps "b" is invalid: spec.selector',
     'Deployment/apps/b namespace not specified',
     'failed to decode Kubernetes YAML from /tmp/kustomization-1/dist/eu/app/b.yaml: MalformedYAMLError',
-  ])('names the instance behind %s', (message) => {
-    const result = judge(kustomization(failed(message), { lastAppliedRevision: OLD_REF }));
+  ])('finds the instance in %s', (message) => {
+    const result = statusWith(kustomization(failed(message), { lastAppliedRevision: OLD_REF }));
     expect([states(result), result.applied]).toEqual(['failed behind failed', OLD]);
     expect(result.errors).toMatchObject([{ sync: 'Kustomization/apps/acme', instance: 'eu/app/b', message }]);
   });
 
-  test('blames no instance for a name that only starts alike, or is in another namespace', () => {
-    const result = judge(kustomization(failed('Deployment/apps/b-2 and Deployment/other/b dry-run failed')));
+  test('finds no instance for a name that only starts alike, or is in another namespace', () => {
+    const result = statusWith(kustomization(failed('Deployment/apps/b-2 and Deployment/other/b dry-run failed')));
     expect(result.errors.map((error) => error.instance)).toEqual([undefined]);
   });
 
   test('a failed health check leaves the other instances healthy', () => {
     const message = "health check failed after 5m: timeout waiting for: [Deployment/apps/b status: 'InProgress']";
     const sync = kustomization(failed(message, 'HealthCheckFailed'), { lastAppliedRevision: OLD_REF });
-    expect(states(judge(sync))).toBe('unhealthy healthy unhealthy');
+    expect(states(statusWith(sync))).toBe('unhealthy healthy unhealthy');
   });
 
   test("hides a message that may quote a Secret's data", () => {
     const secret = object('v1', 'Secret', 'key');
-    const result = judge(kustomization(failed('Secret/apps/key dry-run failed: "aHVudGVy"')), [instance('a', secret)]);
+    const result = statusWith(kustomization(failed('Secret/apps/key dry-run failed: "aHVudGVy"')), [
+      instance('a', secret),
+    ]);
     expect(result.errors[0].instance).toBe('eu/app/a');
     expect(JSON.stringify(result)).not.toContain('aHVudGVy');
   });
@@ -100,7 +102,7 @@ describe('Argo CD', () => {
     ],
     ['never compared', { ...application(), status: undefined }, 'behind behind behind'],
     ['syncing', application(operation('Running', NEW)), 'behind behind behind'],
-    ['no verdict', application({}, { status: 'Unknown' }), 'unknown unknown unknown'],
+    ['an unknown sync status', application({}, { status: 'Unknown' }), 'unknown unknown unknown'],
     ['a comparison error', application({ conditions: [{ type: 'ComparisonError' }] }), 'failed behind behind'],
     ['a warning', application({ conditions: [{ type: 'SharedResourceWarning' }] }), 'healthy healthy healthy'],
     ['a refused object', application(operation('Failed', NEW, [refused]), outOfSync), 'failed behind failed'],
@@ -108,41 +110,45 @@ describe('Argo CD', () => {
     ['a failure that was reverted', application(operation('Failed', OLD, [refused])), 'healthy healthy healthy'],
     ['a failed hook', application(operation('Failed', NEW, [hook])), 'failed behind behind'],
     ['degraded', application({ health: { status: 'Degraded' } }), 'unhealthy healthy healthy'],
-  ])('%s', (_name, sync, expected) => expect(states(judge(sync))).toBe(expected));
+  ])('%s', (_name, sync, expected) => expect(states(statusWith(sync))).toBe(expected));
 
   test('gives the last applied commit, not the one compared', () => {
-    expect(judge(application({}, outOfSync))).toMatchObject({ wanted: NEW, applied: OLD, current: false });
+    expect(statusWith(application({}, outOfSync))).toMatchObject({ wanted: NEW, applied: OLD, current: false });
   });
 
   test.each([
     'deployments.apps "b" is forbidden: ValidatingAdmissionPolicy denied request. Retrying attempt #2 at 2:00PM.',
     'error when patching: Resource: "apps/v1, Resource=deployments", GroupVersionKind: "apps/v1, Kind=Deployment"\nName: "b", Namespace: "apps". Retrying attempt #1',
   ])('reads the instance from %s', (message) => {
-    expect(states(judge(application(operation('Running', NEW, [], message), outOfSync)))).toBe('failed behind failed');
+    expect(states(statusWith(application(operation('Running', NEW, [], message), outOfSync)))).toBe(
+      'failed behind failed',
+    );
   });
 
   test('does not guess among tenants that share a name', () => {
     const tenants = ['x', 'y'].map((name) => instance(name, deployment('common', {}, { namespace: name })));
     const sync = application(operation('Failed', NEW, [], 'Deployment.apps "common" is invalid'), outOfSync);
-    expect(states(judge(sync, tenants))).toBe('failed behind behind');
+    expect(states(statusWith(sync, tenants))).toBe('failed behind behind');
   });
 
-  test('an instance with a custom resource is in doubt while the Application is degraded', () => {
+  test('an instance with a custom resource is unknown while the Application is degraded', () => {
     const instances = [instance('a', deployment('a')), instance('b', object('example.com/v1', 'Topic', 'b'))];
-    const result = judge(application({ health: { status: 'Degraded' } }), instances, { objects: [deployment('a')] });
+    const result = statusWith(application({ health: { status: 'Degraded' } }), instances, {
+      objects: [deployment('a')],
+    });
     expect(states(result)).toBe('unhealthy healthy unknown');
   });
 });
 
 test('a missing sync object is behind, and says what to do', () => {
-  expect(judge(kustomization(), undefined, { syncs: [] })).toMatchObject({
+  expect(statusWith(kustomization(), undefined, { syncs: [] })).toMatchObject({
     state: 'behind',
     reason: expect.stringContaining('bootstrap'),
   });
 });
 
-test("a hub's word is not enough for a cluster that does not answer", () => {
-  expect(states(judge(application(), undefined, { objects: [], failure: 'no answer' }))).toBe(
+test('a cluster that does not answer is unknown, whatever its hub says', () => {
+  expect(states(statusWith(application(), undefined, { objects: [], failure: 'no answer' }))).toBe(
     'unknown unknown unknown',
   );
 });
@@ -159,6 +165,6 @@ test('with split, an instance follows the sync object of its own folder', () => 
     instances,
     syncs: syncs.map((it) => ({ engine: flux, object: it, folder: `app/${it.metadata.name}/` })),
   };
-  const result = judgeCluster(wanted, { syncs, objects: instances.flatMap((it) => it.objects), pods: [] }, revisions);
+  const result = clusterStatus(wanted, { syncs, objects: instances.flatMap((it) => it.objects), pods: [] }, revisions);
   expect([states(result), result.applied]).toEqual(['unknown healthy behind unknown', OLD]);
 });

@@ -1,7 +1,18 @@
 import { append } from '../../core/data';
-import type { Complaint, SyncError } from '../../delivery/status';
+import type { EngineError } from '../../delivery/status';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
 import type { WantedInstance } from './wanted';
+
+/** What the engine reports as wrong. */
+export interface SyncError {
+  /** The sync object, as `Kind/namespace/name`. */
+  readonly sync: string;
+  /** The id of the instance that holds `object`. */
+  readonly instance?: string;
+  /** As `Kind/namespace/name`. */
+  readonly object?: string;
+  readonly message: string;
+}
 
 interface Owned {
   readonly instance: string;
@@ -9,19 +20,20 @@ interface Owned {
   readonly object: KubeObject;
 }
 
-/** Flux: `Deployment/workers/billing dry-run failed`, and `ClusterRole/reader`. */
+// The forms in which an error's message names an object.
+/** `Deployment/workers/billing dry-run failed`, and `ClusterRole/reader`. */
 const SLASHED = /(?<![\w./-])[A-Z]\w*(?:\/[\w.:-]*\w){1,2}/g;
-/** Argo CD: kubectl's own words, `Kind=Deployment" Name: "billing", Namespace: "workers"`. */
+/** From kubectl: `Kind=Deployment" Name: "billing", Namespace: "workers"`. */
 const PATCHED = /Kind=(\w+)"\s+Name: "([^"]+)", Namespace: "([^"]*)"/g;
-/** The API server: `Deployment.apps "billing" is invalid`, and `deployments.apps "billing" is forbidden`. */
+/** From the API server: `Deployment.apps "billing" is invalid`, and `deployments.apps "billing" is forbidden`. */
 const QUOTED = /\b(\w+)(?:\.[\w.-]+)? "([^"]+)" is (?:invalid|forbidden)/g;
-/** Both, for a file that cannot be read. */
+/** For a file that cannot be read. */
 const FILE = /[\w./-]+\.yaml\b/g;
 
 const HIDDEN = "The message names a Secret and may quote its data, so it is not shown. Read the sync object's status.";
 
 /** Finds the instances that an engine's errors are about. */
-export class Blame {
+export class ErrorLocator {
   private readonly byName = new Map<string, Owned[]>();
 
   constructor(private readonly instances: readonly WantedInstance[]) {
@@ -30,24 +42,24 @@ export class Blame {
     }
   }
 
-  /** One error for each object of ours that a complaint names, or else one with no instance. */
-  errorsOf(sync: string, complaint: Complaint, folder: string): SyncError[] {
-    const named = this.objectsIn(complaint, folder);
+  /** One error for each object of ours that the engine's error names, or else one with no instance. */
+  errorsOf(sync: string, engineError: EngineError, folder: string): SyncError[] {
+    const named = this.objectsIn(engineError, folder);
     const isSecret = /\b[Ss]ecrets?(?:\/| ")|Kind=Secret\b/;
     const mayQuoteData =
-      complaint.object?.startsWith('Secret/') || named.some(({ object }) => object.kind === 'Secret');
-    const isRefusal = isSecret.test(complaint.message) && /invalid|patch|dry-run/i.test(complaint.message);
-    const message = mayQuoteData || isRefusal ? HIDDEN : complaint.message;
+      engineError.object?.startsWith('Secret/') || named.some(({ object }) => object.kind === 'Secret');
+    const isRefusal = isSecret.test(engineError.message) && /invalid|patch|dry-run/i.test(engineError.message);
+    const message = mayQuoteData || isRefusal ? HIDDEN : engineError.message;
     if (named.length > 0) {
       return named.map(({ instance, object }) => ({ sync, instance, object: objectName(object), message }));
     }
-    const paths = complaint.message.match(FILE) ?? [];
+    const paths = engineError.message.match(FILE) ?? [];
     const inFiles = this.instances.filter(({ file }) => paths.some((path) => `/${path}`.endsWith(`/${file}`)));
     if (inFiles.length > 0) return inFiles.map(({ id }) => ({ sync, instance: id, message }));
-    return [{ sync, object: complaint.object, message }];
+    return [{ sync, object: engineError.object, message }];
   }
 
-  private objectsIn({ object, message }: Complaint, folder: string): Owned[] {
+  private objectsIn({ object, message }: EngineError, folder: string): Owned[] {
     const names = object
       ? [object]
       : [
@@ -58,7 +70,7 @@ export class Blame {
       const [kind, ...rest] = full.split('/');
       const [name = '', namespace] = rest.reverse();
       return (this.byName.get(name) ?? []).filter(({ object: { kind: own, metadata } }) => {
-        // Argo CD gives cluster-scoped objects the destination's namespace.
+        // An engine may report a cluster-scoped object with a namespace.
         return own === kind && (metadata.namespace === undefined || metadata.namespace === namespace);
       });
     });
@@ -67,7 +79,7 @@ export class Blame {
       const found = (this.byName.get(name) ?? []).filter(({ file, object: { kind } }) => {
         return file.startsWith(folder) && (word === kind || word === pluralOf(kind));
       });
-      // With no namespace, a name that many tenants share points at none of them.
+      // This form has no namespace, so it identifies an object only if no other has its name.
       return found.length === 1 ? found : [];
     });
     return [...new Set(loose)];

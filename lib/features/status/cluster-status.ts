@@ -1,48 +1,61 @@
 import {
-  type ClusterStatus,
   HEALTHY,
-  type InstanceStatus,
+  type LiveState,
   type Revisions,
+  type StateWithReason,
   type SyncReading,
-  type SyncStatus,
-  type Verdict,
   worstOf,
 } from '../../delivery/status';
 import { type KubeObject, objectKey, objectName } from '../../kubernetes/objects';
-import { Blame } from './blame';
-import { judgeInstance } from './judge-instance';
-import { PodIndex } from './pods';
-import type { WantedInstance, WantedSync } from './wanted';
+import { type InstanceStatus, instanceStatus } from './instance-status';
+import { PodIndex } from './object-health';
+import type { Observation } from './observe';
+import { ErrorLocator, type SyncError } from './sync-errors';
+import type { WantedCluster, WantedInstance, WantedSync } from './wanted';
 
-export interface WantedCluster {
+export interface ClusterStatus {
   readonly name: string;
-  readonly syncs: readonly WantedSync[];
-  readonly instances: readonly WantedInstance[];
+  /** The worst state of its sync objects and instances. */
+  readonly state: LiveState;
+  /** Why it is not healthy. */
+  readonly reason?: string;
+  /** The commit or digest that holds its folder of `dist/`. Absent while that is not committed, or not pushed. */
+  readonly wanted?: string;
+  /** With several sync objects, the revision of the one in the worst state. */
+  readonly applied?: string;
+  /** Whether every sync object has applied what `dist/` holds. */
+  readonly current: boolean;
+  readonly syncs: readonly SyncStatus[];
+  readonly errors: readonly SyncError[];
+  readonly instances: readonly InstanceStatus[];
 }
 
-/** What a cluster, and its hub if it has one, answered. */
-export interface Observation {
-  readonly syncs: readonly KubeObject[];
-  readonly objects: readonly KubeObject[];
-  readonly pods: readonly KubeObject[];
-  /** Why the objects and pods could not be read, though the sync objects could. */
-  readonly failure?: string;
+/** One sync object, such as a Kustomization or an Application. */
+export interface SyncStatus {
+  /** As `Kind/namespace/name`. */
+  readonly name: string;
+  readonly state: LiveState;
+  /** Why it is not healthy. */
+  readonly reason?: string;
+  /** The commit or digest that it last applied in full. */
+  readonly applied?: string;
 }
 
 const UNDELIVERED: SyncReading = { delivery: { state: 'unknown', reason: 'no sync object in dist/ applies its file' } };
 
-export function judgeCluster(wanted: WantedCluster, seen: Observation, revisions: Revisions): ClusterStatus {
+/** Compares what a cluster answered with what `dist/` holds for it. */
+export function clusterStatus(wanted: WantedCluster, seen: Observation, revisions: Revisions): ClusterStatus {
   const liveSyncs = byKey(seen.syncs);
   const units = wanted.syncs.map((sync) => {
     const reading = readSync(sync, liveSyncs, revisions);
-    const delivery = revisions.obstacle ? worstOf(revisions.obstacle, [reading.delivery]) : reading.delivery;
+    const delivery = revisions.problem ? worstOf(revisions.problem, [reading.delivery]) : reading.delivery;
     return { name: objectName(sync.object), folder: sync.folder, ...reading, delivery };
   });
-  let blame: Blame | undefined;
-  const errors = units.flatMap(({ name, folder, complaints = [] }) =>
-    complaints.flatMap((complaint) => {
-      blame ??= new Blame(wanted.instances);
-      return blame.errorsOf(name, complaint, folder);
+  let locator: ErrorLocator | undefined;
+  const errors = units.flatMap(({ name, folder, errors: ofEngine = [] }) =>
+    ofEngine.flatMap((engineError) => {
+      locator ??= new ErrorLocator(wanted.instances);
+      return locator.errorsOf(name, engineError, folder);
     }),
   );
   const firstErrors = new Map(errors.toReversed().map((error) => [error.instance, error]));
@@ -51,19 +64,22 @@ export function judgeCluster(wanted: WantedCluster, seen: Observation, revisions
   const instances = wanted.instances.map((instance) => {
     if (seen.failure) return unknownInstance(instance, seen.failure);
     const unit = deepestFirst.find(({ folder }) => instance.file.startsWith(folder)) ?? UNDELIVERED;
-    return judgeInstance(instance, live, unit, firstErrors.get(instance.id));
+    return instanceStatus(instance, live, unit, firstErrors.get(instance.id));
   });
 
   const syncs = units.map(({ name, delivery, health, applied }): SyncStatus => {
     const { state, reason } = delivery.state === 'healthy' ? (health ?? delivery) : delivery;
     return { name, state, reason, applied };
   });
-  const named = (name: string, { state, reason }: Verdict): Verdict => ({ state, reason: `${name}: ${reason}` });
-  const { state, reason } = worstOf<Verdict>(HEALTHY, [
+  const named = (name: string, { state, reason }: StateWithReason): StateWithReason => ({
+    state,
+    reason: `${name}: ${reason}`,
+  });
+  const { state, reason } = worstOf<StateWithReason>(HEALTHY, [
     ...(seen.failure ? [{ state: 'unknown', reason: seen.failure } as const] : []),
-    ...(revisions.obstacle ? [revisions.obstacle] : []),
+    ...(revisions.problem ? [revisions.problem] : []),
     ...units.map(({ name, delivery }) => named(name, delivery)),
-    // An instance that is only in doubt owes that to its engine's view, which follows.
+    // An instance's health is unknown only because of its sync object, which gives the better reason.
     ...instances.filter(({ health }) => health !== 'unknown').map((instance) => named(instance.id, instance)),
     ...syncs.map((sync) => named(sync.name, sync)),
   ]);
@@ -80,7 +96,7 @@ export function judgeCluster(wanted: WantedCluster, seen: Observation, revisions
   };
 }
 
-/** A cluster of which nothing could be learnt. */
+/** The status of a cluster that could not be asked. */
 export function unknownCluster({ name, syncs, instances }: WantedCluster, reason: string): ClusterStatus {
   return {
     name,
