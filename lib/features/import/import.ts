@@ -6,24 +6,27 @@ import { entriesOf, failOnExisting, requireRoot } from '../../project/entries';
 import { findProject } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
-import type { ImportOptions, ImportResult } from './command-model';
-import { fitExisting } from './fit-existing';
-import { inferTemplate } from './infer';
-import type { ImportedEntry } from './model';
-import { type PlacedOriginal, placeOriginals, requireLegal } from './place';
-import { disproofs, renderTemplate } from './prove';
+import { templateSource } from './codegen/template-source';
+import { findEntries } from './find-values/find-entries';
+import { inferTemplate } from './infer/infer-template';
+import type { ImportedEntry, ImportOptions, ImportResult } from './model';
+import { type PlacedOriginal, placeOriginals, requireValidName } from './place-originals';
+import { findMismatches, renderTemplate } from './prove';
 import { cleanExports, readOriginals } from './read-originals';
-import { templateSource } from './source';
 import { writeEntries, writeNewClusters, writeRegistration, writeSchemas } from './write-sources';
 
 /**
- * Turns overlays or manifests into instances of a new or an existing template, proves that they render the same
- * objects, and synthesizes. If any step fails, no file changes.
+ * Turns overlays or manifests (the originals) into instances of a template, and synthesizes. If a step fails, no file
+ * changes.
+ *
+ * For a new template, `infer/` works out what the originals share, and `codegen/` writes that as TypeScript. For an
+ * existing template, `find-values/` searches for the values that give each original. Either way, each original becomes
+ * an entry with values and patches, and the edited project is rendered to prove that it gives the same objects.
  */
 export async function importManifests(options: ImportOptions): Promise<ImportResult> {
   const { template, cwd = process.cwd(), sourcesOnly } = options;
-  requireLegal(template, 'template');
-  const notes: Problem[] = [];
+  requireValidName(template, 'template');
+  const warnings: Problem[] = [];
   let proven: readonly PlacedOriginal[] = [];
 
   const result = await changeSources(options, async (draft) => {
@@ -31,18 +34,22 @@ export async function importManifests(options: ImportOptions): Promise<ImportRes
     requireRoot(fleet);
     failOnErrors(fleet.problems);
     const existing = fleet.templates.get(template);
+
+    // Read the originals, and give each a name, a namespace and a cluster.
     const folder = path.resolve(options.callerFolder ?? cwd);
     const read = readOriginals(folder, options.paths, existing?.props.allowPlainSecrets ?? false);
-    const originals = placeOriginals(cleanExports(read, notes), options, fleet, notes);
+    const originals = placeOriginals(cleanExports(read, warnings), options, fleet, warnings);
     const declared = entriesOf(fleet);
     for (const placed of originals.map(({ id }) => declared.get(id))) if (placed) failOnExisting(fleet, placed);
 
+    // Write the sources into the draft, and prove them. `changeSources` then synthesizes and saves.
     writeNewClusters(draft, fleet, originals);
     if (!existing) writeRegistration(draft, findProject(cwd)?.entry as string, template);
     const entries = existing
-      ? intoExisting(draft, fleet, template, originals, notes)
-      : await intoNew(draft, fleet, template, originals);
+      ? importIntoExistingTemplate(draft, fleet, template, originals, warnings)
+      : await importIntoNewTemplate(draft, fleet, template, originals);
     proven = originals;
+
     const patches = new Map(entries.map((entry) => [entry.name, entry.patches.length]));
     const imported = originals.map(({ id, name, path, objects }) => ({
       id,
@@ -52,12 +59,12 @@ export async function importManifests(options: ImportOptions): Promise<ImportRes
     }));
     return { details: { template, imported }, isSourcesOnly: sourcesOnly };
   }).catch((thrown: unknown) => {
-    throw FleetError.isFleetError(thrown) ? atOriginals(thrown, proven) : thrown;
+    throw FleetError.isFleetError(thrown) ? pointAtOriginals(thrown, proven) : thrown;
   });
-  return { ...result, problems: [...notes, ...result.problems] };
+  return { ...result, problems: [...warnings, ...result.problems] };
 }
 
-async function intoNew(
+async function importIntoNewTemplate(
   draft: Draft,
   fleet: ResolvedFleet,
   template: string,
@@ -72,35 +79,34 @@ async function intoNew(
       hint: "Choose another name, or add that template to the fleet's `templates` to import into it.",
     });
   }
-  const inference = inferTemplate(template, originals);
-  writeEntries(draft, fleet, template, originals, inference.entries);
+  const inferred = inferTemplate(template, originals);
+  writeEntries(draft, fleet, template, originals, inferred.entries);
   let problems: Problem[] = [];
+  // If the code with `TemplatedDeployment` is not exact, try again with plain objects.
   for (const plain of [false, true]) {
-    draft.edits.write(file, templateSource(template, inference, { plain }));
+    draft.edits.write(file, templateSource(template, inferred, { plain }));
     await draft.reload();
     const edited = resolveProject(draft.edited(), draft);
-    problems = disproofs(edited, template, originals, new Map());
+    problems = findMismatches(edited, template, originals, new Map());
     if (problems.length > 0) continue;
     writeSchemas(draft, edited, template);
-    return inference.entries;
+    return inferred.entries;
   }
-  return failAsUnproven(
-    problems,
-    'Import the paths that differ into a template of their own, or include them with Manifests.',
-  );
+  const hint = 'Import the paths that differ into a template of their own, or include them with Manifests.';
+  return failAsUnproven(problems, hint);
 }
 
-function intoExisting(
+function importIntoExistingTemplate(
   draft: Draft,
   fleet: ResolvedFleet,
   template: string,
   originals: readonly PlacedOriginal[],
-  notes: Problem[],
+  warnings: Problem[],
 ): readonly ImportedEntry[] {
   const earlier = renderTemplate(fleet, template, []);
-  const entries = fitExisting(draft, template, originals, notes);
+  const entries = findEntries(draft, template, originals, warnings);
   writeEntries(draft, fleet, template, originals, entries);
-  const problems = disproofs(resolveProject(draft.edited(), draft), template, originals, earlier);
+  const problems = findMismatches(resolveProject(draft.edited(), draft), template, originals, earlier);
   return problems.length === 0 ? entries : failAsUnproven(problems, 'Give --template a new name.');
 }
 
@@ -108,8 +114,11 @@ function failAsUnproven(problems: readonly Problem[], hint: string): never {
   throw new FleetError([...problems, error('the import is not exact, so nothing was written', { hint })]);
 }
 
-/** A check's problems point at data files that were never saved. What the user can fix is the original. */
-function atOriginals(thrown: FleetError, originals: readonly PlacedOriginal[]): FleetError {
+/**
+ * A check's problems point at data files that were never saved. This points them at the originals, which the user can
+ * fix.
+ */
+function pointAtOriginals(thrown: FleetError, originals: readonly PlacedOriginal[]): FleetError {
   const paths = new Map<string | undefined, string>(originals.map(({ id, path }) => [id, path]));
   if (!thrown.problems.some(({ instance, severity }) => severity === 'error' && paths.has(instance))) return thrown;
   const problems = thrown.problems.map((problem) => {
@@ -118,8 +127,6 @@ function atOriginals(thrown: FleetError, originals: readonly PlacedOriginal[]): 
   });
   const hint =
     'Fix the originals. Or give --sources-only, fix the template that it writes, and run "cdk8s-fleet synth".';
-  const summary = error("the import is exact, but the fleet's checks refuse the originals, so nothing was written", {
-    hint,
-  });
-  return new FleetError([...problems, summary], { refused: thrown.refused, cause: thrown });
+  const message = "the import is exact, but the fleet's checks refuse the originals, so nothing was written";
+  return new FleetError([...problems, error(message, { hint })], { refused: thrown.refused, cause: thrown });
 }

@@ -1,6 +1,6 @@
-import type { ImportOptions, ImportResult } from './command-model';
+import type { ImportOptions, ImportResult } from './model';
 
-export type { ImportedInstance, ImportOptions, ImportResult } from './command-model';
+export type { ImportedInstance, ImportOptions, ImportResult } from './model';
 
 /**
  * Turns overlays or manifests into instances of a new or an existing template, proves that they render the same

@@ -1,12 +1,19 @@
+import { canonicalJson } from '../../core/canonical-json';
 import { error, hasErrors, type Problem } from '../../core/problem';
-import type { KubeObject } from '../../kubernetes/objects';
+import { quote } from '../../core/text';
+import { KEEP_ANNOTATIONS } from '../../delivery';
+import { diffValues } from '../../kubernetes/diff-values';
+import { INSTANCE_LABEL, type KubeObject, objectKey, objectName, TEMPLATE_LABEL } from '../../kubernetes/objects';
 import { renderCluster } from '../../render/render-cluster';
 import { RenderRun } from '../../render/render-run';
 import type { ResolvedFleet } from '../../resolve/model';
-import { differences } from './differences';
-import type { PlacedOriginal } from './place';
+import { RELEASE_ANNOTATION } from '../../resolve/releases/names';
+import { isSecret } from '../../secrets/objects';
+import type { PlacedOriginal } from './place-originals';
 
-export type ObjectsById = ReadonlyMap<string, readonly KubeObject[]>;
+type ObjectsById = ReadonlyMap<string, readonly KubeObject[]>;
+
+const FLEET_KEYS = [TEMPLATE_LABEL, INSTANCE_LABEL, RELEASE_ANNOTATION];
 
 /** What each instance of a template renders, on every cluster. */
 export function renderTemplate(fleet: ResolvedFleet, template: string, problems: Problem[]): ObjectsById {
@@ -18,8 +25,11 @@ export function renderTemplate(fleet: ResolvedFleet, template: string, problems:
   return new Map(rendered.map(({ instance, objects }) => [instance.id, objects]));
 }
 
-/** Why the edited fleet does not give the originals, or changes the template's earlier instances. */
-export function disproofs(
+/**
+ * The proof: renders the edited fleet, and reports where the new instances differ from their originals and where the
+ * template's `earlier` instances would change. No problem means that the import is exact.
+ */
+export function findMismatches(
   fleet: ResolvedFleet,
   template: string,
   originals: readonly PlacedOriginal[],
@@ -37,4 +47,45 @@ export function disproofs(
     ),
   );
   return [...ofNew, ...ofEarlier];
+}
+
+/**
+ * Removes the labels and annotations that the fleet adds. The annotations that protect a Namespace from pruning are
+ * removed too, unless `original` has them.
+ */
+export function withoutFleetMetadata(object: KubeObject, original?: KubeObject): KubeObject {
+  const metadata = { ...object.metadata };
+  for (const field of ['labels', 'annotations'] as const) {
+    const isAddedProtection = (key: string, value: string): boolean =>
+      object.kind === 'Namespace' && KEEP_ANNOTATIONS[key] === value && original?.metadata[field]?.[key] === undefined;
+    const kept = Object.entries(metadata[field] ?? {}).filter(
+      ([key, value]) => !FLEET_KEYS.includes(key) && !isAddedProtection(key, value),
+    );
+    if (kept.length > 0) metadata[field] = Object.fromEntries(kept);
+    else delete metadata[field];
+  }
+  return { ...object, metadata };
+}
+
+/** Where the rendered objects differ from the wanted ones. The order of every list counts. */
+export function differences(wanted: readonly KubeObject[], rendered: readonly KubeObject[]): Problem[] {
+  const unmatched = new Map(rendered.map((object) => [objectKey(object), object]));
+  const problems = wanted.flatMap((original): Problem[] => {
+    const object = objectName(original);
+    const found = unmatched.get(objectKey(original));
+    unmatched.delete(objectKey(original));
+    if (found === undefined) return [error('the template does not make this object', { object })];
+    const [before, after] = [withoutFleetMetadata(original, original), withoutFleetMetadata(found, original)];
+    if (canonicalJson(before) === canonicalJson(after)) return [];
+    const show = (value: unknown): string =>
+      value === undefined ? 'nothing' : isSecret(original) ? 'a hidden value' : quote(value);
+    const fields = diffValues(before, after, original).map(({ path, before, after }) =>
+      error(`the original has ${show(before)}, and the template gives ${show(after)}`, { object, field: path }),
+    );
+    return fields.length > 0 ? fields : [error('the template gives a list in another order', { object })];
+  });
+  const extra = [...unmatched.values()].map((one) =>
+    error('the template adds this object', { object: objectName(one) }),
+  );
+  return [...problems, ...extra];
 }

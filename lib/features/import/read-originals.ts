@@ -1,25 +1,34 @@
 import * as path from 'node:path';
 import { plainSecretProblems, problemOf } from '../../check/check-objects';
 import { displayPath } from '../../core/call-site';
+import { copyData, groupBy } from '../../core/data';
 import { FleetError, fail, failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count, quote } from '../../core/text';
 import { buildKustomizations } from '../../exec/kustomize';
 import { kustomizationAt, type ManifestInFile, readKustomizeOutput } from '../../formats/manifest-reader';
-import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
+import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
+import type { KubeObject } from '../../kubernetes/objects';
 import { readPaths } from '../../project/read-paths';
-import { isExported, withoutServerFields } from './exported';
-import { instanceNames } from './instance-names';
 import type { Original } from './model';
 
 export interface ReadOriginal extends Original {
-  /** As messages show it. */
+  /** The path as messages show it. */
   readonly path: string;
 }
 
 const SECRET_HINT = 'Encrypt it with SOPS, or take it out of these manifests and make it elsewhere.';
 
-/** Builds or reads each path, and names it. It throws the problems of all. */
+const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
+const TRACKING_KEYS = [
+  'kubectl.kubernetes.io/last-applied-configuration',
+  'deployment.kubernetes.io/revision',
+  'kustomize.toolkit.fluxcd.io/name',
+  'kustomize.toolkit.fluxcd.io/namespace',
+  'argocd.argoproj.io/tracking-id',
+];
+
+/** Builds or reads each path, and names its instance. It reports the problems of all paths together. */
 export function readOriginals(folder: string, paths: readonly string[], allowPlainSecrets: boolean): ReadOriginal[] {
   if (paths.length === 0) fail('there is nothing to import', { hint: 'Give an overlay, a folder or a file.' });
   const resolved = paths.map((given) => path.resolve(folder, given));
@@ -46,12 +55,14 @@ export function readOriginals(folder: string, paths: readonly string[], allowPla
 
   const originals = targets.map((target, at) => {
     const [name, file] = [names[at] as string, shown(target)];
-    const twin = targets[names.indexOf(name)] as string;
-    if (twin !== target) {
-      problems.push(error(`this path and ${shown(twin)} give the same name`, { file, hint: 'Rename one of them.' }));
+    const firstWithName = targets[names.indexOf(name)] as string;
+    if (firstWithName !== target) {
+      problems.push(
+        error(`this path and ${shown(firstWithName)} give the same name`, { file, hint: 'Rename one of them.' }),
+      );
     } else if (!isDnsLabel(name)) {
       const hint = `Rename it. ${DNS_LABEL_RULE}`;
-      problems.push(error(`the path gives the instance the name ${quote(name)}, which is not legal`, { file, hint }));
+      problems.push(error(`the path gives the instance the name ${quote(name)}, which is not valid`, { file, hint }));
     }
     const manifests = manifestsOf(target, file);
     if (!allowPlainSecrets) problems.push(...manifests.flatMap(plainSecrets));
@@ -61,16 +72,13 @@ export function readOriginals(folder: string, paths: readonly string[], allowPla
   return originals;
 }
 
-/** The originals with any object that was saved from a cluster made fit to apply. */
-export function cleanExports(originals: readonly ReadOriginal[], notes: Problem[]): ReadOriginal[] {
+/** Removes what the server wrote from any object that was saved from a cluster. */
+export function cleanExports(originals: readonly ReadOriginal[], warnings: Problem[]): ReadOriginal[] {
   const { length } = originals.flatMap(({ objects }) => objects.filter(isExported));
   if (length > 0) {
     const hint = "Look for what else the server chose, such as a Service's clusterIP.";
-    notes.push(
-      warning(`${count(length, 'object')} came from a cluster: status and the server's metadata are left out`, {
-        hint,
-      }),
-    );
+    const message = `${count(length, 'object')} came from a cluster: status and the server's metadata are left out`;
+    warnings.push(warning(message, { hint }));
   }
   return originals.map((original) => ({
     ...original,
@@ -79,5 +87,34 @@ export function cleanExports(originals: readonly ReadOriginal[], notes: Problem[
 }
 
 function plainSecrets({ object, file, line }: ManifestInFile): Problem[] {
-  return plainSecretProblems(object, 'error', SECRET_HINT).map((fault) => ({ file, line, ...problemOf(fault) }));
+  return plainSecretProblems(object, 'error', SECRET_HINT).map((problem) => ({ file, line, ...problemOf(problem) }));
+}
+
+/** Whether an object was saved from a cluster, as by `kubectl get -o yaml`. */
+function isExported({ metadata }: KubeObject): boolean {
+  return Boolean(metadata.uid || metadata.resourceVersion);
+}
+
+/** Removes what the server and the former engine wrote. An old `resourceVersion` would fail every apply. */
+function withoutServerFields(object: KubeObject): KubeObject {
+  const { status: _status, ...rest } = copyData(object);
+  for (const field of SERVER_FIELDS) delete rest.metadata[field];
+  for (const key of TRACKING_KEYS) {
+    delete rest.metadata.labels?.[key];
+    delete rest.metadata.annotations?.[key];
+  }
+  return rest;
+}
+
+/** Names each path after its last segment. Paths that would share a name take more segments until they differ. */
+export function instanceNames(paths: readonly (readonly string[])[]): string[] {
+  const depths = paths.map(() => 1);
+  for (;;) {
+    const names = paths.map((segments, at) => toNamePart(segments.slice(-(depths[at] as number)).join('-')));
+    const sameName = groupBy([...names.keys()], (at) => names[at] as string);
+    const clashing = sameName.filter((group) => group.length > 1).flat();
+    const deeper = clashing.filter((at) => (depths[at] as number) < (paths[at] as string[]).length);
+    if (deeper.length === 0) return names;
+    for (const at of deeper) depths[at] = (depths[at] as number) + 1;
+  }
 }

@@ -4,14 +4,14 @@ import { append } from '../../core/data';
 import { fail } from '../../core/errors';
 import type { Draft } from '../../fleet/change-sources';
 import { createFile, schemaComments } from '../../fleet/entry-edits';
+import { withoutBom } from '../../formats/text';
 import { writeInstanceFile } from '../../project/edit/instance-file';
 import { editorSchemas } from '../../project/editor-schemas';
 import { entriesOf, ownFileOf } from '../../project/entries';
 import type { ResolvedFleet } from '../../resolve/model';
-import { appendToList, listText, propsOf } from './list-text';
 import type { ImportedEntry } from './model';
-import type { PlacedOriginal } from './place';
-import { registerTemplate } from './register';
+import type { PlacedOriginal } from './place-originals';
+import { registerTemplate } from './register-template';
 
 function hasSchemas({ edits }: Draft): boolean {
   return edits.read('schemas/cluster.json') !== null;
@@ -41,7 +41,10 @@ export function writeNewClusters(draft: Draft, fleet: ResolvedFleet, originals: 
   }
 }
 
-/** Each cluster's entries go to its list, or to files of their own where that list is not one to add to. */
+/**
+ * Appends each cluster's entries to its list. If that list is discovered or cannot be appended to, each entry gets its
+ * own file.
+ */
 export function writeEntries(
   draft: Draft,
   fleet: ResolvedFleet,
@@ -64,20 +67,41 @@ export function writeEntries(
     }
     const comments = schemaComments(draft.project, template);
     for (const entry of own) {
-      createFile(
-        draft,
-        ownFileOf({ cluster, template, name: entry.name }),
-        writeInstanceFile(propsOf(entry), comments),
-      );
+      const ownFile = ownFileOf({ cluster, template, name: entry.name });
+      createFile(draft, ownFile, writeInstanceFile(propsOf(entry), comments));
     }
   }
 }
 
-/** The editor schemas that a new template adds or changes, if the project keeps any. */
+/** Writes the editor schemas that a new template adds or changes, if the project has a `schemas/` folder. */
 export function writeSchemas(draft: Draft, fleet: ResolvedFleet, template: string): void {
   if (!hasSchemas(draft)) return;
   const schemas = editorSchemas([...fleet.templates.values()], ({ name }) => fleet.rollouts.get(name)?.pinned ?? []);
   for (const name of [`${template}.instance.json`, `${template}.list.json`, 'cluster.json']) {
     draft.edits.write(`schemas/${name}`, `${JSON.stringify(schemas.get(name), undefined, 2)}\n`);
   }
+}
+
+/** An entry's props: all but its name, leaving out an unset namespace and an empty list of patches. */
+export function propsOf({ namespace, values, patches }: ImportedEntry): object {
+  return { ...(namespace !== undefined && { namespace }), values, ...(patches.length > 0 && { patches }) };
+}
+
+/** Entries as the items of a YAML list. */
+function listText(entries: readonly ImportedEntry[]): string {
+  const texts = entries.map((entry) => writeInstanceFile({ name: entry.name, ...propsOf(entry) }));
+  return texts.map((text) => `- ${text.replace(/\n(?=[^\n])/g, '\n  ')}`).join('');
+}
+
+/**
+ * Appends entries to a list file. It returns undefined unless the file is a block list that ends with its last entry.
+ */
+function appendToList(text: string, entries: readonly ImportedEntry[]): string | undefined {
+  const lines = withoutBom(text)
+    .split(/\r?\n/)
+    .filter((line) => !/^\s*(?:#|$)/.test(line));
+  const body = lines[0] === '---' ? lines.slice(1) : lines;
+  const isPlain = /^-(?: |$)/.test(body[0] ?? '') && !body.some((line) => /^(?:\.\.\.|---)/.test(line));
+  if (!isPlain || !text.endsWith('\n')) return undefined;
+  return text + listText(entries).replaceAll('\n', text.includes('\r\n') ? '\r\n' : '\n');
 }

@@ -1,16 +1,16 @@
-import type { ImportOptions } from '../../../lib/features/import/command-model';
-import { differences } from '../../../lib/features/import/differences';
+import * as source from '../../../lib/features/import/codegen/template-source';
 import { importManifests } from '../../../lib/features/import/import';
-import * as source from '../../../lib/features/import/source';
+import type { ImportOptions } from '../../../lib/features/import/model';
+import { differences } from '../../../lib/features/import/prove';
 import { schemas } from '../../../lib/features/schemas/schemas';
 import { exampleProject, runCli, type TempProject, tempProject } from '../../support';
 import { deployment, emptyFleet, FLEET, outputOf, yamlOf } from './command-fixture';
 
-jest.mock('../../../lib/features/import/source', () => {
-  const actual = jest.requireActual('../../../lib/features/import/source');
+jest.mock('../../../lib/features/import/codegen/template-source', () => {
+  const actual = jest.requireActual('../../../lib/features/import/codegen/template-source');
   return { ...actual, templateSource: jest.fn(actual.templateSource) };
 });
-const { templateSource } = jest.requireActual<typeof source>('../../../lib/features/import/source');
+const { templateSource } = jest.requireActual<typeof source>('../../../lib/features/import/codegen/template-source');
 const generate = jest.mocked(source.templateSource);
 afterEach(() => generate.mockImplementation(templateSource));
 
@@ -234,8 +234,8 @@ describe('bad input', () => {
   test.each<[string, Record<string, string>, Partial<ImportOptions>]>([
     ['nowhere does not exist', {}, { paths: ['old/acme', 'nowhere'] }],
     ['give the same name', { 'old/acme.yaml': yamlOf(globex) }, { paths: ['old/acme', 'old/acme.yaml'] }],
-    ['not a legal name for a template', {}, { template: '../x' }],
-    ['not a legal name for a cluster', {}, { cluster: 'EU' }],
+    ['not a valid name for a template', {}, { template: '../x' }],
+    ['not a valid name for a cluster', {}, { cluster: 'EU' }],
     ['the file exists already', { 'apps/shop/index.ts': '// mine\n' }, {}],
     ['the file exists already', { 'apps/shop.ts': '// mine\n' }, {}],
     ['managed: false', { 'clusters/eu/cluster.yaml': 'managed: false\n' }, {}],

@@ -11,10 +11,35 @@ export interface ChangePart {
   readonly bindings: (withEdited: boolean) => Bindings;
 }
 
+/** What is particular to an instance, and so may become a placeholder. */
+export interface InstanceFacts {
+  readonly id: string;
+  readonly namespace: string | undefined;
+  /** From the old and the new header, so without secrets. They are the same object if the header is unchanged. */
+  readonly oldValues: DataMap | undefined;
+  readonly newValues: DataMap | undefined;
+}
+
+/** The text of each placeholder, such as `name` or `values.queue`, in one instance. Both are escaped as in JSON. */
+type Bindings = ReadonlyMap<string, string>;
+
+/**
+ * A JSON text with placeholders. Text and labels alternate, separated by NUL, which JSON never contains. The label of a
+ * whole number or boolean starts with `BARE`.
+ */
+type Pattern = string;
+
 const MAX_ROUNDS = 24;
 const SEEDS_PER_ROUND = 3;
 /** Up to this many different edits of a value are each shown without a placeholder. */
 const EDITS_SHOWN = 5;
+
+const MARK = '\0';
+const BARE = '#';
+const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+/g;
+const WORD = /[a-z0-9]/i;
+/** With more matches than this, only some of their combinations are tried. */
+const MAX_COMBINED = 4;
 
 /**
  * Gives placeholders to the texts that instances have at one field, where that makes different texts equal. An edited
@@ -74,15 +99,6 @@ function countTexts(parts: readonly ChangePart[]): Map<string, number> {
   return counts;
 }
 
-/** What is particular to an instance, and so may become a placeholder. */
-export interface InstanceFacts {
-  readonly id: string;
-  readonly namespace: string | undefined;
-  /** From the old and the new header, so without secrets. They are the same object if the header is unchanged. */
-  readonly oldValues: DataMap | undefined;
-  readonly newValues: DataMap | undefined;
-}
-
 /** The placeholders for the old or the new side of an instance's changes, computed on first use. */
 export function bindingsOf(facts: InstanceFacts, side: 'oldValues' | 'newValues'): (withEdited: boolean) => Bindings {
   const known: Bindings[] = [];
@@ -113,22 +129,6 @@ function collectBindings(
   visit(values, []);
   return bindings;
 }
-
-/** The text of each placeholder, such as `name` or `values.queue`, in one instance. Both are escaped as in JSON. */
-type Bindings = ReadonlyMap<string, string>;
-
-/**
- * A JSON text with placeholders. Text and labels alternate, separated by NUL, which JSON never contains. The label of a
- * whole number or boolean starts with `BARE`.
- */
-type Pattern = string;
-
-const MARK = '\0';
-const BARE = '#';
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|[\w.+-]+/g;
-const WORD = /[a-z0-9]/i;
-/** With more matches than this, only some of their combinations are tried. */
-const MAX_COMBINED = 4;
 
 export function escapeText(text: string): string {
   return JSON.stringify(text).slice(1, -1);

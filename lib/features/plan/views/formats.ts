@@ -7,10 +7,22 @@ import { type Block, describeTotals, truncate } from './wording';
 
 export type StyledLine = Span[];
 
+interface Fitted {
+  readonly blocks: readonly Block[];
+  /** What was left out, if anything. */
+  readonly note: string | undefined;
+}
+
 const MAX_LINES = 30;
 /** The changes get this many lines even if the alerts alone fill the screen. */
 const MIN_CHANGE_LINES = 8;
 const STYLES: Readonly<Record<string, Style>> = { '+': 'green', '-': 'red', '~': 'yellow', '!': 'red' };
+
+/** GitHub allows 65,536 characters. The rest is for the note on what was left out, and a line that a workflow adds. */
+const MAX_COMMENT_LENGTH = 65_000;
+const LINE_WIDTH = 4000;
+
+const MIN_BLOCK_LINES = 3;
 
 /** The plan for a terminal. The alerts need a decision, so they come last, next to the prompt. */
 export function planLines(plan: PlanResult, isFull: boolean): StyledLine[] {
@@ -29,10 +41,6 @@ function blockLines({ title, names, lines }: Block): StyledLine[] {
     ...lines.map((line): Span[] => ['  ', [STYLES[line[0] as string] ?? 'dim', line.replaceAll('\n', '\\n')]]),
   ];
 }
-
-/** GitHub allows 65,536 characters. The rest is for the note on what was left out, and a line that a workflow adds. */
-const MAX_COMMENT_LENGTH = 65_000;
-const LINE_WIDTH = 4000;
 
 /** The plan as a pull request comment. The user's text is put in code, where it cannot format or mention anyone. */
 export function planMarkdown(plan: PlanResult): string {
@@ -67,14 +75,6 @@ function oneLine(text: string): string {
 function backticks(text: string, least: number): string {
   return '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 }
-
-interface Fitted {
-  readonly blocks: readonly Block[];
-  /** What was left out, if anything. */
-  readonly note: string | undefined;
-}
-
-const MIN_BLOCK_LINES = 3;
 
 /** Makes the blocks fit into `room`. It first shortens the longest ones, and then leaves out whole blocks. */
 function fitBlocks(blocks: readonly Block[], room: number, sizeOf: (block: Block) => number): Fitted {

@@ -1,4 +1,4 @@
-import { inferTemplate } from '../../../../lib/features/import/infer';
+import { inferTemplate } from '../../../../lib/features/import/infer/infer-template';
 import { inferExactly } from './rebuild';
 
 function app(name, { labels = {}, env = {}, tag = '1.0.0', spec = {}, extra = [] } = {}) {

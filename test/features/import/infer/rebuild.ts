@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { canonicalJson } from '../../../../lib/core/canonical-json';
 import { nodeOf } from '../../../../lib/core/schema-node';
-import { inferTemplate } from '../../../../lib/features/import/infer';
+import { inferTemplate } from '../../../../lib/features/import/infer/infer-template';
 import { applyPatches } from '../../../../lib/kubernetes/patches';
 import { isClusterScoped } from '../../../../lib/kubernetes/scope';
 import { layerValues } from '../../../../lib/resolve/values/layering';
@@ -39,7 +39,7 @@ function run(node, scope) {
 
 const placed = (namespace) => (object) =>
   isClusterScoped(object) ? object : { ...object, metadata: { namespace, ...object.metadata } };
-const spelt = (objects) => objects.map((object) => canonicalJson(object)).sort();
+const sortedJson = (objects) => objects.map((object) => canonicalJson(object)).sort();
 
 /** Infers, and checks with the real layering and patches that every original comes back. */
 export function inferExactly(originals) {
@@ -50,8 +50,8 @@ export function inferExactly(originals) {
     const values = schema.parse(layerValues(nodeOf(schema), [{ values: written } as never]));
     const namespace = own ?? run(inference.namespace, { name });
     const objects = run({ type: 'list', items: inference.objects }, { name, namespace, values });
-    return spelt(applyPatches(objects.map(placed(namespace)), patches));
+    return sortedJson(applyPatches(objects.map(placed(namespace)), patches));
   });
-  expect(rebuilt).toEqual(originals.map(({ objects }) => spelt(objects.map(placed('default')))));
+  expect(rebuilt).toEqual(originals.map(({ objects }) => sortedJson(objects.map(placed('default')))));
   return inference;
 }
