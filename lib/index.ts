@@ -1,14 +1,15 @@
 export { type Cluster, type ClusterProps, defineCluster } from './config/cluster';
 export type { ClusterView, FleetView, InstanceView, NamespaceContext, RenderContext } from './config/context';
-export type {
-  Discovery,
-  FoundCluster,
-  FoundNamespace,
-  InventoryDiscovery,
-  KubeconfigDiscovery,
-  NamespaceDiscovery,
-} from './config/discovery';
-export { defineFleet, type Fleet, type FleetProps, type GuardSettings, type Placement } from './config/fleet';
+export {
+  type Discovery,
+  defineFleet,
+  type Fleet,
+  type FleetProps,
+  type FoundNamespace,
+  type GuardSettings,
+  type NamespaceDiscovery,
+  type Placement,
+} from './config/fleet';
 export type { Defaults, Instance, InstanceProps, PartialValues } from './config/instance';
 export {
   definePolicy,
@@ -21,6 +22,7 @@ export {
   type Violation,
   type Violations,
 } from './config/policy';
+export type { Wave } from './config/template';
 export {
   type AnyTemplate,
   defineTemplate,
@@ -28,7 +30,6 @@ export {
   type Template,
   type TemplateProps,
 } from './config/template';
-export type { Wave } from './config/wave';
 export type {
   AutoscalingSettings,
   DeploymentSettings,
@@ -54,6 +55,8 @@ export { FleetError } from './core/errors';
 export type { Problem, Source } from './core/problem';
 export type { Delivery, DeliverySource, GitSource, NameReference, OciSource, Split } from './delivery/settings';
 export type { LiveHealth, LiveState } from './delivery/status';
+export type { KubeconfigDiscovery } from './discovery/kubeconfig';
+export type { FoundCluster, InventoryDiscovery } from './discovery/source';
 export { type BootstrapOptions, type BootstrapResult, bootstrap } from './features/bootstrap';
 export { type DiscoveredItem, type DiscoverOptions, type DiscoverResult, discover } from './features/discover';
 export {

@@ -7,8 +7,7 @@ import { dropIfPromise, problemsOfThrow } from '../core/thrown';
 import { type KubeObject, objectName } from '../kubernetes/objects';
 import { matches } from '../kubernetes/selector';
 import type { RenderedCluster } from '../render/model';
-import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
-import type { ResolvedPolicy } from '../resolve/policies';
+import type { ResolvedFleet, ResolvedInstance, ResolvedPolicy } from '../resolve/model';
 import { isSecret, maskObject } from '../secrets/objects';
 import { withoutSecrets } from '../secrets/values';
 

@@ -1,13 +1,15 @@
 import { callSiteOf } from '../core/call-site';
+import type { StringMap } from '../core/data';
 import type { Delivery } from '../delivery/settings';
+import type { NamespaceSettings } from '../discovery/namespaces';
+import type { ClusterDiscovery } from '../discovery/sources';
 import type { KubeObject } from '../kubernetes/objects';
 import type { Where } from '../kubernetes/selector';
 import type { Cluster } from './cluster';
-import type { Discovery } from './discovery';
+import type { ClusterView } from './context';
 import type { Defaults, Instance, Located } from './instance';
 import type { Policy } from './policy';
-import type { AnyTemplate } from './template';
-import type { Wave } from './wave';
+import type { AnyTemplate, Wave } from './template';
 
 /** Instances that run on every cluster that a selector picks. */
 export interface Placement {
@@ -59,3 +61,20 @@ export interface Fleet extends FleetProps, Located {}
 export function defineFleet(props: FleetProps): Fleet {
   return { ...props, locate: callSiteOf(defineFleet) };
 }
+
+export interface FoundNamespace {
+  readonly name: string;
+  readonly labels: StringMap;
+  readonly cluster: ClusterView;
+}
+
+/** An instance of a template in each namespace that a selector picks, named after it. */
+export interface NamespaceDiscovery extends NamespaceSettings {
+  readonly from: 'namespaces';
+  readonly template: AnyTemplate;
+  /** The instance's values. Text is read as in a data file, so a label's `'3'` can serve as a number. */
+  readonly values?: (namespace: FoundNamespace) => Readonly<Record<string, unknown>>;
+}
+
+/** Where `discover` looks. */
+export type Discovery = ClusterDiscovery | NamespaceDiscovery;

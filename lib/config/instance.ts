@@ -26,7 +26,7 @@ export interface InstanceProps<Values = Record<string, unknown>> {
   readonly annotations?: StringMap;
   /** Laid over the schema's, the fleet's and the cluster's defaults. */
   readonly values?: PartialValues<Values>;
-  /** From this moment on the instance is not rendered. A time needs its zone; a bare date starts at 00:00 UTC. */
+  /** From this time on the instance is not rendered. A time needs its zone; a bare date starts at 00:00 UTC. */
   readonly expiresAt?: string | Date;
   /** One-off changes to its rendered objects. */
   readonly patches?: readonly Patch[];

@@ -27,7 +27,7 @@ export interface Violation {
   /** How to fix it. */
   readonly hint?: string;
   readonly field?: string;
-  /** For a cluster or fleet policy, the object that is at fault. */
+  /** For a cluster or fleet policy, the object that breaks it. */
   readonly subject?: PolicyObject;
 }
 

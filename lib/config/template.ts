@@ -4,7 +4,6 @@ import { callSiteOf } from '../core/call-site';
 import type { Where } from '../kubernetes/selector';
 import type { NamespaceContext, RenderContext } from './context';
 import type { Defaults, Instance, InstanceProps, Located, PartialValues } from './instance';
-import type { Wave } from './wave';
 
 /** `keep`: made, never pruned. `prune`: goes with its last instance. `external`: not made. */
 export type NamespacePolicy = 'keep' | 'prune' | 'external';
@@ -24,7 +23,7 @@ export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
   readonly namespacePolicy?: NamespacePolicy;
   /** Whether an instance's name may be on one cluster only. @default false */
   readonly exclusive?: boolean;
-  /** Lets it render Secrets whose data is in clear text, which then stands in `dist/`. @default false */
+  /** Lets it render Secrets whose data is in clear text, which then ends up in `dist/`. @default false */
   readonly allowPlainSecrets?: boolean;
   /** In place of the fleet's. With `[]`, a release reaches all instances in one step. */
   readonly waves?: readonly Wave[];
@@ -64,4 +63,17 @@ export function defineTemplate<Schema extends ValuesSchema = NoValues>(props: Te
   }
   const values = props.values ?? (require('zod') as typeof import('zod')).z.object({});
   return { name: template, values: values as Schema, props, instance, defaults, locate: callSiteOf(defineTemplate) };
+}
+
+/** Instances that get a template's new release together. An instance is in the first wave that matches it. */
+export interface Wave {
+  readonly name: string;
+  /** Sees the cluster's labels and the instance's. @default every instance */
+  readonly where?: Where;
+  /** Only this share of them, by a stable hash. Shares do not add up: a wave of 50 after one of 10 takes the next 40. */
+  readonly percent?: number;
+  /** Renders the working copy, and not a release. */
+  readonly follow?: 'head';
+  /** How long the wave must have been healthy on a release before the next wave gets it, such as `4h`. @default '0s' */
+  readonly soak?: string;
 }

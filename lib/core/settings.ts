@@ -7,6 +7,9 @@ import { quote, suggest } from './text';
 /** Reports through `field` what is wrong with a value. */
 type Rule<Value> = (value: Value, field: Field) => void;
 
+/** What a schema expects, or the result of `explained`. */
+type ErrorOption = string | ReturnType<typeof explained>;
+
 const KINDS: Readonly<Record<string, string>> = {
   array: 'a list',
   boolean: 'true or false',
@@ -31,8 +34,23 @@ export function checkSettings<Output>(schema: z.ZodType<Output>, value: unknown,
 }
 
 /** A map with these settings and no others. zod alone would take a `Map` or a promise for an empty map. */
-export function settings<Shape extends z.ZodRawShape>(shape: Shape, error?: string | ReturnType<typeof explained>) {
-  return z.custom(isMap, error ?? 'a map').pipe(z.strictObject(shape));
+export function settings<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  error: ErrorOption = 'a map',
+  unknownKey = noSuchSetting,
+) {
+  const known = Object.keys(shape);
+  const object = z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? encode(issue.keys.map((key) => ({ path: [key], ...unknownKey(key, known) })))
+        : undefined,
+  });
+  return z.custom(isMap, error).pipe(object);
+}
+
+function noSuchSetting(key: string, known: readonly string[]): { message: string; hint: string } {
+  return { message: 'there is no such setting', hint: suggest(key, known) };
 }
 
 /** Makes each key of a shape an error unless its schema takes all that the interface allows. */
@@ -44,8 +62,9 @@ type Covering<Type, Shape> = {
 export function settingsOf<Type>() {
   return <Shape extends { [Key in keyof Required<Type>]: z.ZodType<Type[Key]> }>(
     shape: Shape & Covering<Type, Shape>,
-    error?: Parameters<typeof settings>[1],
-  ) => settings(shape as z.ZodRawShape, error) as z.ZodType as z.ZodType<Type>;
+    error?: ErrorOption,
+    unknownKey?: typeof noSuchSetting,
+  ) => settings(shape as z.ZodRawShape, error, unknownKey) as z.ZodType as z.ZodType<Type>;
 }
 
 /** The error option of a schema, for a message and hint of its own: `z.string(explained((value, field) => …))`. */
@@ -61,8 +80,8 @@ export function rule<Value>(check: Rule<Value>): (payload: z.core.ParsePayload<V
   };
 }
 
-export function listOf<Item>(item: z.ZodType<Item>): z.ZodType<readonly Item[]> {
-  return z.array(item);
+export function listOf<Item>(item: z.ZodType<Item>, expected = 'a list'): z.ZodType<readonly Item[]> {
+  return z.array(item, expected);
 }
 
 /** A string that passes a test. */
@@ -91,10 +110,7 @@ function defaultError(issue: z.core.$ZodRawIssue): string {
   if (issue.code === 'invalid_value') {
     return encode(problemsOf((found, field) => reportNotOneOf(issue.values.map(String), found, field), issue.input));
   }
-  if (issue.code !== 'unrecognized_keys') return 'a valid value';
-  const known = Object.keys((issue.inst as z.ZodObject).shape);
-  const message = 'there is no such setting';
-  return encode(issue.keys.map((key) => ({ path: [key], message, hint: suggest(key, known) })));
+  return 'a valid value';
 }
 
 function reportIssues(issues: readonly z.core.$ZodIssue[], parent: Field): void {

@@ -5,7 +5,7 @@ import type { Field } from '../core/field';
 import { explained, reportExpected, rule, textThat } from '../core/settings';
 import { quote } from '../core/text';
 import { DNS_LABEL, DNS_LABEL_RULE, isLabelKey, isLabelValue, LABEL_KEY_RULE, LABEL_VALUE_RULE } from './names';
-import { parseSelector, type Where } from './selector';
+import { parseSelector, type Selector, type Where } from './selector';
 
 const INVALID_NAME = explained((name, field) => field.error(`${quote(name)} is not a valid name`, DNS_LABEL_RULE));
 
@@ -39,6 +39,11 @@ export const selectorSchema = z
     }),
   )
   .meta({ description: 'A label selector, such as env=prod,region in (eu,us)', type: ['string', 'object'] });
+
+/** Nothing for a selector that its schema reports. */
+export function tryParseSelector(where: Where | undefined): Selector | undefined {
+  return selectorSchema.safeParse(where).success ? parseSelector(where) : undefined;
+}
 
 /** `z.record` would skip the key `__proto__`, and the value of a bad key. */
 function metadataSchema(checkValue: (value: unknown, field: Field) => void): z.ZodType<StringMap> {

@@ -1,14 +1,14 @@
+import { z } from 'zod';
+import { clusterSchema, defaultsSchema, instanceNameSchema, instanceSchema } from '../config/schemas';
 import type { AnyTemplate } from '../config/template';
 import { type DataMap, isMap, setOwn } from '../core/data';
 import type { LoadedRelease } from '../resolve/releases';
-import { closed, DELIVERY_SCHEMA } from './delivery-schema';
+import { DELIVERY_SCHEMA } from './delivery-schema';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
 /** Data files may leave text unquoted, so that an editor takes `1.10` or `true` for what the fleet reads as a string. */
 const TEXT = ['string', 'number', 'boolean'];
-const TEXT_MAP = { type: 'object', additionalProperties: { type: TEXT } };
-const NAME = { type: TEXT, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$', maxLength: 63 };
-const WHERE = { description: 'A label selector, such as env=prod,region in (eu,us)', type: ['string', 'object'] };
+const TEXT_SETTINGS = ['namespace', 'labels', 'annotations', 'context', 'name'];
 const PATCH = {
   ...closed({
     target: closed({
@@ -29,46 +29,57 @@ export function editorSchemas(
 ): Map<string, DataMap> {
   const schemas = new Map<string, DataMap>();
   const definitions: DataMap = {};
+  const instance = {
+    name: asText(toJsonSchema(instanceNameSchema)),
+    ...propertiesOf(instanceSchema),
+    patches: { type: 'array', items: PATCH },
+  };
   for (const template of templates) {
     const values = valuesSchema(template);
     for (const [release, frozen] of pinnedOf(template)) allowKeysOf(valuesSchema(frozen.template), values, release);
     const own = { [template.name]: values };
-    const entry = instanceSchema(template);
+    const entry = closed({ ...instance, values: referenceTo(template) });
     Object.assign(definitions, own);
     schemas.set(`${template.name}.instance.json`, { $schema: DRAFT, ...entry, definitions: own });
     const items = { ...entry, required: ['name'] };
     schemas.set(`${template.name}.list.json`, { $schema: DRAFT, type: 'array', items, definitions: own });
   }
-  return schemas.set('cluster.json', { $schema: DRAFT, ...clusterSchema(templates), definitions });
+  return schemas.set('cluster.json', { $schema: DRAFT, ...clusterFileSchema(templates), definitions });
 }
 
-function instanceSchema(template: AnyTemplate): DataMap {
-  return closed({
-    name: NAME,
-    namespace: NAME,
-    labels: TEXT_MAP,
-    annotations: TEXT_MAP,
-    values: referenceTo(template),
-    expiresAt: { description: 'A date, or a time with its zone such as 2027-01-31T12:00:00Z', type: 'string' },
-    patches: { type: 'array', items: PATCH },
-  });
-}
-
-function clusterSchema(templates: readonly AnyTemplate[]): DataMap {
+/** A cluster's file lists no instances, and holds its defaults as plain data. */
+function clusterFileSchema(templates: readonly AnyTemplate[]): DataMap {
+  const { instances: _instances, ...settings } = propertiesOf(clusterSchema);
   const byTemplate = closed(Object.fromEntries(templates.map((template) => [template.name, referenceTo(template)])));
+  const defaults = propertiesOf(defaultsSchema);
   const entries = templates.map((template) => ({
-    ...closed({ template: { const: template.name }, where: WHERE, values: referenceTo(template) }),
+    ...closed({ ...defaults, template: { const: template.name }, values: referenceTo(template) }),
     required: ['template', 'values'],
   }));
-  return closed({
-    name: NAME,
-    labels: TEXT_MAP,
-    context: { description: "The cluster's context in the kubeconfig", type: TEXT },
-    kubernetesVersion: { type: ['string', 'number'] },
-    managed: { description: 'With false, selectors see the cluster and it gets no folder in dist/', type: 'boolean' },
-    delivery: DELIVERY_SCHEMA,
-    defaults: { anyOf: [byTemplate, { type: 'array', items: entries.length > 0 && { anyOf: entries } }] },
-  });
+  const list = { type: 'array', items: entries.length > 0 && { anyOf: entries } };
+  return closed({ ...settings, delivery: DELIVERY_SCHEMA, defaults: { anyOf: [byTemplate, list] } });
+}
+
+function propertiesOf(settings: z.ZodType): DataMap {
+  const properties = Object.entries(toJsonSchema(settings).properties as DataMap);
+  return Object.fromEntries(properties.map(([key, one]) => [key, TEXT_SETTINGS.includes(key) ? asText(one) : one]));
+}
+
+function asText(schema: unknown): DataMap {
+  const { type, additionalProperties, ...others } = schema as DataMap;
+  return type === 'string'
+    ? { type: TEXT, ...others }
+    : { type, ...others, additionalProperties: asText(additionalProperties) };
+}
+
+/** Our own schemas describe their keys on the output side, after the check that the value is a plain map. */
+function toJsonSchema(schema: z.ZodType, io: 'input' | 'output' = 'output'): DataMap {
+  const { $schema: _draft, ...json } = z.toJSONSchema(schema, { target: 'draft-7', io, unrepresentable: 'any' });
+  return json;
+}
+
+function closed(properties: DataMap): DataMap {
+  return { type: 'object', properties, additionalProperties: false };
 }
 
 function referenceTo({ name }: AnyTemplate): DataMap {
@@ -76,16 +87,10 @@ function referenceTo({ name }: AnyTemplate): DataMap {
 }
 
 function valuesSchema(template: AnyTemplate): unknown {
-  const { z } = require('zod') as typeof import('zod');
-  const { $schema: _draft, ...schema } = z.toJSONSchema(template.values, {
-    target: 'draft-7',
-    io: 'input',
-    unrepresentable: 'any',
-  });
-  return forDataFiles(schema, `#/definitions/${template.name}`, true);
+  return forDataFiles(toJsonSchema(template.values, 'input'), `#/definitions/${template.name}`, true);
 }
 
-/** A key that the working copy has dropped stays legal while a pinned release reads it. */
+/** A key that the working copy has dropped stays valid while a pinned release reads it. */
 function allowKeysOf(released: unknown, schema: unknown, release: string): void {
   if (!isMap(released) || !isMap(schema)) return;
   for (const key of ['items', 'additionalProperties']) allowKeysOf(released[key], schema[key], release);

@@ -1,110 +1,92 @@
-import * as path from 'node:path';
 import type { Cluster } from '../config/cluster';
 import type { Fleet } from '../config/fleet';
-import type { Located } from '../config/instance';
-import type { AnyTemplate } from '../config/template';
+import { clusterSchema, fleetSchema, isDefined, policySchema, templateSchema } from '../config/schemas';
+import type { AnyTemplate, Wave } from '../config/template';
 import { isMap } from '../core/data';
-import type { Problems } from '../core/field';
-import { isKubernetesVersion } from '../kubernetes/objects';
-import { inspectDiscovery } from './discovery';
-import { Inspection } from './findings';
+import type { Field, Located, Problems } from '../core/field';
+import { checkSettings, reportExpected } from '../core/settings';
+import { parseSelector } from '../kubernetes/selector';
+import type { ResolvedPolicy } from './model';
 
-const FLEET_KEYS = [
-  'name',
-  'root',
-  'templates',
-  'clusters',
-  'defaults',
-  'placements',
-  'guard',
-  'crds',
-  'policies',
-  'waves',
-  'delivery',
-  'discovery',
-];
-const GUARD_KEYS = ['maxPerCluster', 'maxPercent', 'maxTotal'] as const;
-const TEMPLATE_KEYS = [
-  'name',
-  'namespace',
-  'namespacePolicy',
-  'exclusive',
-  'allowPlainSecrets',
-  'waves',
-  'values',
-  'render',
-];
-const CLUSTER_KEYS = ['name', 'labels', 'context', 'kubernetesVersion', 'delivery', 'managed', 'defaults', 'instances'];
-
-const RESERVED_TEMPLATE_NAMES = {
-  cluster: "clusters/<cluster>/cluster.yaml holds the cluster's settings",
-  files: "clusters/<cluster>/files/ holds the cluster's own files",
-};
-
-/** Whether something was made by one of the `define` functions. */
-export function isDefined(value: Partial<Located>): boolean {
-  return typeof value.locate === 'function';
+/** The items of a list that can be used. Its schema reports the others, and the rest is still checked. */
+export function usableItems<Item>(list: readonly Item[] | undefined, isUsable: (item: unknown) => boolean): Item[] {
+  return Array.isArray(list) ? list.filter(isUsable) : [];
 }
 
-export function inspectFleet(fleet: Fleet, problems: Problems): void {
-  const inspect = new Inspection(problems.about(fleet));
-  inspect.keys([], fleet, FLEET_KEYS);
-  inspect.name(['name'], fleet.name);
-  const isAbsolute = typeof fleet.root === 'string' && path.isAbsolute(fleet.root);
-  inspect.expect(['root'], fleet.root, isAbsolute, "an absolute path, such as path.join(__dirname, '..')");
-  inspect.keys(['guard'], fleet.guard, GUARD_KEYS);
-  for (const key of GUARD_KEYS) {
-    const limit = fleet.guard?.[key];
-    inspect.expect(['guard', key], limit, typeof limit === 'number' && limit >= 0, 'a number from 0 up');
-  }
-  inspectDiscovery(fleet, problems);
+/** Types catch most of these problems, but synth runs without the type checker. */
+export function checkFleet(fleet: Fleet, problems: Problems): void {
+  const { locate: _locate, ...props } = fleet;
+  const root = problems.about(fleet);
+  checkSettings(fleetSchema, props, root);
+  checkWaves(fleet.waves, root.at('waves'));
+  eachWithEarlier(fleet.discovery, root.at('discovery'), (source, earlier, field) => {
+    if (earlier.some(({ name }) => name === source.name)) {
+      field.at('name').error(`two sources are named "${source.name}"`, 'Rename one of them.');
+    }
+    if ('template' in source && isMap(source.template) && ![fleet.templates].flat().includes(source.template)) {
+      reportExpected("one of the fleet's `templates`", source.template.name, field.at('template'));
+    }
+  });
+}
+
+function checkWaves(waves: readonly Wave[] | undefined, list: Field): void {
+  eachWithEarlier(waves, list, (wave, earlier, field) => {
+    if (earlier.some(({ name }) => name === wave.name)) {
+      field.at('name').error(`there are two waves named "${wave.name}"`, 'Rename one of them.');
+    }
+    if (wave.follow === 'head' && earlier.some(({ follow }) => follow !== 'head')) {
+      const hint = 'Put the waves that follow the head first.';
+      field.at('follow').error('this wave would get a change before the one ahead of it', hint);
+    }
+  });
+}
+
+function eachWithEarlier<Item>(
+  list: readonly Item[] | undefined,
+  field: Field,
+  check: (item: Item, earlier: readonly Item[], field: Field) => void,
+): void {
+  if (!Array.isArray(list)) return;
+  list.forEach((item: Item, index) => {
+    if (isMap(item)) check(item, list.slice(0, index).filter(isMap) as Item[], field.at(index));
+  });
 }
 
 /** The fleet's templates by name. One with errors maps to undefined, so that its instances add no further noise. */
 export function validTemplates(fleet: Fleet, problems: Problems): Map<string, AnyTemplate | undefined> {
-  const listed = new Inspection(problems.about(fleet)).list(
-    ['templates'],
-    fleet.templates,
-    isDefined,
-    'the result of defineTemplate()',
-  );
-  const templates = withDistinctNames(listed, 'template', problems);
-  return new Map(
-    templates.map((template) => [template.name, isValidTemplate(template, problems) ? template : undefined]),
-  );
+  const templates = withDistinctNames(usableItems(fleet.templates, isDefined), 'template', problems);
+  return new Map(templates.map((one) => [one.name, isValidTemplate(one, problems) ? one : undefined]));
 }
 
 export function isValidTemplate(template: AnyTemplate, problems: Problems): boolean {
-  const { namespace, namespacePolicy, exclusive, allowPlainSecrets, values, render } = template.props;
-  const inspect = new Inspection(problems.about(template));
-  inspect.keys([], template.props, TEMPLATE_KEYS);
-  inspect.name(['name'], template.name, RESERVED_TEMPLATE_NAMES);
-  if (namespace !== undefined && typeof namespace !== 'function') inspect.name(['namespace'], namespace);
-  inspect.oneOf(['namespacePolicy'], namespacePolicy, ['keep', 'prune', 'external']);
-  inspect.expect(['exclusive'], exclusive, typeof exclusive === 'boolean', 'true or false');
-  inspect.expect(['allowPlainSecrets'], allowPlainSecrets, typeof allowPlainSecrets === 'boolean', 'true or false');
-  inspect.expect(['render'], render ?? null, typeof render === 'function', 'a function');
-  if (values !== undefined && (values?._zod === undefined || typeof values.safeParse !== 'function')) {
-    inspect.error(['values'], 'this is not a schema of zod 4', "Give z.object({ … }), with z imported from 'zod' 4.");
-  }
-  return inspect.isValid;
+  const field = problems.about(template);
+  checkSettings(templateSchema, template.props, field);
+  checkWaves(template.props?.waves, field.at('waves'));
+  return field.isValid;
 }
 
-export function validClusters(clusters: readonly Cluster[], problems: Problems): Cluster[] {
+/** A cluster with errors is kept if its instances can still be checked. */
+export function usableClusters(clusters: readonly Cluster[], problems: Problems): Cluster[] {
   return withDistinctNames(clusters, 'cluster', problems).filter((cluster) => {
-    const { context, kubernetesVersion: version, labels, managed } = cluster;
-    const inspect = new Inspection(problems.about(cluster));
-    inspect.keys([], cluster, CLUSTER_KEYS);
-    inspect.name(['name'], cluster.name);
-    inspect.labels(labels);
-    inspect.expect(['managed'], managed, typeof managed === 'boolean', 'true or false');
-    inspect.expect(['context'], context, typeof context === 'string' && context !== '', "a kubeconfig context's name");
-    inspect.expect(['kubernetesVersion'], version, isKubernetesVersion(version), "a string such as '1.33'");
-    return typeof cluster.name === 'string' && (labels === undefined || isMap(labels));
+    const { locate: _locate, ...props } = cluster;
+    checkSettings(clusterSchema, props, problems.about(cluster));
+    return typeof cluster.name === 'string' && (cluster.labels === undefined || isMap(cluster.labels));
   });
 }
 
-export function withDistinctNames<Item extends Located & { readonly name: string }>(
+export function validPolicies(fleet: Fleet, problems: Problems): ResolvedPolicy[] {
+  return withDistinctNames(usableItems(fleet.policies, isDefined), 'policy', problems).flatMap((definition) => {
+    const { locate: _locate, ...props } = definition;
+    const field = problems.about(definition);
+    checkSettings(policySchema, props, field);
+    if ([props.object, props.cluster, props.fleet].every((check) => check === undefined)) {
+      field.error('the policy checks nothing', 'Give it an `object`, `cluster` or `fleet` function.');
+    }
+    return field.isValid ? [{ definition, selector: parseSelector(props.where) }] : [];
+  });
+}
+
+function withDistinctNames<Item extends Located & { readonly name: string }>(
   items: readonly Item[],
   noun: string,
   problems: Problems,

@@ -2,18 +2,31 @@ import type { Cluster } from '../config/cluster';
 import type { ClusterView, FleetView } from '../config/context';
 import type { Fleet } from '../config/fleet';
 import type { Instance, Located } from '../config/instance';
+import type { Policy } from '../config/policy';
 import type { AnyTemplate } from '../config/template';
 import type { DataMap, StringMap } from '../core/data';
 import type { Problem } from '../core/problem';
 import type { ResolvedDelivery } from '../delivery/settings';
 import type { Patch } from '../kubernetes/patches/patch';
-import type { ResolvedPolicy } from './policies';
+import type { Selector } from '../kubernetes/selector';
 import type { Rollout, Stage } from './rollout/model';
 
 /** One source of an instance's values. `locate` takes paths that start with `values`. */
 export interface ValueLayer extends Located {
   readonly layer: 'fleet' | 'cluster' | 'instance';
   readonly values: Readonly<DataMap>;
+}
+
+/** A `defaults` entry whose selector has been read. */
+export interface DefaultsLayer extends ValueLayer {
+  readonly template: string;
+  readonly selector: Selector;
+}
+
+/** A policy whose settings are valid. */
+export interface ResolvedPolicy {
+  readonly definition: Policy;
+  readonly selector: Selector;
 }
 
 /** An instance on its cluster, before its values are worked out. */
@@ -72,6 +85,6 @@ export interface ResolvedFleet {
   readonly policies: readonly ResolvedPolicy[];
   /** What is wrong with the definitions. */
   readonly problems: readonly Problem[];
-  /** Works out one instance's values and namespace. With faults, it adds them to `problems` and gives nothing. */
+  /** Works out one instance's values and namespace. With errors, it adds them to `problems` and gives nothing. */
   resolveInstance(instance: PlacedInstance, problems: Problem[]): ResolvedInstance | undefined;
 }

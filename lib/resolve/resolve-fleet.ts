@@ -2,28 +2,25 @@ import * as path from 'node:path';
 import type { Cluster } from '../config/cluster';
 import type { ClusterView } from '../config/context';
 import type { Fleet } from '../config/fleet';
+import { isDefined, isInstance } from '../config/schemas';
 import { compareText } from '../core/data';
 import { fail } from '../core/errors';
 import { Problems } from '../core/field';
 import type { Problem } from '../core/problem';
 import { deliveryResolver } from '../delivery/resolve';
 import { isKubernetesVersion } from '../kubernetes/objects';
-import { type DefaultsLayer, readDefaults } from './defaults';
-import { inspectFleet, isDefined, validClusters, validTemplates } from './definitions';
+import { checkFleet, usableClusters, usableItems, validPolicies, validTemplates } from './definitions';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
 import { readDataFiles } from './files/read-data-files';
-import { Inspection } from './findings';
 import { createFleetView } from './fleet-view';
-import type { PlacedInstance, ResolvedCluster, ResolvedFleet, ResolvedInstance } from './model';
-import { listInstances, placedBy, placeInstances, readPlacements, type Templates } from './placing';
-import { readPolicies } from './policies';
+import type { DefaultsLayer, PlacedInstance, ResolvedCluster, ResolvedFleet, ResolvedInstance } from './model';
+import { placedBy, placeInstances, readDefaults, readPlacements, type Templates } from './placing';
 import { type ReleaseOptions, Releases } from './releases';
 import { resolveInstance } from './resolve-instance';
 import type { Rollout } from './rollout/model';
 import { readRollout } from './rollout/read-rollout';
-import { staleHolds } from './rollout/stages';
-import { readWaves } from './rollout/waves';
+import { readWaves, staleHolds } from './rollout/waves';
 
 const UNMANAGED_HINT = 'Remove `managed: false` from the cluster, or move its instances.';
 
@@ -36,44 +33,38 @@ export interface ResolveOptions extends ReleaseOptions {
   readonly kubernetesVersion?: string;
 }
 
-/** Works out which instances are on which cluster at a moment. Values wait until an instance is asked for. */
+/** Works out which instances are on which cluster at a given time. An instance's values are worked out only on request. */
 export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptions): ResolvedFleet {
   const { root: folder, overlay = new Map(), kubernetesVersion } = options;
-  if (!isDefined(definition ?? {})) fail('this is not a fleet', { hint: 'Give the result of defineFleet().' });
+  if (!isDefined(definition)) fail('this is not a fleet', { hint: 'Give the result of defineFleet().' });
   const root = typeof definition.root === 'string' ? definition.root : undefined;
   const problems = new Problems(folder);
-  inspectFleet(definition, problems);
-  const fleetWaves = readWaves(definition.waves, new Inspection(problems.about(definition)));
+  checkFleet(definition, problems);
+  const fleetWaves = readWaves(definition.waves);
   const sources = { folder, hasRoot: root !== undefined, overlay, releases: new Releases(folder, options), fleetWaves };
   const templates: Templates = new Map(
     [...validTemplates(definition, problems)].map(([name, one]) => [name, one && readRollout(one, sources, problems)]),
   );
   const rollouts = new Map([...templates].filter((entry): entry is [string, Rollout] => entry[1] !== undefined));
-  const placements = readPlacements(definition, problems);
+  const placements = readPlacements(definition);
   const fleetDefaults = readDefaults(definition, 'fleet', templates, problems);
-  const declared = new Inspection(problems.about(definition)).list(
-    ['clusters'],
-    definition.clusters,
-    isDefined,
-    'the result of defineCluster()',
-  );
+  const declared = usableItems(definition.clusters, isDefined);
   const files =
     root !== undefined && path.isAbsolute(root)
       ? readDataFiles(root, overlay, declared, templates, problems)
       : undefined;
 
   const defaultsByCluster = new Map<string, DefaultsLayer[]>();
-  const sound = validClusters(files?.clusters ?? declared, problems).sort((a, b) => compareText(a.name, b.name));
-  const managed = sound.filter(isManaged).map(({ name }) => name);
+  const usable = usableClusters(files?.clusters ?? declared, problems).sort((a, b) => compareText(a.name, b.name));
+  const managed = usable.filter(isManaged).map(({ name }) => name);
   const deliveryOf = deliveryResolver(definition.delivery, problems.about(definition).at('delivery'), managed);
   const hasExpired = ({ expiresAt }: PlacedInstance): boolean => expiresAt !== undefined && new Date(expiresAt) <= now;
 
-  const clusters = sound.map((cluster): ResolvedCluster => {
+  const clusters = usable.map((cluster): ResolvedCluster => {
     const { name } = cluster;
     const view = viewOf({ ...cluster, kubernetesVersion: kubernetesVersion ?? cluster.kubernetesVersion }, root);
     defaultsByCluster.set(name, [...fleetDefaults, ...readDefaults(cluster, 'cluster', templates, problems)]);
-    const inspect = new Inspection(problems.about(cluster));
-    const own = [...listInstances(inspect, ['instances'], cluster.instances), ...(files?.instances.get(name) ?? [])];
+    const own = [...usableItems(cluster.instances, isInstance), ...(files?.instances.get(name) ?? [])];
     if (!isManaged(cluster)) {
       if (own[0])
         problems.about(own[0]).error(`the cluster "${name}" is not managed, so this would never run`, UNMANAGED_HINT);
@@ -101,7 +92,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
       resolveInstance(instance, defaultsByCluster.get(instance.cluster.name) ?? [], new Problems(folder, problems)),
   };
   problems.list.push(...staleHolds(rollouts.values(), clusters));
-  const policies = readPolicies(definition, problems);
+  const policies = validPolicies(definition, problems);
   return {
     ...parts,
     folder,
@@ -117,7 +108,7 @@ function isManaged({ managed }: Cluster): boolean {
 }
 
 function viewOf({ name, labels, kubernetesVersion: given }: Cluster, root: string | undefined): ClusterView {
-  // A mistaken one has been reported.
+  // An invalid version has been reported, and must not reach the checks.
   const kubernetesVersion = isKubernetesVersion(given) ? given : undefined;
   const file = fileResolver(root, `clusters/${name}/files`);
   return Object.freeze({ name, labels: Object.freeze({ ...labels }), kubernetesVersion, file });

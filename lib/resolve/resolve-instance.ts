@@ -3,12 +3,12 @@ import { displaySource } from '../core/call-site';
 import { type DataMap, isMap } from '../core/data';
 import type { Problems } from '../core/field';
 import { nodeOf } from '../core/schema-node';
+import { reportExpected } from '../core/settings';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
 import { DNS_LABEL_RULE, isDnsLabel } from '../kubernetes/names';
-import { type DefaultsLayer, layersOf } from './defaults';
-import { Inspection } from './findings';
-import type { PlacedInstance, ResolvedInstance, ValueLayer } from './model';
+import { matches } from '../kubernetes/selector';
+import type { DefaultsLayer, PlacedInstance, ResolvedInstance, ValueLayer } from './model';
 import { parseValues } from './values/parse-values';
 import { holdsWritten, readValues } from './values/read-values';
 
@@ -19,8 +19,10 @@ export function resolveInstance(
   problems: Problems,
 ): ResolvedInstance | undefined {
   const { props } = placed.declared;
-  const inspect = new Inspection(problems.about(placed.declared, placed.id));
-  if (!inspect.expect(['values'], props.values, isMap(props.values), 'a map of values')) return undefined;
+  if (props.values !== undefined && !isMap(props.values)) {
+    reportExpected('a map of values', props.values, problems.about(placed.declared, placed.id).at('values'));
+    return undefined;
+  }
   try {
     const layers = readLayers(placed, layersOf(placed, defaults), problems);
     if (layers === undefined) return undefined;
@@ -29,7 +31,7 @@ export function resolveInstance(
     const { values, ignoredValues } = parsed;
     const namespace = props.namespace ?? namespaceOf(placed, values);
     if (!isDnsLabel(namespace)) {
-      const message = `the template's \`namespace\` gave ${quote(namespace)}, which is not a legal name`;
+      const message = `the template's \`namespace\` gave ${quote(namespace)}, which is not a valid name`;
       problems.about(placed.template, placed.id).at('namespace').error(message, DNS_LABEL_RULE);
       return undefined;
     }
@@ -41,6 +43,18 @@ export function resolveInstance(
     problems.list.push(...problemsOfThrow(thrown, "the template's schema or namespace", problems.root, details));
     return undefined;
   }
+}
+
+/** The layers of an instance's values, lowest first. */
+function layersOf(instance: PlacedInstance, defaults: readonly DefaultsLayer[]): ValueLayer[] {
+  const layers: ValueLayer[] = defaults.filter(
+    ({ template, selector }) =>
+      template === instance.template.name && matches(selector, instance.cluster.labels, instance.labels),
+  );
+  const { declared } = instance;
+  const { values } = declared.props;
+  if (values !== undefined) layers.push({ layer: 'instance', values, locate: (field) => declared.locate(field) });
+  return layers;
 }
 
 /** Gives the scalars from data files their types. Nothing comes back if one of them is ambiguous. */

@@ -1,23 +1,40 @@
 import type { Cluster } from '../../config/cluster';
-import { ownValue } from '../../core/data';
+import { append, compareText, ownValue } from '../../core/data';
+import { sha256Hex } from '../../core/digest';
+import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
+import type { Listed } from '../../discovery/source';
+import { type ClusterDiscovery, sourceOf } from '../../discovery/sources';
+import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
 import { resolveProject } from '../../project/resolve-project';
 import type { DiscoveryMark } from '../../resolve/files/discovery-mark';
 import type { ResolvedFleet } from '../../resolve/model';
-import { type Candidate, type ClusterSource, findCandidates } from './cluster-candidates';
-import { labelsToStore } from './labels';
-import type { Ledger, OwnFile } from './ledger';
+import { type DiscoveryRun, labelsToStore, type OwnFile } from './run';
 
+interface Candidate {
+  readonly source: ClusterDiscovery;
+  readonly listed: Listed;
+}
+
+interface Candidates {
+  /** By the name that they would have in the fleet. */
+  readonly byName: ReadonlyMap<string, readonly Candidate[]>;
+  /** The sources that gave a complete list that is not empty. Only their files may be pruned. */
+  readonly trusted: ReadonlySet<string>;
+}
+
+/** Leaves room for templates to make longer names from a cluster's. */
+const MAX_STEM = 32;
 const COLLISION_HINT = 'Narrow a selector, or give the source a `clusterName`, such as one that adds the namespace.';
 
 /** Brings the clusters' files in line with their sources. It gives the names of those that are gone. */
 export async function discoverClusters(
-  ledger: Ledger,
+  run: DiscoveryRun,
   fleet: ResolvedFleet,
-  sources: readonly ClusterSource[],
+  sources: readonly ClusterDiscovery[],
 ): Promise<Set<string>> {
-  const { byName, trusted } = await findCandidates(ledger, sources);
-  const { draft, owned } = ledger;
+  const { byName, trusted } = await findCandidates(run, sources);
+  const { draft, owned } = run;
   const overlay = new Map([...owned.values()].map(({ file }) => [file, null]));
   const byHand = definitionsOf(resolveProject({ ...draft.project, overlay }, draft));
   const current = definitionsOf(fleet);
@@ -26,27 +43,27 @@ export async function discoverClusters(
   for (const [name, candidates] of byName) {
     const own = owned.get(name);
     const holder = candidates.find(({ source, listed }) => source.name === own?.source && listed.object === own.object);
-    const isFree = own === undefined || ledger.isOrphan(own) || (ledger.prune && lost.has(name));
+    const isFree = own === undefined || run.isOrphan(own) || (run.prune && lost.has(name));
     const winner = holder ?? (isFree && candidates.length === 1 ? candidates[0] : undefined);
     for (const loser of candidates.filter((one) => one !== winner)) {
-      const rival =
+      const other =
         own && (holder || !isFree) ? own : markOf(name, candidates.find((one) => one !== loser) as Candidate);
-      const message = `${quote(loser.listed.object)} would be the cluster "${name}", and so is ${quote(rival.object)} of the source "${rival.source}"`;
+      const message = `${quote(loser.listed.object)} would be the cluster "${name}", and so is ${quote(other.object)} of the source "${other.source}"`;
       const hint = !holder && !isFree && lost.has(name) ? 'That one is gone: --prune replaces it.' : COLLISION_HINT;
-      ledger.refuse(markOf(name, loser), message, hint);
+      run.refuse(markOf(name, loser), message, hint);
     }
     if (winner === undefined) continue;
     lost.delete(name);
     const mark = markOf(name, winner);
     const { context, isReady } = winner.listed;
-    const twin =
+    const sameContext =
       context && [...byHand.values()].find((one) => one.name !== name && (one.context ?? one.name) === context);
-    if (own === undefined && twin) ledger.record(mark, 'declared', `its context is that of "${twin.name}"`);
-    else if (isReady) writeCluster(ledger, mark, winner, byHand.get(name), current.get(name));
-    else if (own) ledger.record(mark, 'unchanged', 'it is not ready, and stays as it was');
-    else ledger.record(mark, 'waiting', 'it is added once it is ready');
+    if (own === undefined && sameContext) run.record(mark, 'declared', `its context is that of "${sameContext.name}"`);
+    else if (isReady) writeCluster(run, mark, winner, byHand.get(name), current.get(name));
+    else if (own) run.record(mark, 'unchanged', 'it is not ready, and stays as it was');
+    else run.record(mark, 'waiting', 'it is added once it is ready');
   }
-  for (const own of lost.values()) dropCluster(ledger, own, byHand.has(own.id));
+  for (const own of lost.values()) dropCluster(run, own, byHand.has(own.id));
   return new Set([...lost.keys()].filter((name) => !byHand.has(name)));
 }
 
@@ -59,7 +76,7 @@ function markOf(id: string, { source, listed }: Candidate): DiscoveryMark {
 }
 
 function writeCluster(
-  ledger: Ledger,
+  run: DiscoveryRun,
   mark: DiscoveryMark,
   found: Candidate,
   byHand?: Cluster,
@@ -67,7 +84,7 @@ function writeCluster(
 ): void {
   const { source, listed } = found;
   const labels = labelsToStore(listed.labels, 'copyLabels' in source ? source.copyLabels : undefined, source.labels);
-  const { engine, hub } = { ...ledger.draft.project.fleet.delivery, ...(byHand?.delivery || {}) };
+  const { engine, hub } = { ...run.draft.project.fleet.delivery, ...(byHand?.delivery || {}) };
   const needsDestination = engine === 'argo' && hub && hub !== mark.id && (listed.destination ?? mark.id) !== mark.id;
   const settings = {
     // A source never takes away the manifests of a cluster that a person declared.
@@ -81,15 +98,56 @@ function writeCluster(
     (key) => (ownValue(byHand?.labels ?? {}, key) ?? labels[key]) !== labels[key],
   );
   const note = `joined to the one declared by hand${overruled.length > 0 ? `, whose labels win: ${overruled.join(', ')}` : ''}`;
-  ledger.write(mark, `clusters/${mark.id}/cluster.discovered.yaml`, settings, byHand && note);
+  run.write(mark, `clusters/${mark.id}/cluster.discovered.yaml`, settings, byHand && note);
 }
 
-function dropCluster(ledger: Ledger, own: OwnFile, isDeclared: boolean): void {
-  if (isDeclared) ledger.drop(own, 'the cluster stays in the fleet, since it is also declared by hand');
-  else if (ledger.prune && ledger.withOtherFiles.has(own.id)) {
+function dropCluster(run: DiscoveryRun, own: OwnFile, isDeclared: boolean): void {
+  if (isDeclared) run.drop(own, 'the cluster stays in the fleet, since it is also declared by hand');
+  else if (run.prune && run.withOtherFiles.has(own.id)) {
     const message = `the cluster "${own.id}" is gone, and stays because clusters/${own.id}/ holds instances written by hand`;
-    ledger.refuse(own, message, 'Move or remove them, and run this again.');
+    run.refuse(own, message, 'Move or remove them, and run this again.');
   } else {
-    for (const held of ledger.owned.values()) if (held.cluster === own.id) ledger.drop(held);
+    for (const held of run.owned.values()) if (held.cluster === own.id) run.drop(held);
   }
+}
+
+async function findCandidates(run: DiscoveryRun, sources: readonly ClusterDiscovery[]): Promise<Candidates> {
+  const byName = new Map<string, Candidate[]>();
+  const trusted = new Set<string>();
+  for (const source of sources) {
+    try {
+      const all = (await sourceOf(source)?.listClusters?.(source)) ?? [];
+      if (all.length === 0) {
+        run.reportEmpty(source.name, 'it lists no cluster', run.ownedBy(source.name));
+        continue;
+      }
+      const named = all
+        .filter(({ isDeleting }) => !isDeleting)
+        .sort((a, b) => compareText(a.object, b.object))
+        .map((listed) => [nameOf(source, listed), listed] as const);
+      for (const [name, listed] of named) append(byName, name, { source, listed });
+      trusted.add(source.name);
+      run.hasFound = true;
+    } catch (thrown) {
+      run.reportThrown(source.name, thrown, '`clusterName`');
+    }
+  }
+  return { byName, trusted };
+}
+
+function nameOf({ clusterName }: ClusterDiscovery, { name, namespace, labels, object }: Listed): string {
+  if (clusterName === undefined) return validName(name);
+  const given = clusterName({ name, namespace, labels });
+  if (isDnsLabel(given)) return given;
+  return fail(`\`clusterName\` gave ${quote(given)} for ${quote(object)}, which is not a valid name`, {
+    hint: DNS_LABEL_RULE,
+  });
+}
+
+/** Depends on this one name alone, so that no cluster is renamed when another comes or goes. */
+function validName(name: string): string {
+  const hash = sha256Hex(name).slice(0, 6);
+  // The end of an ARN or a path is the part that tells clusters apart.
+  const stem = toNamePart(name).slice(-MAX_STEM).replace(/^-+/, '');
+  return isDnsLabel(name) ? name : `${stem || 'cluster'}-${hash}`;
 }

@@ -1,15 +1,39 @@
-import type { Discovery } from '../../config/discovery';
-import type { Fleet } from '../../config/fleet';
+import type { Discovery, Fleet, NamespaceDiscovery } from '../../config/fleet';
 import { FleetError, fail, failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
-import { changeSources } from '../../fleet/change-sources';
+import { type ClusterDiscovery, sourceOf } from '../../discovery/sources';
+import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { requireRoot } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
 import { discoverClusters } from './clusters';
 import { discoverInstances } from './instances';
-import { Ledger } from './ledger';
-import type { DiscoverOptions, DiscoverResult } from './model';
+import { DiscoveryRun } from './run';
+
+export interface DiscoverOptions extends EditOptions {
+  /** The names of the sources to read. @default all */
+  readonly sources?: readonly string[];
+  /** Removes what a source no longer lists. The deletion guard still applies. */
+  readonly prune?: boolean;
+}
+
+export interface DiscoveredItem {
+  readonly source: string;
+  /** A cluster's name, or an instance's id. */
+  readonly id: string;
+  /**
+   * `gone`: no longer listed, and kept because `prune` is not set. `waiting`: a new cluster that is not ready yet.
+   * `declared`: written by hand, and left alone. `failed`: see `problems`.
+   */
+  readonly state: 'added' | 'changed' | 'unchanged' | 'removed' | 'gone' | 'waiting' | 'declared' | 'failed';
+  readonly note?: string;
+}
+
+/** A listing that failed is an error in `problems`. What the other listings found is written all the same. */
+export interface DiscoverResult extends EditResult {
+  /** Sorted by id. */
+  readonly discovered: readonly DiscoveredItem[];
+}
 
 /** Reads the sources in the fleet's `discovery`, writes what they list to data files of its own, and synthesizes. */
 export async function discover(options: DiscoverOptions = {}): Promise<DiscoverResult> {
@@ -17,23 +41,27 @@ export async function discover(options: DiscoverOptions = {}): Promise<DiscoverR
   try {
     const result = await changeSources(options, async (draft) => {
       const fleet = resolveProject(draft.project, draft);
-      // A file that cannot be read may declare what is about to be found.
+      // A file that cannot be read may declare a cluster or instance, which would then be written a second time.
       failOnErrors(fleet.problems);
       requireRoot(fleet);
       const sources = selectSources(fleet.definition, options.sources);
-      const ledger = new Ledger(draft, options.prune ?? false);
-      problems = ledger.problems;
-      const ofClusters = sources.filter((source) => source.from !== 'namespaces');
-      const ofInstances = sources.filter((source) => source.from === 'namespaces');
-      await discoverInstances(ledger, ofInstances, await discoverClusters(ledger, fleet, ofClusters));
-      reportOrphans(ledger);
-      return { details: { discovered: ledger.items }, isNothingToDo: !ledger.hasFound };
+      const run = new DiscoveryRun(draft, options.prune ?? false);
+      problems = run.problems;
+      const ofClusters = sources.filter((source): source is ClusterDiscovery => !findsInstances(source));
+      const ofInstances = sources.filter(findsInstances);
+      await discoverInstances(run, ofInstances, await discoverClusters(run, fleet, ofClusters));
+      reportOrphans(run);
+      return { details: { discovered: run.items }, isNothingToDo: !run.hasFound };
     });
     return { ...result, problems: [...problems, ...result.problems] };
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown) || problems.length === 0) throw thrown;
     throw new FleetError([...problems, ...thrown.problems], { refused: thrown.refused, cause: thrown });
   }
+}
+
+function findsInstances(source: Discovery): source is NamespaceDiscovery {
+  return sourceOf(source)?.listNamespaces !== undefined;
 }
 
 function selectSources({ discovery = [] }: Fleet, names: readonly string[] = []): Discovery[] {
@@ -48,11 +76,11 @@ function selectSources({ discovery = [] }: Fleet, names: readonly string[] = [])
   return discovery.filter(({ name }) => names.length === 0 || names.includes(name));
 }
 
-function reportOrphans(ledger: Ledger): void {
-  const edited = ledger.draft.edits.overlay;
-  for (const own of ledger.owned.values()) {
-    if (!ledger.isOrphan(own) || edited.has(own.file)) continue;
+function reportOrphans(run: DiscoveryRun): void {
+  const edited = run.draft.edits.overlay;
+  for (const own of run.owned.values()) {
+    if (!run.isOrphan(own) || edited.has(own.file)) continue;
     const hint = 'Nothing updates or removes the file. Delete it, or declare the source again.';
-    ledger.problems.push(warning(`the fleet no longer has the source "${own.source}"`, { file: own.file, hint }));
+    run.problems.push(warning(`the fleet no longer has the source "${own.source}"`, { file: own.file, hint }));
   }
 }

@@ -1,6 +1,6 @@
-import type { DiscoverOptions, DiscoverResult } from './model';
+import type { DiscoverOptions, DiscoverResult } from './discover';
 
-export type { DiscoveredItem, DiscoverOptions, DiscoverResult } from './model';
+export type { DiscoveredItem, DiscoverOptions, DiscoverResult } from './discover';
 
 /** Reads the sources in the fleet's `discovery`, writes what they list to data files of its own, and synthesizes. */
 export async function discover(options: DiscoverOptions = {}): Promise<DiscoverResult> {

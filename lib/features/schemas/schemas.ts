@@ -1,3 +1,4 @@
+import type { Fleet } from '../../config/fleet';
 import type { AnyTemplate } from '../../config/template';
 import { failOnErrors } from '../../core/errors';
 import { Problems } from '../../core/field';
@@ -9,8 +10,7 @@ import { loadProject } from '../../project/load-project';
 import { requireOwn } from '../../project/loader/packages';
 import type { CommandOptions } from '../../project/options';
 import { SourceEdits, saveSources } from '../../project/source-edits';
-import { validTemplates } from '../../resolve/definitions';
-import { Inspection } from '../../resolve/findings';
+import { checkFleet, validTemplates } from '../../resolve/definitions';
 import { type LoadedRelease, Releases } from '../../resolve/releases';
 import { readRollout } from '../../resolve/rollout/read-rollout';
 import { readWaves } from '../../resolve/rollout/waves';
@@ -33,8 +33,9 @@ export async function schemas({ cwd, dryRun = false }: SchemasOptions = {}): Pro
   const { fleet, root } = await loadProject(cwd);
   // The data files are not read: someone whose file is wrong needs the schemas most.
   const problems = new Problems(root);
+  checkTemplatesAndWaves(fleet, problems);
   const templates = [...validTemplates(fleet, problems).values()].filter((template) => template !== undefined);
-  const fleetWaves = readWaves(fleet.waves, new Inspection(problems.about(fleet)));
+  const fleetWaves = readWaves(fleet.waves);
   const releases = new Releases(root, { requireOwn });
   const sources = { folder: root, hasRoot: fleet.root !== undefined, overlay: new Map(), releases, fleetWaves };
   const pinnedOf = (template: AnyTemplate): Iterable<[string, LoadedRelease]> =>
@@ -54,4 +55,9 @@ export async function schemas({ cwd, dryRun = false }: SchemasOptions = {}): Pro
     return { changed: changes.map(({ file }) => file).sort(), dryRun, problems: problems.list };
   }
   return dryRun ? work() : withLock(root, work);
+}
+
+/** The fleet's other settings have no effect on the schemas, so their problems do not stop the command. */
+function checkTemplatesAndWaves({ templates, waves, locate }: Fleet, problems: Problems): void {
+  checkFleet({ name: 'fleet', templates, waves, locate }, problems);
 }

@@ -1,11 +1,12 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { isDefined } from '../../config/schemas';
 import type { AnyTemplate } from '../../config/template';
 import { displaySource, userFrameOf } from '../../core/call-site';
 import { fail, failOnErrors, messageOf } from '../../core/errors';
 import { Problems } from '../../core/field';
 import { type Problem, warning } from '../../core/problem';
-import { isDefined, isValidTemplate } from '../definitions';
+import { isValidTemplate } from '../definitions';
 import { BUNDLE, FILES, RECORD, UNFINISHED, verifyRelease } from './format';
 import { isReleaseName, releaseNumber, releasesFolderOf, rolloutFileOf } from './names';
 import { packageDrift } from './package-versions';

@@ -10,7 +10,7 @@ export interface Pin {
   readonly since?: string;
   /** The release that a rollback returns to. */
   readonly previous?: string;
-  /** Whether the gate was passed over. */
+  /** Whether the promotion skipped the gate. */
   readonly forced?: boolean;
   readonly reason?: string;
 }

@@ -2,13 +2,12 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { AnyTemplate } from '../../config/template';
 import { displaySource } from '../../core/call-site';
-import { FleetError } from '../../core/errors';
-import type { Problems } from '../../core/field';
-import { error, warning } from '../../core/problem';
+import { FleetError, fail } from '../../core/errors';
+import type { Field, Problems } from '../../core/field';
+import { type Problem, warning } from '../../core/problem';
 import { nodeOf } from '../../core/schema-node';
 import { listSome, suggest } from '../../core/text';
 import { type Overlay, readDataFile } from '../files/data-folder';
-import { Inspection } from '../findings';
 import type { LoadedRelease, Releases } from '../releases';
 import { releasesFolderOf, rolloutFileOf } from '../releases/names';
 import type { ResolvedWave, Rollout, RolloutState } from './model';
@@ -24,11 +23,9 @@ export interface RolloutSources {
   readonly fleetWaves: readonly ResolvedWave[];
 }
 
-/** A template's waves, pins and pinned releases. With a fault it gives nothing, so that no instance renders from the wrong code. */
+/** A template's waves, pins and pinned releases. With an error it gives nothing, so that no instance renders from the wrong code. */
 export function readRollout(template: AnyTemplate, sources: RolloutSources, problems: Problems): Rollout | undefined {
-  const ofTemplate = new Inspection(problems.about(template));
-  const defined = template.props.waves === undefined ? sources.fleetWaves : readWaves(template.props.waves, ofTemplate);
-  if (!ofTemplate.isValid) return undefined;
+  const defined = template.props.waves === undefined ? sources.fleetWaves : readWaves(template.props.waves);
   const waves = defined.length > 0 ? defined : [ONLY_WAVE];
   try {
     const available = sources.releases.list(template.name);
@@ -39,9 +36,9 @@ export function readRollout(template: AnyTemplate, sources: RolloutSources, prob
         problems.list.push(unreleased(template, problems));
       return { ...common, state: undefined, pinned: new Map(), schemas: [nodeOf(template.values)] };
     }
-    const inspect = new Inspection(problems.about(file));
-    inspectPins(file.state, common, inspect);
-    if (!inspect.isValid) return undefined;
+    const field = problems.about(file);
+    checkPins(file.state, common, field);
+    if (!field.isValid) return undefined;
     const pinned = new Map<string, LoadedRelease>();
     for (const { release } of [...Object.values(file.state.waves), ...Object.values(file.state.holds)]) {
       if (!pinned.has(release)) pinned.set(release, sources.releases.load(template.name, release, problems.list));
@@ -62,50 +59,51 @@ function readRolloutFile(
 ): ReturnType<typeof parseRollout> | undefined {
   const file = rolloutFileOf(template);
   const exists = overlay.has(file) ? overlay.get(file) !== null : fs.existsSync(path.join(folder, file));
-  // Either fault would otherwise put every instance on the working copy.
+  // Ignoring either problem would put every instance on the working copy.
   if (exists && !hasRoot) {
-    throw new FleetError([
-      error("releases need the fleet's root", { file, hint: "Give defineFleet a root: path.join(__dirname, '..')." }),
-    ]);
+    fail("releases need the fleet's root", { file, hint: "Give defineFleet a root: path.join(__dirname, '..')." });
   }
   if (!exists && available.length > 0) {
     const hint = `Restore it from git. To stop staging this template, delete ${releasesFolderOf(template)}/ too.`;
-    throw new FleetError([error('the template has releases, and this file is missing', { file, hint })]);
+    fail('the template has releases, and this file is missing', { file, hint });
   }
   return exists ? parseRollout(readDataFile(folder, file, overlay), file) : undefined;
 }
 
-function inspectPins(
+function checkPins(
   state: RolloutState,
   { template, waves, available }: Pick<Rollout, 'template' | 'waves' | 'available'>,
-  inspect: Inspection,
+  field: Field,
 ): void {
   const names = waves.map(({ name }) => name);
   for (const name of Object.keys(state.waves)) {
     if (names.includes(name)) continue;
-    inspect.error(['waves', name], `there is no wave "${name}"`, `Rename or remove its pin. ${suggest(name, names)}`);
+    field
+      .at('waves')
+      .at(name)
+      .error(`there is no wave "${name}"`, `Rename or remove its pin. ${suggest(name, names)}`);
   }
   const releases = available.length === 0 ? 'There is none.' : `There are: ${listSome(available)}.`;
   for (const { name, followsHead } of waves) {
     if (followsHead || Object.hasOwn(state.waves, name)) continue;
     const hint = `Add "${name}: v<N>" under waves, with the release that its instances run now. ${releases}`;
-    inspect.error(['waves'], `the wave "${name}" is pinned to no release`, hint);
+    field.at('waves').error(`the wave "${name}" is pinned to no release`, hint);
   }
   for (const section of ['waves', 'holds'] as const) {
     for (const [key, { release }] of Object.entries(state[section])) {
       if (available.includes(release)) continue;
       const message = `the release ${release} is missing from ${releasesFolderOf(template.name)}/`;
-      inspect.error([section, key, 'release'], message, `Restore it from git, or pin another. ${releases}`);
+      field.atPath([section, key, 'release']).error(message, `Restore it from git, or pin another. ${releases}`);
     }
   }
   for (const id of Object.keys(state.holds)) {
     const parts = id.split('/');
     if (parts.length === 3 && parts[1] === template.name) continue;
-    inspect.error(['holds', id], 'this is not an id of this template', `Write <cluster>/${template.name}/<name>.`);
+    field.at('holds').at(id).error('this is not an id of this template', `Write <cluster>/${template.name}/<name>.`);
   }
 }
 
-function unreleased(template: AnyTemplate, problems: Problems): ReturnType<typeof warning> {
+function unreleased(template: AnyTemplate, problems: Problems): Problem {
   return warning(`the template "${template.name}" has no release, so a change to it reaches every wave at once`, {
     ...displaySource(problems.root, template.locate()),
     hint: `Run "cdk8s-fleet release ${template.name}", or give the template \`waves: []\`.`,

@@ -1,17 +1,49 @@
-import type { Located } from '../../config/instance';
-import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
-import { fail, failOnErrors } from '../../core/errors';
-import { Problems } from '../../core/field';
+import { z } from 'zod';
+import { type DataMap, type FieldPath, isMap } from '../../core/data';
+import { FleetError, fail } from '../../core/errors';
+import { Field, type Located } from '../../core/field';
+import type { Problem } from '../../core/problem';
+import { checkSettings, listOf, settings, settingsOf, textThat } from '../../core/settings';
 import { formatTimestamp, parseTimestamp } from '../../core/time';
 import { readYamlDocuments } from '../../formats/manifest-reader';
-import { Inspection } from '../findings';
 import { isReleaseName } from '../releases/names';
 import type { Pin, RolloutState } from './model';
 
 // This is a stored format: files written by any earlier version must stay readable.
 export const ROLLOUT_FORMAT = 1;
-const PIN_KEYS = ['release', 'since', 'previous', 'forced', 'reason'];
-const RELEASE = "a release's name, such as v2";
+
+const release = textThat(isReleaseName, "a release's name, such as v2");
+const since = textThat((text) => parseTimestamp(text) !== undefined, 'a time such as 2027-01-31T12:00:00Z')
+  .transform((text) => formatTimestamp(parseTimestamp(text) as Date))
+  .optional();
+
+const pinSchema = settingsOf<Pin>()({
+  release,
+  since,
+  previous: release.optional(),
+  forced: z.boolean().optional(),
+  reason: z.string('text in quotes').optional(),
+});
+
+// `z.record` would skip the key `__proto__` without a word.
+const pinsSchema = z
+  .custom<DataMap>(isMap, 'a map')
+  .transform((pins) => new Map(Object.entries(pins)))
+  .pipe(z.map(z.string(), z.preprocess(pinFields, pinSchema)))
+  .transform((pins) => Object.fromEntries(pins));
+
+const rolloutSchema = settings({
+  version: z.unknown(),
+  waves: pinsSchema.nullish(),
+  holds: pinsSchema.nullish(),
+  rolledBack: listOf(release, 'a list such as [v3]').nullish(),
+  head: z.preprocess(pinFields, settings({ release, since })).nullish(),
+});
+
+/** A pin that is written by hand may be a release's name alone, and may leave keys empty. */
+function pinFields(pin: unknown): unknown {
+  return isMap(pin) ? Object.fromEntries(Object.entries(pin).filter(([, value]) => value !== null)) : { release: pin };
+}
 
 /** Reads a `rollout.yaml`, and throws all that is wrong with its form. */
 export function parseRollout(text: string, file: string): Located & { readonly state: RolloutState } {
@@ -28,48 +60,12 @@ export function parseRollout(text: string, file: string): Located & { readonly s
       hint: 'Upgrade cdk8s-fleet to the version that wrote the file.',
     });
   }
-  const problems = new Problems(undefined);
-  const inspect = new Inspection(problems.about({ locate }));
-  inspect.keys([], data, ['version', 'waves', 'holds', 'rolledBack', 'head']);
-  const { rolledBack = [], head } = withoutNulls(data);
-  inspect.expect(
-    ['rolledBack'],
-    rolledBack,
-    Array.isArray(rolledBack) && rolledBack.every(isReleaseName),
-    'a list such as [v3]',
-  );
-  const state = {
-    waves: readPins(data, 'waves', inspect),
-    holds: readPins(data, 'holds', inspect),
-    rolledBack: rolledBack as string[],
-    ...(head !== undefined && { head: readPin(head, ['head'], inspect, ['release', 'since']) }),
+  const problems: Problem[] = [];
+  const parsed = checkSettings(rolloutSchema, data, Field.into(problems, locate));
+  if (parsed === undefined) throw new FleetError(problems);
+  const { waves, holds, rolledBack, head } = parsed;
+  return {
+    state: { waves: waves ?? {}, holds: holds ?? {}, rolledBack: rolledBack ?? [], ...(head && { head }) },
+    locate,
   };
-  failOnErrors(problems.list);
-  return { state, locate };
-}
-
-function readPins(data: DataMap, section: string, inspect: Inspection): Record<string, Pin> {
-  const pins: Record<string, Pin> = {};
-  const entries = data[section] ?? {};
-  if (!inspect.expect([section], entries, isMap(entries), 'a map')) return pins;
-  for (const [key, entry] of Object.entries(entries)) setOwn(pins, key, readPin(entry, [section, key], inspect));
-  return pins;
-}
-
-function readPin(entry: unknown, at: FieldPath, inspect: Inspection, keys: readonly string[] = PIN_KEYS): Pin {
-  // By hand, a release's name alone will do.
-  const fields: DataMap = isMap(entry) ? withoutNulls(entry) : { release: entry };
-  const { release = null, since, previous, forced, reason } = fields;
-  inspect.keys(at, fields, keys);
-  inspect.expect([...at, 'release'], release, isReleaseName(release), RELEASE);
-  inspect.expect([...at, 'previous'], previous, isReleaseName(previous), RELEASE);
-  inspect.expect([...at, 'forced'], forced, typeof forced === 'boolean', 'true or false');
-  inspect.expect([...at, 'reason'], reason, typeof reason === 'string', 'text in quotes');
-  const moment = typeof since === 'string' ? parseTimestamp(since) : undefined;
-  inspect.expect([...at, 'since'], since, moment !== undefined, 'a time such as 2027-01-31T12:00:00Z');
-  return { ...fields, ...(moment && { since: formatTimestamp(moment) }) } as Pin;
-}
-
-function withoutNulls(map: DataMap): DataMap {
-  return Object.fromEntries(Object.entries(map).filter(([, value]) => value !== null));
 }

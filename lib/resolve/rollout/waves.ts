@@ -1,47 +1,32 @@
-import type { Wave } from '../../config/wave';
-import type { StringMap } from '../../core/data';
+import type { ClusterView } from '../../config/context';
+import type { Instance } from '../../config/instance';
+import type { Wave } from '../../config/template';
+import { isMap, ownValue, type StringMap } from '../../core/data';
 import { sha256 } from '../../core/digest';
 import { parseDuration } from '../../core/duration';
+import { type Problem, warning } from '../../core/problem';
 import { matches } from '../../kubernetes/selector';
-import type { Inspection } from '../findings';
-import type { ResolvedWave } from './model';
+import { tryParseSelector } from '../../kubernetes/settings';
+import { usableItems } from '../definitions';
+import type { ResolvedCluster } from '../model';
+import { HEAD, rolloutFileOf } from '../releases/names';
+import type { ResolvedWave, Rollout, Stage } from './model';
 
-const KEYS = ['name', 'where', 'percent', 'follow', 'soak'];
-
-/** Stands in where no waves are defined. */
+/** Used where no waves are defined. */
 export const ONLY_WAVE: ResolvedWave = { name: 'all', selector: [], percent: 100, followsHead: false, soakMs: 0 };
 
-export function readWaves(waves: readonly Wave[] | undefined, inspect: Inspection): ResolvedWave[] {
-  const resolved: ResolvedWave[] = [];
-  inspect
-    .list(['waves'], waves, () => true, 'a wave')
-    .forEach((wave, index) => {
-      const { name, where, percent, follow, soak } = wave;
-      const at = (key: string): (string | number)[] => ['waves', index, key];
-      inspect.keys(['waves', index], wave, KEYS);
-      inspect.name(at('name'), name);
-      const isPercent = typeof percent === 'number' && percent >= 0 && percent <= 100;
-      inspect.expect(at('percent'), percent, isPercent, 'a number from 0 to 100');
-      inspect.oneOf(at('follow'), follow, ['head']);
-      const soakMs = typeof soak === 'string' ? parseDuration(soak) : undefined;
-      inspect.expect(at('soak'), soak, soakMs !== undefined, "a duration such as '30m' or '4h'");
-      if (resolved.some((other) => other.name === name)) {
-        inspect.error(at('name'), `there are two waves named "${name}"`, 'Rename one of them.');
-      }
-      if (follow === 'head' && resolved.some((other) => !other.followsHead)) {
-        inspect.error(
-          at('follow'),
-          'this wave would get a change before the one ahead of it',
-          'Put the waves that follow the head first.',
-        );
-      }
-      const selector = inspect.selector(at('where'), where) ?? [];
-      resolved.push({ name, selector, percent: percent ?? 100, followsHead: follow === 'head', soakMs: soakMs ?? 0 });
-    });
-  return resolved;
+/** A setting that its schema reports gets its default, so that the instances can still be checked. */
+export function readWaves(waves: readonly Wave[] | undefined): ResolvedWave[] {
+  return usableItems(waves, isMap).map(({ name, where, percent, follow, soak }) => ({
+    name,
+    selector: tryParseSelector(where) ?? [],
+    percent: percent ?? 100,
+    followsHead: follow === 'head',
+    soakMs: parseDuration(String(soak)) ?? 0,
+  }));
 }
 
-export function waveOf(
+function waveOf(
   waves: readonly ResolvedWave[],
   instance: { readonly template: string; readonly name: string },
   clusterLabels: StringMap,
@@ -57,4 +42,39 @@ export function waveOf(
 /** From 0 up to 100. It can never change, since instances would move between waves. */
 export function percentileOf(template: string, name: string): number {
   return (sha256(`${template}/${name}`).readUInt32BE(0) / 2 ** 32) * 100;
+}
+
+/** The version that an instance renders from, or nothing if it is in no wave. */
+export function stageOf(
+  rollout: Rollout,
+  instance: Instance,
+  cluster: ClusterView,
+  labels: StringMap,
+): Stage | undefined {
+  const { waves, hasWaves, state, pinned } = rollout;
+  const wave = waveOf(waves, instance, cluster.labels, labels);
+  if (wave === undefined) return undefined;
+  const hold = state && ownValue(state.holds, `${cluster.name}/${instance.template}/${instance.name}`);
+  const release = state && ((hold ?? ownValue(state.waves, wave.name))?.release ?? HEAD);
+  const loaded = release === undefined ? undefined : pinned.get(release);
+  return {
+    wave: hasWaves ? wave.name : undefined,
+    release,
+    isHeld: hold !== undefined,
+    template: loaded?.template ?? rollout.template,
+    frozenFolder: loaded?.folder,
+    rollout,
+  };
+}
+
+/** A hold that outlives its instance would catch whatever takes that name next. */
+export function staleHolds(rollouts: Iterable<Rollout>, clusters: readonly ResolvedCluster[]): Problem[] {
+  return [...rollouts].flatMap(({ template, state }) =>
+    Object.keys(state?.holds ?? {}).flatMap((id) => {
+      const { instances = [], expired = [] } = clusters.find(({ name }) => id.startsWith(`${name}/`)) ?? {};
+      if ([instances, expired].some((list) => list.some((one) => one.id === id))) return [];
+      const details = { file: rolloutFileOf(template.name), hint: `Run "cdk8s-fleet unhold ${id}".` };
+      return [warning(`${id} is held, and is not in the fleet`, details)];
+    }),
+  );
 }

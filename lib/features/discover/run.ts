@@ -1,4 +1,4 @@
-import { compareText } from '../../core/data';
+import { compareText, type StringMap } from '../../core/data';
 import { error, type Problem, warning } from '../../core/problem';
 import { count } from '../../core/text';
 import { problemsOfThrow } from '../../core/thrown';
@@ -6,7 +6,7 @@ import type { Draft } from '../../fleet/change-sources';
 import { writeInstanceFile } from '../../project/edit/instance-file';
 import { listDataFiles, readDataFile, roleOf } from '../../resolve/files/data-folder';
 import { type DiscoveryMark, readMark, writeMark } from '../../resolve/files/discovery-mark';
-import type { DiscoveredItem } from './model';
+import type { DiscoveredItem } from './discover';
 
 export interface OwnFile extends DiscoveryMark {
   readonly file: string;
@@ -15,7 +15,7 @@ export interface OwnFile extends DiscoveryMark {
 }
 
 /** The files that `discover` owns, and what one run has done with them. */
-export class Ledger {
+export class DiscoveryRun {
   /** By id, as the run found them. */
   readonly owned = new Map<string, OwnFile>();
   /** The clusters that hold data files which a person wrote. */
@@ -68,7 +68,7 @@ export class Ledger {
     this.record(mark, before === null ? 'added' : isSame ? 'unchanged' : 'changed', note);
   }
 
-  /** Deals with a file whose source no longer lists it. */
+  /** Removes a file that its source no longer lists, or without `prune` only reports it. */
   drop(own: OwnFile, note?: string): void {
     if (this.prune) this.draft.edits.write(own.file, null);
     this.record(own, this.prune ? 'removed' : 'gone', note);
@@ -85,11 +85,11 @@ export class Ledger {
     }
   }
 
-  reportThrown(source: string, thrown: unknown, culprit: string, instance?: string): void {
-    this.report(source, problemsOfThrow(thrown, culprit, this.draft.project.root, instance ? { instance } : {}));
+  reportThrown(source: string, thrown: unknown, thrower: string, instance?: string): void {
+    this.report(source, problemsOfThrow(thrown, thrower, this.draft.project.root, instance ? { instance } : {}));
   }
 
-  /** Finding nothing is more often a wrong context or selector than the truth, so it removes nothing. */
+  /** An empty list usually means a wrong context or selector, so it removes nothing. */
   reportEmpty(source: string, message: string, kept: readonly OwnFile[]): void {
     const check = 'Check the context and the selector.';
     const [first] = kept;
@@ -100,4 +100,24 @@ export class Ledger {
         : error(`${message}, so nothing is removed (${count(kept.length, 'file')} kept)`, { file: first.file, hint }),
     ]);
   }
+}
+
+const RESERVED = /^cdk8s-fleet\//;
+
+/** These describe the object and not the cluster, or change with each upgrade. */
+const OF_TOOLS = [
+  /^projectsveltos\.io\/k8s-version$/,
+  /^argocd\.argoproj\.io\//,
+  /^(?:kustomize|helm)\.toolkit\.fluxcd\.io\//,
+  /^(?:clusterctl|topology)\.cluster\.x-k8s\.io(?:\/|$)/,
+  /^app\.kubernetes\.io\/(?:instance|managed-by|version)$/,
+  /^(?:helm\.sh|applyset\.kubernetes\.io)\//,
+];
+
+/** The labels to store, sorted: the live ones that `keys` names, or else all that are stable, and the added ones. */
+export function labelsToStore(live: StringMap, keys: readonly string[] | undefined, added: StringMap = {}): StringMap {
+  const isWanted = (key: string): boolean => keys?.includes(key) ?? !OF_TOOLS.some((pattern) => pattern.test(key));
+  const copied = Object.entries(live).filter(([key]) => isWanted(key) && !RESERVED.test(key));
+  const all = Object.entries({ ...Object.fromEntries(copied), ...added });
+  return Object.fromEntries(all.sort(([a], [b]) => compareText(a, b)));
 }

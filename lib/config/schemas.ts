@@ -1,0 +1,217 @@
+// The schemas are apart from the `define` functions, so that importing the library does not load zod.
+// Each checks a setting on its own. `resolve/` checks how the settings fit together.
+import * as path from 'node:path';
+import { z } from 'zod';
+import { isMap } from '../core/data';
+import type { Located } from '../core/field';
+import { isIdGlob } from '../core/id-glob';
+import {
+  callback,
+  checkSettings,
+  duration,
+  explained,
+  listOf,
+  reportNotOneOf,
+  rule,
+  settingsOf,
+  textThat,
+} from '../core/settings';
+import { closest, quote } from '../core/text';
+import { parseTimestamp, TIMESTAMP_RULE } from '../core/time';
+import type { Delivery } from '../delivery/settings';
+import { SOURCES, sourceOf } from '../discovery/sources';
+import { isKubernetesVersion } from '../kubernetes/objects';
+import type { Patch } from '../kubernetes/patches/patch';
+import { annotationsSchema, contextSchema, labelsSchema, nameSchema, selectorSchema } from '../kubernetes/settings';
+import type { Cluster, ClusterProps } from './cluster';
+import type { Discovery, FleetProps, GuardSettings, Placement } from './fleet';
+import type { Defaults, Instance, InstanceProps } from './instance';
+import type { Exemption, Policy, PolicyProps } from './policy';
+import type { AnyTemplate, TemplateProps, ValuesSchema, Wave } from './template';
+
+/** Whether something was made by one of the `define` functions. */
+export function isDefined(value: unknown): value is Located {
+  return isMap(value) && typeof value.locate === 'function';
+}
+
+export function isInstance(value: unknown): value is Instance {
+  return isDefined(value) && 'props' in value && 'template' in value;
+}
+
+export function isDefaults(value: unknown): value is Defaults {
+  return isDefined(value) && 'values' in value && 'template' in value;
+}
+
+/** Each item is checked later against its own schema, so that its problems point at the line that made it. */
+function resultsOf<Item>(maker: string, isItem: (item: unknown) => boolean = isDefined): z.ZodType<readonly Item[]> {
+  return listOf(z.custom<Item>(isItem, `the result of ${maker}`));
+}
+
+const instanceList = resultsOf<Instance>('template.instance()', isInstance);
+const defaultsList = resultsOf<Defaults>('template.defaults()', isDefaults);
+
+function nameExcept(reasons: Readonly<Record<string, string>>): z.ZodString {
+  return nameSchema.check(
+    rule((name, field) => {
+      if (Object.hasOwn(reasons, name)) field.error(`"${name}" is reserved: ${reasons[name]}`, 'Choose another name.');
+    }),
+  );
+}
+
+const PERCENT = 'a number from 0 to 100';
+
+const waveSchema = settingsOf<Wave>()(
+  {
+    name: nameSchema,
+    where: selectorSchema.optional(),
+    percent: z.number(PERCENT).min(0, PERCENT).max(100, PERCENT).optional(),
+    follow: z.literal('head').optional(),
+    soak: duration("'30m' or '4h'").optional(),
+  },
+  'a wave',
+);
+
+type AnyTemplateProps = TemplateProps<ValuesSchema>;
+
+export const templateSchema = settingsOf<AnyTemplateProps>()({
+  name: nameExcept({
+    cluster: "clusters/<cluster>/cluster.yaml holds the cluster's settings",
+    files: "clusters/<cluster>/files/ holds the cluster's own files",
+  }),
+  namespace: z
+    .custom<AnyTemplateProps['namespace']>()
+    .check(rule((namespace, field) => typeof namespace === 'function' || checkSettings(nameSchema, namespace, field)))
+    .optional(),
+  namespacePolicy: z.enum(['keep', 'prune', 'external']).optional(),
+  exclusive: z.boolean().optional(),
+  allowPlainSecrets: z.boolean().optional(),
+  waves: listOf(waveSchema).optional(),
+  values: z
+    .custom<ValuesSchema>(
+      (values) => Object(values)._zod !== undefined && typeof Object(values).safeParse === 'function',
+      explained((_values, field) =>
+        field.error('this is not a schema of zod 4', "Give z.object({ … }), with z imported from 'zod' 4."),
+      ),
+    )
+    .optional(),
+  render: callback<AnyTemplateProps['render']>(),
+});
+
+export const instanceNameSchema = nameExcept({
+  kustomization: 'Flux and Argo CD would read its file as a kustomization',
+  cloudbuild: 'Flux ignores every file named cloudbuild.yaml',
+});
+
+export function parseExpiry(expiresAt: unknown): Date | undefined {
+  // A Date from another realm fails `instanceof`, but every Date has `toJSON`.
+  const text = (expiresAt as Partial<Date> | null | undefined)?.toJSON?.() ?? expiresAt;
+  return typeof text === 'string' ? parseTimestamp(text) : undefined;
+}
+
+export const instanceSchema = settingsOf<InstanceProps>()(
+  {
+    namespace: nameSchema.optional(),
+    labels: labelsSchema.optional(),
+    annotations: annotationsSchema.optional(),
+    // Values and patches are checked when the instance is rendered.
+    values: z.custom<InstanceProps['values']>().optional(),
+    expiresAt: z
+      .custom<string | Date>(
+        parseExpiry,
+        explained((found, field) => field.error(`${quote(found)} is not a timestamp`, TIMESTAMP_RULE)),
+      )
+      .meta({ description: 'A date, or a time with its zone such as 2027-01-31T12:00:00Z', type: 'string' })
+      .optional(),
+    patches: listOf(z.custom<Patch>()).optional(),
+  },
+  'a map of settings',
+  (key, known) => {
+    const match = closest(key, known);
+    const hint = match ? `Did you mean "${match}"?` : `If it is one of the template's values, put it under "values".`;
+    return { message: 'an instance has no such setting', hint };
+  },
+);
+
+export const defaultsSchema = settingsOf<Omit<Defaults, 'locate'>>()({
+  // The fleet must have this template, which says all there is to say about the name.
+  template: z.custom<string>(),
+  where: selectorSchema.optional(),
+  values: z.custom<Defaults['values']>(isMap, 'a map of values'),
+});
+
+export const clusterSchema = settingsOf<ClusterProps>()({
+  name: nameSchema,
+  labels: labelsSchema.optional(),
+  context: contextSchema.describe("The cluster's context in the kubeconfig").optional(),
+  kubernetesVersion: z
+    .custom<string>(isKubernetesVersion, "a string such as '1.33'")
+    .meta({ type: ['string', 'number'] })
+    .optional(),
+  managed: z.boolean().describe('With false, selectors see the cluster and it gets no folder in dist/').optional(),
+  delivery: z.custom<Partial<Delivery> | false>().optional(),
+  defaults: defaultsList.optional(),
+  instances: instanceList.optional(),
+});
+
+const exemptionSchema = settingsOf<Exemption>()(
+  {
+    id: textThat(isIdGlob, 'an id glob such as prod-eu/worker/*'),
+    reason: textThat((reason) => reason.trim() !== '', 'a reason'),
+  },
+  'an id and a reason',
+);
+
+const KINDS = "a list of kinds, such as ['Deployment']";
+const kindSchema = textThat((kind) => /^[A-Z][A-Za-z0-9]*$/.test(kind), "a kind, such as 'Deployment'");
+
+export const policySchema = settingsOf<PolicyProps>()({
+  name: nameSchema,
+  severity: z.enum(['error', 'warning']).optional(),
+  where: selectorSchema.optional(),
+  kinds: listOf(kindSchema, KINDS)
+    .refine((kinds) => kinds.length > 0, KINDS)
+    .optional(),
+  exemptions: listOf(exemptionSchema).optional(),
+  object: callback<PolicyProps['object']>().optional(),
+  cluster: callback<PolicyProps['cluster']>().optional(),
+  fleet: callback<PolicyProps['fleet']>().optional(),
+});
+
+// `z.number()` would refuse Infinity, which turns a limit off.
+const limitSchema = z.custom<number>((limit) => typeof limit === 'number' && limit >= 0, 'a number from 0 up');
+
+const guardSchema = settingsOf<GuardSettings>()({
+  maxPerCluster: limitSchema.optional(),
+  maxPercent: limitSchema.optional(),
+  maxTotal: limitSchema.optional(),
+});
+
+const placementSchema = settingsOf<Placement>()(
+  { where: selectorSchema.optional(), instances: instanceList },
+  'a map with "where" and "instances"',
+);
+
+const discoverySchema = z.custom<Discovery>(isMap, 'a map with "name" and "from"').check(
+  rule((settings, field) => {
+    const source = sourceOf(settings);
+    const kinds = SOURCES.map(({ from }) => from);
+    if (source) checkSettings(source.schema, settings, field);
+    else reportNotOneOf(kinds, settings.from, field.at('from'));
+  }),
+);
+
+export const fleetSchema = settingsOf<FleetProps>()({
+  name: nameSchema,
+  root: textThat(path.isAbsolute, "an absolute path, such as path.join(__dirname, '..')").optional(),
+  templates: resultsOf<AnyTemplate>('defineTemplate()').default([]),
+  clusters: resultsOf<Cluster>('defineCluster()').optional(),
+  defaults: defaultsList.optional(),
+  placements: listOf(placementSchema).optional(),
+  guard: guardSchema.optional(),
+  // Checked when they are loaded.
+  crds: z.custom<FleetProps['crds']>().optional(),
+  policies: resultsOf<Policy>('definePolicy()').optional(),
+  waves: listOf(waveSchema).optional(),
+  delivery: z.custom<Delivery>().optional(),
+  discovery: listOf(discoverySchema).optional(),
+});
