@@ -4,7 +4,7 @@ import { clusterSchema, fleetSchema, isDefined, policySchema, templateSchema } f
 import type { AnyTemplate, Wave } from '../config/template';
 import { isMap } from '../core/data';
 import type { Field, Located, Problems } from '../core/field';
-import { checkSettings, reportExpected } from '../core/settings';
+import { checkSettings } from '../core/settings';
 import { parseSelector } from '../kubernetes/selector';
 import type { ResolvedPolicy } from './model';
 
@@ -24,7 +24,7 @@ export function checkFleet(fleet: Fleet, problems: Problems): void {
       field.at('name').error(`two sources are named "${source.name}"`, 'Rename one of them.');
     }
     if ('template' in source && isMap(source.template) && ![fleet.templates].flat().includes(source.template)) {
-      reportExpected("one of the fleet's `templates`", source.template.name, field.at('template'));
+      field.at('template').error("this is not one of the fleet's `templates`", 'Add it to them.');
     }
   });
 }

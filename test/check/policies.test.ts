@@ -98,7 +98,7 @@ test.each([
 test.each([
   [{}, 'checks nothing'],
   [{ object() {}, severity: 'fatal' }, 'not one of error, warning'],
-  [{ object() {}, kinds: ['deployment'] }, 'a list of kinds'],
+  [{ object() {}, kinds: ['deployment'] }, 'kinds[0]: expected a kind'],
   [{ object() {}, exemptions: [{ id: 'eu' }] }, 'expected a reason'],
   [{ objects() {} }, 'Did you mean "object"'],
 ])('a mistaken policy is refused: %j', (props, message) => {

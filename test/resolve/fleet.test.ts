@@ -92,13 +92,13 @@ describe('the fleet view', () => {
 
 describe('bad definitions', () => {
   test.each([
-    ['Billing', {}, 'name', 'not a legal name'],
-    ['../x', {}, 'name', 'not a legal name'],
+    ['Billing', {}, 'name', 'not a valid name'],
+    ['../x', {}, 'name', 'not a valid name'],
     ['kustomization', {}, 'name', 'reserved'],
-    ['a', { namespace: 'A' }, 'namespace', 'not a legal name'],
+    ['a', { namespace: 'A' }, 'namespace', 'not a valid name'],
     ['a', { value: {} }, 'value', 'no such setting'],
     ['a', { values: 3 }, 'values', 'expected a map'],
-    ['a', { labels: { owner: 'a@b' } }, 'labels.owner', 'not a legal label value'],
+    ['a', { labels: { owner: 'a@b' } }, 'labels.owner', 'not a valid label value'],
     ['a', { labels: { env: 'dev' } }, 'labels.env', "contradicts the cluster's label env=prod"],
     ['a', { labels: { 'cdk8s-fleet/instance': 'b' } }, 'labels["cdk8s-fleet/instance"]', 'set by the library'],
     ['a', { annotations: { n: 1 } }, 'annotations.n', 'expected a string'],

@@ -22,7 +22,7 @@ export function readWaves(waves: readonly Wave[] | undefined): ResolvedWave[] {
     selector: tryParseSelector(where) ?? [],
     percent: percent ?? 100,
     followsHead: follow === 'head',
-    soakMs: parseDuration(String(soak)) ?? 0,
+    soakMs: (typeof soak === 'string' && parseDuration(soak)) || 0,
   }));
 }
 
