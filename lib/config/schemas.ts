@@ -148,6 +148,7 @@ export const clusterSchema = settingsOf<ClusterProps>()({
     .meta({ type: ['string', 'number'] })
     .optional(),
   managed: z.boolean().describe('With false, selectors see the cluster and it gets no folder in dist/').optional(),
+  // `deliveryResolver` checks it with `deliverySchema`, since it must know whether this part is valid.
   delivery: z.custom<Partial<Delivery> | false>().optional(),
   defaults: defaultsList.optional(),
   instances: instanceList.optional(),
@@ -212,6 +213,7 @@ export const fleetSchema = settingsOf<FleetProps>()({
   crds: z.custom<FleetProps['crds']>().optional(),
   policies: resultsOf<Policy>('definePolicy()').optional(),
   waves: listOf(waveSchema).optional(),
+  // Checked like a cluster's.
   delivery: z.custom<Delivery>().optional(),
   discovery: listOf(discoverySchema).optional(),
 });

@@ -39,13 +39,7 @@ export function settings<Shape extends z.ZodRawShape>(
   error: ErrorOption = 'a map',
   unknownKey = noSuchSetting,
 ) {
-  const known = Object.keys(shape);
-  const object = z.strictObject(shape, {
-    error: (issue) =>
-      issue.code === 'unrecognized_keys'
-        ? encode(issue.keys.map((key) => ({ path: [key], ...unknownKey(key, known) })))
-        : undefined,
-  });
+  const object = z.strictObject(shape, { error: (issue) => unknownKeysError(issue, unknownKey) });
   return z.custom(isMap, error).pipe(object);
 }
 
@@ -110,7 +104,13 @@ function defaultError(issue: z.core.$ZodRawIssue): string {
   if (issue.code === 'invalid_value') {
     return encode(problemsOf((found, field) => reportNotOneOf(issue.values.map(String), found, field), issue.input));
   }
-  return 'a valid value';
+  return unknownKeysError(issue, noSuchSetting) ?? 'a valid value';
+}
+
+function unknownKeysError(issue: z.core.$ZodRawIssue, describe: typeof noSuchSetting): string | undefined {
+  if (issue.code !== 'unrecognized_keys') return undefined;
+  const known = Object.keys((issue.inst as z.ZodObject).shape);
+  return encode(issue.keys.map((key) => ({ path: [key], ...describe(key, known) })));
 }
 
 function reportIssues(issues: readonly z.core.$ZodIssue[], parent: Field): void {

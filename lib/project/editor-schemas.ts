@@ -2,8 +2,8 @@ import { z } from 'zod';
 import { clusterSchema, defaultsSchema, instanceNameSchema, instanceSchema } from '../config/schemas';
 import type { AnyTemplate } from '../config/template';
 import { type DataMap, isMap, setOwn } from '../core/data';
+import { deliverySchema } from '../delivery/schema';
 import type { LoadedRelease } from '../resolve/releases';
-import { DELIVERY_SCHEMA } from './delivery-schema';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
 /** Data files may leave text unquoted, so that an editor takes `1.10` or `true` for what the fleet reads as a string. */
@@ -57,7 +57,11 @@ function clusterFileSchema(templates: readonly AnyTemplate[]): DataMap {
     required: ['template', 'values'],
   }));
   const list = { type: 'array', items: entries.length > 0 && { anyOf: entries } };
-  return closed({ ...settings, delivery: DELIVERY_SCHEMA, defaults: { anyOf: [byTemplate, list] } });
+  const delivery = {
+    description: "How dist/ reaches the cluster, laid over the fleet's settings. With false, it gets no sync objects",
+    anyOf: [{ const: false }, toJsonSchema(deliverySchema)],
+  };
+  return closed({ ...settings, delivery, defaults: { anyOf: [byTemplate, list] } });
 }
 
 function propertiesOf(settings: z.ZodType): DataMap {

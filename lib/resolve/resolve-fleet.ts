@@ -66,8 +66,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
     defaultsByCluster.set(name, [...fleetDefaults, ...readDefaults(cluster, 'cluster', templates, problems)]);
     const own = [...usableItems(cluster.instances, isInstance), ...(files?.instances.get(name) ?? [])];
     if (!isManaged(cluster)) {
-      if (own[0])
-        problems.about(own[0]).error(`the cluster "${name}" is not managed, so this would never run`, UNMANAGED_HINT);
+      const message = `the cluster "${name}" is not managed, so this would never run`;
+      if (own[0]) problems.about(own[0]).error(message, UNMANAGED_HINT);
       return { name, definition: cluster, view, delivery: undefined, instances: [], expired: [] };
     }
     const placed = placeInstances([...own, ...placedBy(placements, view)], view, templates, problems);

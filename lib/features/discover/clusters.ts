@@ -3,6 +3,7 @@ import { append, compareText, ownValue } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
+import { settingsForAlias } from '../../delivery';
 import type { Listed } from '../../discovery/source';
 import { type ClusterDiscovery, sourceOf } from '../../discovery/sources';
 import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
@@ -84,14 +85,13 @@ function writeCluster(
 ): void {
   const { source, listed } = found;
   const labels = labelsToStore(listed.labels, 'copyLabels' in source ? source.copyLabels : undefined, source.labels);
-  const { engine, hub } = { ...run.draft.project.fleet.delivery, ...(byHand?.delivery || {}) };
-  const needsDestination = engine === 'argo' && hub && hub !== mark.id && (listed.destination ?? mark.id) !== mark.id;
+  const delivery = { ...run.draft.project.fleet.delivery, ...(byHand?.delivery || {}) };
   const settings = {
     // A source never takes away the manifests of a cluster that a person declared.
     managed: source.managed !== false || (byHand !== undefined && current?.managed !== false),
     context: listed.context === mark.id ? undefined : listed.context,
     kubernetesVersion: listed.kubernetesVersion,
-    delivery: needsDestination ? { destination: { name: listed.destination } } : undefined,
+    delivery: settingsForAlias(delivery, mark.id, listed.destination),
     labels,
   };
   const overruled = Object.keys(labels).filter(
