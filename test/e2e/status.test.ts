@@ -67,17 +67,17 @@ async function reconcile(digest) {
   await patch('Kustomization', { status: fluxStatus(`latest@${digest}`) }, '/status');
 }
 
-const faultOf = (listing) =>
-  listObjects({ context: 'eu', resources: ['pods'], timeoutMs: 30_000, ...listing }).catch(({ fault }) => fault);
+const failureOf = (listing) =>
+  listObjects({ context: 'eu', resources: ['pods'], timeoutMs: 30_000, ...listing }).catch(({ reason }) => reason);
 
 test("kubectl's failures are told apart", async () => {
   expect(await listContexts()).toEqual(['eu']);
-  expect(await faultOf({})).toEqual([]);
+  expect(await failureOf({})).toEqual([]);
   await expect(listObjects({ context: 'us', resources: ['pods'], timeoutMs: 30_000 })).rejects.toMatchObject({
     reason: 'unknown-context',
     problems: [{ message: 'the context "us" is not in the kubeconfig' }],
   });
-  expect(await faultOf({ resources: ['pods', 'topics.example.com'] })).toBe('not-served');
+  expect(await failureOf({ resources: ['pods', 'topics.example.com'] })).toBe('not-served');
   project.write({
     'nobody.kubeconfig': (await cluster.kubectl(['config', 'view', '--raw', '--flatten'])).stdout.replace(
       /^( +)token:/m,
@@ -85,9 +85,9 @@ test("kubectl's failures are told apart", async () => {
     ),
   });
   process.env.KUBECONFIG = project.path('nobody.kubeconfig');
-  const fault = await faultOf({});
+  const reason = await failureOf({});
   process.env.KUBECONFIG = cluster.kubeconfig;
-  expect(fault).toBe('forbidden');
+  expect(reason).toBe('forbidden');
 });
 
 test('follows a cluster from nothing to healthy, through a change and through failures', async () => {

@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { FleetError } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
+import { fileNameProblem } from '../../delivery';
 import { readOutputObjects } from '../../formats/output-reader';
 import { objectKey, objectName } from '../../kubernetes/objects';
 import type { ArtifactFiles } from '../../oci/artifact';
@@ -45,23 +46,7 @@ export function readClusterContent(dist: OutputFolder, cluster: string): Cluster
 
 export const MANIFEST_FILE = /\.ya?ml$/;
 
-const RENAME = 'Rename it, or move it out of dist/.';
-const BAD_NAMES: readonly (readonly [pattern: RegExp, message: string, hint: string])[] = [
-  [
-    /(?:^|\/)(?:kustomization\.ya?ml|Kustomization|[^/]*Chart\.yaml|\.argocd-source[^/]*\.yaml|\.sourceignore)$/,
-    'a file of this name changes how Flux or Argo CD reads the whole folder',
-    RENAME,
-  ],
-  [
-    /(?:^|\/)(?:(?:\.github|\.circleci)\/.*\.ya?ml|(?:cloudbuild|\.sops|\.flux)\.yaml|(?:appveyor|codeship-(?:services|steps)|\.(?:travis|gitlab-ci|drone|goreleaser))\.yml)$/,
-    'Flux drops a file of this name, and Argo CD applies it',
-    RENAME,
-  ],
-  [/\.json(?:net)?$/, 'Argo CD applies a file of this type, and Flux ignores it', 'Write it as a .yaml file.'],
-  [/\\|\.\.\//, 'Flux cannot unpack a path that holds "\\" or "../"', RENAME],
-];
-
-/** What in a cluster's folder would break an engine, or mean one thing to Flux and another to Argo CD. */
+/** What in a cluster's folder would break an engine, or mean different things to different engines. */
 export function inspectHandWritten(content: ClusterContent, describe: (path: string) => string): Problem[] {
   const problems = content.irregular.map((name) =>
     error('an artifact can hold only regular files, and this is a link or a special file', {
@@ -71,8 +56,8 @@ export function inspectHandWritten(content: ClusterContent, describe: (path: str
   );
   const manifests: string[] = [];
   for (const name of content.handWritten) {
-    const bad = BAD_NAMES.find(([pattern]) => pattern.test(name));
-    if (bad) problems.push(error(bad[1], { file: describe(name), hint: bad[2] }));
+    const bad = fileNameProblem(name);
+    if (bad) problems.push(error(bad.message, { file: describe(name), hint: bad.hint }));
     else if (!MANIFEST_FILE.test(name)) continue;
     else if (isUtf8(content.files.get(name) as Buffer)) manifests.push(name);
     else problems.push(error('this file is not UTF-8', { file: describe(name), hint: 'Save it as UTF-8.' }));

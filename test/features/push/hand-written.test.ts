@@ -28,10 +28,10 @@ test.each(['a.yaml~', 'web/.a.yaml.swp', 'a.yaml.orig', '._a.yaml', '.#a.yaml', 
 );
 
 test.each([
-  ['web/kustomization.yaml', configMap('b'), 'changes how'],
-  ['.sourceignore', 'web/', 'changes how'],
-  ['cloudbuild.yaml', configMap('b'), 'Flux drops'],
-  ['b.json', '{}', 'Flux ignores'],
+  ['web/kustomization.yaml', configMap('b'), 'Flux and Argo CD would read the whole folder differently'],
+  ['.sourceignore', 'web/', 'Flux would read the whole folder differently'],
+  ['cloudbuild.yaml', configMap('b'), 'Flux would drop'],
+  ['b.json', '{}', 'Flux would ignore'],
   ['values.yaml', 'apiVersion: v1\nmetadata: { name: b }', 'has no kind'],
   ['copy.yaml', configMap('a'), 'web/a.yaml holds this object too'],
   ['twice.yaml', `${configMap('b')}---\n${configMap('b')}`, 'holds this object too'],
