@@ -146,12 +146,23 @@ export {
   status,
 } from './features/status';
 export { type ValidateOptions, type ValidateResult, validate } from './features/validate';
-export { check, synth } from './fleet';
-export type { EditedFile, EditOptions, EditResult } from './fleet/change-sources';
+export {
+  type Changes,
+  type CheckOptions,
+  type CheckResult,
+  check,
+  type EditedFile,
+  type EditOptions,
+  type EditResult,
+  type SnapshotOptions,
+  type SynthOptions,
+  type SynthResult,
+  snapshotCluster,
+  snapshotInstance,
+  synth,
+  synthFleet,
+} from './fleet';
 export { ClusterFleet } from './fleet/cluster-fleet';
-export { type SnapshotOptions, snapshotCluster, snapshotInstance } from './fleet/snapshot';
-export type { Changes, CheckOptions, CheckResult, SynthOptions, SynthResult } from './fleet/summary';
-export { synthFleet } from './fleet/synth-fleet';
 export type { GuardVerdict } from './gate/guard';
 export type { HazardType } from './gate/hazards';
 export type { KubeMetadata, KubeObject } from './kubernetes/objects';

@@ -34,10 +34,10 @@ export async function main(): Promise<void> {
   stdout.on('error', (thrown) => {
     if (codeOf(thrown) !== 'EPIPE') abort(`cannot write the output: ${messageOf(thrown)}`);
   });
-  // Node would otherwise exit with 0, having done nothing.
+  // If the fleet's code never settles, Node would otherwise exit with 0.
   const onStall = (): never => abort("the fleet's code awaits a promise that never settles");
   process.once('beforeExit', onStall);
-  // Setting the code, where exiting would cut them off, lets pipes drain.
+  // Calling process.exit() could cut off output that is still in a pipe.
   process.exitCode = await run(process.argv.slice(2), { cwd: process.cwd(), stdout, stderr }, COMMANDS);
   process.off('beforeExit', onStall);
 }

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { defineCluster, defineFleet, defineTemplate, FleetError, type Problem } from 'cdk8s-fleet';
-import { buildFleet } from '../lib/fleet/build';
+import { Build } from '../lib/fleet/build';
 
 /** A template that renders one ConfigMap, with its values as JSON. */
 export function echoTemplate(props = {}) {
@@ -22,9 +22,8 @@ export function fleetOf(template, instances, props = {}, clusterProps = {}) {
 /** Every file that a synth would write, by id. */
 export function filesOf(fleet, options = {}) {
   const files = {};
-  buildFleet({ fleet, root: fleet.root ?? process.cwd() }, options, (built) => {
-    for (const file of built.files) files[file.id] = file;
-  });
+  const build = new Build({ fleet, root: fleet.root ?? process.cwd() }, options);
+  for (const cluster of build.clusters()) for (const file of cluster.files) files[file.id] = file;
   return files;
 }
 

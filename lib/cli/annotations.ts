@@ -9,7 +9,7 @@ import { findProject } from '../project/project';
 /** GitHub shows no more than this many for a job. */
 const MOST = 50;
 
-/** GitHub's workflow commands, one for each distinct fault. `cwd` is where the command ran. */
+/** GitHub's workflow commands, one for each distinct problem. `cwd` is where the command ran. */
 export function annotationsOf(problems: readonly Problem[], cwd: string): string[] {
   const workspace = process.env.GITHUB_WORKSPACE || cwd;
   const folders = [findProject(cwd)?.root ?? cwd, cwd];

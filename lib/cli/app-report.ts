@@ -2,7 +2,7 @@ import type { FleetError } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { formatProblems } from '../core/problem-report';
 
-// As the app of `cdk8s synth`, `synthFleet` has no CLI around it to speak for it.
+// As the app of `cdk8s synth`, `synthFleet` has no CLI around it that would print its problems.
 
 const reportable = new WeakSet<object>();
 
@@ -18,7 +18,7 @@ export function reportWarnings(problems: readonly Problem[]): void {
 }
 
 function report(thrown: Error): void {
-  // source-map-support, which ts-node installs, adds no listener, so one that is here is the user's own.
+  // source-map-support, which ts-node installs, adds no listener, so any listener is the user's own.
   if (!reportable.has(thrown) || process.listenerCount('uncaughtException') > 0) return;
   process.stderr.write(`${thrown.message}\n`);
   process.exit((thrown as FleetError).refused ? 3 : 1);

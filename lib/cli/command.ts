@@ -17,10 +17,10 @@ export interface Parameter<Value = unknown> {
   readonly read: (texts: readonly string[]) => Value;
 }
 
-export type Parameters = Readonly<Record<string, Parameter>>;
+type Parameters = Readonly<Record<string, Parameter>>;
 type ValuesOf<P extends Parameters> = { readonly [Key in keyof P]: ReturnType<P[Key]['read']> };
 
-export interface Example {
+interface Example {
   /** What follows `cdk8s-fleet`. */
   readonly command: string;
   readonly description: string;
@@ -36,7 +36,7 @@ export interface CommandSpec<P extends Parameters = Parameters, Result = unknown
   /** Arguments in order, and flags, by the key that `run` gets each under. `--cwd`, `--json` and `--annotations` are added. */
   readonly parameters: P;
   readonly examples: readonly Example[];
-  /** Calls the function in `lib/commands`, which it requires only now. The result is what `--json` prints. */
+  /** Calls the function in the feature's `index.ts`. The result is what `--json` prints. */
   run(input: ValuesOf<P> & CommandOptions & { readonly callerFolder?: string }): Promise<Result>;
   /** Prints the result for people. */
   print(result: Result, out: Printer, input: ValuesOf<P>): void;

@@ -18,8 +18,8 @@ export type Span = string | readonly [style: Style, text: string];
 /** What could move the cursor, restyle the terminal or reorder a line. */
 const CONTROL = /(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu;
 
-/** Spells out control characters as JSON does, so it is safe on JSON too. */
-export function neutralise(text: string): string {
+/** Escapes control characters as JSON does, so it is safe to use on JSON too. */
+export function escapeControls(text: string): string {
   return text.replace(CONTROL, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
@@ -35,7 +35,7 @@ export class Printer {
 
   line(...spans: readonly Span[]): void {
     const texts = spans.map((span) =>
-      typeof span === 'string' ? neutralise(span) : this.colors[span[0]](neutralise(span[1])),
+      typeof span === 'string' ? escapeControls(span) : this.colors[span[0]](escapeControls(span[1])),
     );
     this.stream.write(`${texts.join('')}\n`);
   }
@@ -79,7 +79,7 @@ const QUIET_MS = 1000;
 const REDRAW_MS = 100;
 const ERASE_LINE = '\r\x1b[K';
 
-/** One line on a terminal, once a run has proved long. It uses no timer, since none fires while a stage works. */
+/** One line on a terminal, once a run has taken a second. It uses no timer, since none fires while a stage works. */
 export class ProgressLine {
   private nextDraw = Date.now() + QUIET_MS;
   private isShown = false;
@@ -91,7 +91,9 @@ export class ProgressLine {
     this.nextDraw = Date.now() + REDRAW_MS;
     this.isShown = true;
     // A line that wraps could not be erased.
-    this.stream.write(ERASE_LINE + neutralise(`${task} ${done}/${total}`).slice(0, (this.stream.columns || 80) - 1));
+    this.stream.write(
+      ERASE_LINE + escapeControls(`${task} ${done}/${total}`).slice(0, (this.stream.columns || 80) - 1),
+    );
   }
 
   clear(): void {

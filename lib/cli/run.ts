@@ -3,12 +3,13 @@ import { inspect } from 'node:util';
 import { FleetError, messageOf } from '../core/errors';
 import { error, type Problem } from '../core/problem';
 import type { Progress } from '../project/options';
+import { annotationsOf } from './annotations';
 import { type CommandSpec, EXIT, type ExitCode } from './command';
 import { type Invocation, parseCommandLine } from './parse';
 import { Printer, ProgressLine, type Stream } from './printer';
 
 /** Where the CLI runs and prints. */
-export interface Terminal {
+interface Terminal {
   readonly cwd: string;
   readonly stdout: Stream;
   readonly stderr: Stream;
@@ -25,7 +26,6 @@ export async function run(
   let { cwd } = terminal;
   function annotate(problems: readonly Problem[]): void {
     if (!args.includes('--annotations')) return;
-    const { annotationsOf } = require('./annotations') as typeof import('./annotations');
     for (const line of annotationsOf(problems, cwd)) messages.line(line);
   }
   try {

@@ -11,66 +11,102 @@ import { renderCluster } from '../render/render-cluster';
 import { RenderRun } from '../render/render-run';
 import type { ResolvedFleet } from '../resolve/model';
 
-export interface BuildOptions extends CommandOptions, ClusterSelection {
-  /** Clusters that have left the fleet, which `clusters` may still name. */
-  readonly formerClusters?: readonly string[];
-  readonly onChecked?: (objects: number) => void;
-}
+interface BuildOptions extends CommandOptions, ClusterSelection {}
 
-/** A cluster that has been rendered and checked. */
-export interface BuiltCluster {
-  readonly rendered: RenderedCluster;
-  readonly files: OutputFile[];
-}
-
-export interface BuiltFleet {
-  readonly fleet: ResolvedFleet;
-  /** For saving the chart cache. */
-  readonly run: RenderRun;
-  /** Only warnings: errors are thrown. */
-  readonly problems: Problem[];
+/** The files that a cluster's folder should hold. A cluster that has left the fleet has none, and is not rendered. */
+export interface ClusterOutput {
+  readonly name: string;
+  readonly files: readonly OutputFile[];
+  readonly rendered?: RenderedCluster;
 }
 
 /**
- * Resolves, renders and checks the fleet, and hands each cluster to `visit`, so that only one is in memory at a time.
- * After an error it visits no more, but goes on checking, and then throws every problem at once.
+ * One run of resolving, rendering and checking a fleet. It yields a cluster at a time, so that only one is in memory.
+ * Always read its clusters to the end: that is when the errors are thrown.
  */
-export function buildFleet(
-  project: Project,
-  options: BuildOptions,
-  visit: (built: BuiltCluster, fleet: ResolvedFleet) => void,
-): BuiltFleet {
-  const fleet = resolveProject(project, options);
-  const selected = new Set(selectClusters(fleet, options, options.formerClusters));
-  const run = new RenderRun(fleet);
-  const checks = new FleetChecks(run);
-  const clusters = checks.needsEveryCluster ? fleet.clusters : [...selected];
-  const findings: Problem[][] = [[...fleet.problems], checks.checkDefinitions()];
-  let isValid = !findings.some(hasErrors);
+export class Build {
+  readonly fleet: ResolvedFleet;
+  /** The clusters and instances that were yielded so far, and the objects that were checked. */
+  readonly counts = { clusters: 0, instances: 0, objects: 0 };
+  /** Set once the last cluster has been read. */
+  warnings: readonly Problem[] = [];
+  private readonly run: RenderRun;
 
-  const total = clusters.reduce((sum, cluster) => sum + cluster.instances.length, 0);
-  let done = 0;
-  const onInstance = (): void => options.onProgress?.({ task: 'Rendering', done: ++done, total });
-
-  for (const cluster of clusters) {
-    const problems: Problem[] = [];
-    const fromTemplates = renderCluster(cluster, run, problems, onInstance);
-    const rendered = project.amend?.(fromTemplates) ?? fromTemplates;
-    const files = outputFiles(rendered, problems);
-    const ofCluster = problems.concat(checks.checkCluster(rendered, files, hasErrors(problems)));
-    findings.push(ofCluster);
-    isValid &&= !hasErrors(ofCluster);
-    options.onChecked?.(files.reduce((sum, file) => sum + file.objects.length, 0));
-    if (isValid && selected.has(cluster)) visit({ rendered, files }, fleet);
+  /** `formerClusters` are those of a baseline. The options may name them even if they have left the fleet. */
+  constructor(
+    private readonly project: Project,
+    private readonly options: BuildOptions,
+    private readonly formerClusters: readonly string[] = [],
+  ) {
+    this.fleet = resolveProject(project, options);
+    this.run = new RenderRun(this.fleet);
   }
-  if (isValid) findings.push(checks.checkFleet());
 
-  // The fleet view repeats a faulty instance's problems for every template that asks for its values.
-  const problems = [...new Map(findings.flat().map((problem) => [identityOf(problem), problem])).values()];
-  failOnErrors(problems);
-  return { fleet, run, problems };
+  /** Yields each selected cluster. After an error it yields no more, but checks the rest and throws all problems. */
+  *clusters(): Generator<Required<ClusterOutput>> {
+    const { fleet, counts, options } = this;
+    const selected = new Set(selectClusters(fleet, options, this.formerClusters));
+    const checks = new FleetChecks(this.run);
+    const clusters = checks.needsEveryCluster ? fleet.clusters : [...selected];
+    const problems = [fleet.problems, checks.checkDefinitions()];
+    let isValid = !problems.some(hasErrors);
+
+    const total = clusters.reduce((sum, cluster) => sum + cluster.instances.length, 0);
+    let done = 0;
+    const onInstance = (): void => options.onProgress?.({ task: 'Rendering', done: ++done, total });
+
+    for (const cluster of clusters) {
+      const ofRender: Problem[] = [];
+      const fromTemplates = renderCluster(cluster, this.run, ofRender, onInstance);
+      const rendered = this.project.amend?.(fromTemplates) ?? fromTemplates;
+      const files = outputFiles(rendered, ofRender);
+      const ofChecks = checks.checkCluster(rendered, files, hasErrors(ofRender));
+      problems.push(ofRender, ofChecks);
+      isValid &&= !hasErrors(ofRender) && !hasErrors(ofChecks);
+      for (const file of files) counts.objects += file.objects.length;
+      if (!isValid || !selected.has(cluster)) continue;
+      counts.clusters++;
+      counts.instances += rendered.instances.length;
+      yield { name: cluster.name, files, rendered };
+    }
+    if (isValid) problems.push(checks.checkFleet());
+
+    const distinct = withoutRepeats(problems.flat());
+    failOnErrors(distinct);
+    this.warnings = distinct;
+  }
+
+  /** Yields each selected cluster, and then each selected one that has left the fleet. */
+  *outputs(): Generator<ClusterOutput> {
+    yield* this.clusters();
+    const { clusters: names = [], where } = this.options;
+    // A cluster that is gone has no labels for a selector to pick.
+    if (where?.trim()) return;
+    const current = new Set(this.fleet.clusters.map(({ name }) => name));
+    for (const name of [...new Set(this.formerClusters)].sort()) {
+      if (!current.has(name) && (names.length === 0 || names.includes(name))) yield { name, files: [] };
+    }
+  }
+
+  /** Builds every cluster and keeps none. Gives the warnings. */
+  validate(): readonly Problem[] {
+    for (const _cluster of this.clusters());
+    return this.warnings;
+  }
+
+  /** Unused charts are pruned only after a build of every cluster. */
+  saveChartCache(): void {
+    this.run.saveChartCache({ prune: selectsAllClusters(this.options) });
+  }
 }
 
-function identityOf({ instance, object, field, file, line, message }: Problem): string {
-  return [instance, object, field, file, line, message].join('\n');
+export function selectsAllClusters({ clusters, where }: ClusterSelection): boolean {
+  return !clusters?.length && !where?.trim();
+}
+
+/** The fleet view repeats an instance's problems for every template that asks for its values. */
+function withoutRepeats(problems: readonly Problem[]): Problem[] {
+  const keyOf = ({ instance, object, field, file, line, message }: Problem): string =>
+    [instance, object, field, file, line, message].join('\n');
+  return [...new Map(problems.map((problem) => [keyOf(problem), problem])).values()];
 }

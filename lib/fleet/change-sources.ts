@@ -1,116 +1,16 @@
 import * as path from 'node:path';
-import { judgeLosses } from '../gate/guard';
-import { approvingGlobs } from '../gate/refusal';
+import type { DeletionOptions } from '../gate/approvals';
+import { DistBaseline } from '../gate/baselines';
+import { guardVerdict } from '../gate/guard';
+import { type ClusterLosses, findLosses } from '../gate/losses';
 import { withLock } from '../output/lock';
-import { asUnfinishedEdit } from '../project/journal';
+import { type Intent, Journal } from '../project/journal';
 import { loadProject } from '../project/load-project';
 import { type ClusterSelection, type CommandOptions, clockOf } from '../project/options';
-import type { Project } from '../project/project';
+import { distOf, type Project } from '../project/project';
 import { type SourceEdit, SourceEdits, saveSources } from '../project/source-edits';
-import type { DeletionOptions, SynthResult } from './summary';
-import { applySynth, type PrepareOptions, prepareSynth } from './synth';
-
-/** What a command works with while it holds the lock. */
-export interface Draft {
-  /** The project as it is on disk. */
-  readonly project: Project;
-  /** One reading of the clock, which the synth shares. */
-  readonly now: Date;
-  readonly edits: SourceEdits;
-  /** The project with the edits so far. */
-  edited(): Project;
-  /** Loads the project's code again, so that `edited()` and the synth see the edits to it too. */
-  reload(): Promise<void>;
-}
-
-/** What a command decided, apart from its edits. */
-export interface Change<Details>
-  extends Pick<PrepareOptions, 'named' | 'reverted' | 'onCluster'>,
-    Pick<Project, 'stagedReleases'> {
-  /** The command's own part of the result. It is read after the render, so `onCluster` can fill it in. */
-  readonly details: Details;
-  /** The clusters to synthesize. @default all */
-  readonly selection?: ClusterSelection;
-  /** Leaves `dist/` alone, even if it is out of date. */
-  readonly isNothingToDo?: boolean;
-  /** Saves the edits unchecked, and leaves `dist/` alone. */
-  readonly isSourcesOnly?: boolean;
-  /** Wraps the writing of the sources and `dist/`, for a command that writes more. A dry run does not call it. */
-  readonly aroundSave?: (save: () => void) => void;
-}
-
-const NO_CHANGES = { added: [], changed: [], removed: [] };
-
-/**
- * Edits source files and synthesizes, as one step under the project's lock. `decide` writes to `draft.edits`.
- * If it throws, or the edited fleet fails a check or the guard, or a write fails, every file is as it was.
- */
-export async function changeSources<Details extends object>(
-  options: EditOptions,
-  decide: (draft: Draft) => Change<Details> | Promise<Change<Details>>,
-): Promise<Details & EditResult> {
-  const project = await loadProject(options.cwd);
-  const { dryRun = false, allowDelete, onProgress } = options;
-
-  async function work(): Promise<Details & EditResult> {
-    const now = clockOf(options);
-    const edits = new SourceEdits(project.root);
-    let loaded = project;
-    const edited = (): Project => ({ ...loaded, overlay: edits.overlay });
-    const reload = async (): Promise<void> => {
-      const unsaved = edits.changes.map(({ file, after }) => [path.join(project.root, file), after ?? ''] as const);
-      loaded = await loadProject(options.cwd, new Map(unsaved));
-    };
-    const change = await decide({ project, now, edits, edited, reload });
-    const {
-      details,
-      named,
-      reverted,
-      onCluster,
-      selection,
-      isNothingToDo,
-      isSourcesOnly,
-      stagedReleases,
-      aroundSave = (save) => save(),
-    } = change;
-    if (isNothingToDo || isSourcesOnly) {
-      const saved = isNothingToDo ? [] : edits.changes;
-      if (!dryRun) saveSources(project.root, saved, () => {});
-      const untouched = { ...NO_CHANGES, shared: NO_CHANGES, clusters: 0, instances: 0, problems: [] };
-      return { ...details, files: saved.map(describeEdit), ...untouched, dryRun };
-    }
-
-    const prepared = prepareSynth(
-      { ...edited(), stagedReleases },
-      {
-        ...selection,
-        now,
-        allowDelete,
-        onProgress,
-        named,
-        reverted,
-        onCluster,
-        sinceCommit: true,
-      },
-    );
-    const globs = approvingGlobs(judgeLosses(prepared.lossesSinceCommit, loaded.fleet.guard, { globs: [] }));
-    const { changes } = edits;
-    const save = (): void => void saveSources(project.root, changes, () => applySynth(prepared));
-    if (!dryRun) aroundSave(() => asUnfinishedEdit(project.root, changes, { named, reverted }, save));
-    return {
-      ...details,
-      files: changes.map(describeEdit),
-      ...prepared.summary,
-      ...(globs.length > 0 && { trailer: `Allow-Delete: ${globs.join(', ')}` }),
-      dryRun,
-    };
-  }
-  return dryRun ? work() : withLock(project.root, work);
-}
-
-function describeEdit({ file, before, after }: SourceEdit): EditedFile {
-  return { file, action: before === null ? 'created' : after === null ? 'deleted' : 'changed' };
-}
+import type { ClusterOutput } from './build';
+import { type PrepareOptions, prepareSynth, type SynthResult } from './synth';
 
 /** What every command takes that edits source files and then synthesizes. */
 export interface EditOptions extends CommandOptions, DeletionOptions {
@@ -129,4 +29,110 @@ export interface EditResult extends SynthResult {
   readonly files: readonly EditedFile[];
   /** The line that the commit message needs, such as `Allow-Delete: eu/db/main`, if `push` would refuse without it. */
   readonly trailer?: string;
+}
+
+/** What a command works with while it holds the lock. */
+export class Draft {
+  readonly edits: SourceEdits;
+  /** What an interrupted command left unfinished. */
+  readonly journal: Journal;
+  private loaded: Project;
+
+  constructor(
+    /** The project as it is on disk. */
+    readonly project: Project,
+    /** One reading of the clock, which the synth shares. */
+    readonly now: Date,
+    private readonly cwd: string | undefined,
+  ) {
+    this.edits = new SourceEdits(project.root);
+    this.journal = new Journal(project.root);
+    this.loaded = project;
+  }
+
+  /** The project with the edits so far. */
+  edited(): Project {
+    return { ...this.loaded, overlay: this.edits.overlay };
+  }
+
+  /** Loads the project's code again, so that `edited()` and the synth see the edits to it too. */
+  async reload(): Promise<void> {
+    const { root } = this.project;
+    const unsaved = this.edits.changes.map(({ file, after }) => [path.join(root, file), after ?? ''] as const);
+    this.loaded = await loadProject(this.cwd, new Map(unsaved));
+  }
+}
+
+/** What a command decided, apart from its edits. */
+export interface Change<Details> extends Intent, Pick<PrepareOptions, 'onCluster'>, Pick<Project, 'stagedReleases'> {
+  /** The command's own part of the result. It is read after the render, so `onCluster` can fill it in. */
+  readonly details: Details;
+  /** The clusters to synthesize. @default all */
+  readonly selection?: ClusterSelection;
+  /** Leaves `dist/` alone, even if it is out of date. */
+  readonly isNothingToDo?: boolean;
+  /** Saves the edits unchecked, and leaves `dist/` alone. */
+  readonly isSourcesOnly?: boolean;
+  /** Wraps the writing of the sources and `dist/`, for a command that writes more. A dry run does not call it. */
+  readonly aroundSave?: (save: () => void) => void;
+}
+
+type Outcome = Omit<EditResult, 'dryRun'>;
+
+/**
+ * Edits source files and synthesizes, as one transaction under the project's lock. `decide` writes to `draft.edits`.
+ * If it throws, or the edited fleet fails a check or the guard, or a write fails, every file is as it was.
+ */
+export async function changeSources<Details extends object>(
+  options: EditOptions,
+  decide: (draft: Draft) => Change<Details> | Promise<Change<Details>>,
+): Promise<Details & EditResult> {
+  const project = await loadProject(options.cwd);
+  const { dryRun = false } = options;
+
+  async function work(): Promise<Details & EditResult> {
+    const draft = new Draft(project, clockOf(options), options.cwd);
+    const change = await decide(draft);
+    const outcome =
+      change.isNothingToDo || change.isSourcesOnly
+        ? saveWithoutSynth(project, change.isNothingToDo ? [] : draft.edits.changes, dryRun)
+        : saveAndSynth(draft, change, options);
+    return { ...change.details, ...outcome, dryRun };
+  }
+  return dryRun ? work() : withLock(project.root, work);
+}
+
+function saveWithoutSynth({ root }: Project, edits: readonly SourceEdit[], dryRun: boolean): Outcome {
+  if (!dryRun) saveSources(root, edits, () => {});
+  const none = { added: [], changed: [], removed: [] };
+  return { files: edits.map(describeEdit), ...none, shared: none, clusters: 0, instances: 0, problems: [] };
+}
+
+function saveAndSynth(draft: Draft, change: Change<object>, { allowDelete, onProgress, dryRun }: EditOptions): Outcome {
+  const { now, journal } = draft;
+  const { selection, named, reverted, stagedReleases, aroundSave = (save) => save() } = change;
+  const project = { ...draft.edited(), stagedReleases };
+  const baseline = new DistBaseline(distOf(project), project.root);
+
+  // The trailer must cover all that the next commit removes, which includes what earlier synths removed.
+  const { lastCommit } = baseline;
+  const sinceCommit: ClusterLosses[] = [];
+  function onCluster(cluster: ClusterOutput): void {
+    const { name, files, rendered } = cluster;
+    if (lastCommit) sinceCommit.push(findLosses(lastCommit.compare(name, files), rendered?.cluster, now));
+    change.onCluster?.(cluster);
+  }
+
+  const options = { ...selection, now, allowDelete, onProgress, named, reverted, onCluster };
+  const { summary, losses, write } = prepareSynth(project, baseline, options);
+  const { approve } = guardVerdict(lastCommit ? sinceCommit : losses, project.fleet.guard, { globs: [] });
+
+  const edits = draft.edits.changes;
+  if (!dryRun) journal.during(edits, change, () => aroundSave(() => saveSources(draft.project.root, edits, write)));
+  const trailer = approve.length > 0 && { trailer: `Allow-Delete: ${approve.join(', ')}` };
+  return { files: edits.map(describeEdit), ...summary, ...trailer };
+}
+
+function describeEdit({ file, before, after }: SourceEdit): EditedFile {
+  return { file, action: before === null ? 'created' : after === null ? 'deleted' : 'changed' };
 }

@@ -1,19 +1,30 @@
 import { FleetError, failOnErrors } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { readHeader } from '../formats/header';
-import { readTrailers } from '../gate/approvals';
-import { enforceGuard, givenGlobs } from '../gate/guard';
+import { type DeletionOptions, givenGlobs } from '../gate/approvals';
+import { refBaseline } from '../gate/baselines';
+import { enforceGuard } from '../gate/guard';
 import { type ClusterLosses, findLosses } from '../gate/losses';
-import { CommitBaseline } from '../output/commit-baseline';
-import { type ChangeKind, type ClusterComparison, compareCluster, textsOf } from '../output/compare';
+import type { ClusterComparison } from '../output/compare';
 import { OutputFolder } from '../output/output-folder';
-import { findCollisions } from '../output/writer';
 import { loadProject } from '../project/load-project';
+import type { ClusterSelection, CommandOptions } from '../project/options';
 import { distOf, type Project } from '../project/project';
 import type { ResolvedCluster } from '../resolve/model';
-import { addChanges, type CheckOptions, type CheckResult, summarize, walkOutput } from './summary';
+import { Build } from './build';
+import { ChangedIds, type OutputSummary } from './summary';
 
-/** Says whether `dist/` is what a synth would write, and with `base` runs the deletion guard. It writes nothing. */
+export interface CheckOptions extends CommandOptions, ClusterSelection, DeletionOptions {
+  /** A git ref. The deletion guard then runs against the `dist/` of that commit. */
+  readonly base?: string;
+}
+
+export interface CheckResult extends OutputSummary {
+  readonly upToDate: boolean;
+  /** Instances that have expired since the last synth. They are not in `removed`, and leave `upToDate` true. */
+  readonly expired: readonly string[];
+}
+
 export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   return checkProject(await loadProject(options.cwd), options);
 }
@@ -22,39 +33,35 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
 export function checkProject(project: Project, options: CheckOptions): CheckResult {
   const globs = givenGlobs(options.allowDelete);
   const dist = new OutputFolder(distOf(project), project.root);
-  const base = options.base === undefined ? undefined : CommitBaseline.at(dist.folder, options.base);
-  const changes = new Map<string, ChangeKind>();
+  const base = options.base === undefined ? undefined : refBaseline(dist.folder, options.base);
+  const build = new Build(project, options, [...dist.clusters, ...(base?.clusters ?? [])]);
+  const changed = new ChangedIds();
   const deadlines = new Map<string, number>();
   const losses: ClusterLosses[] = [];
-  const collisions: Problem[] = [];
+  const collisions: (readonly Problem[])[] = [];
 
-  const walked = walkOutput(project, options, base ? [dist, base] : [dist], ({ name, resolved, files }, { now }) => {
-    const disk = dist.scan(name);
-    const describe = (file: string): string => dist.describe(name, file);
-    const comparison = compareCluster(name, disk.files, files, describe);
-    addChanges(changes, comparison);
-    for (const problem of findCollisions(comparison, disk, describe)) collisions.push(problem);
-    if (resolved) addDeadlines(deadlines, comparison, resolved);
-    if (base === undefined) return;
-    const sinceBase = compareCluster(name, base.read(name, textsOf(files)), files, (file) => base.describe(name, file));
-    const lost = findLosses(sinceBase, resolved, now);
-    if (lost) losses.push(lost);
-  });
+  for (const { name, files, rendered } of build.outputs()) {
+    const comparison = dist.compare(name, files);
+    changed.add(comparison);
+    collisions.push(comparison.collisions);
+    if (rendered) addDeadlines(deadlines, comparison, rendered.cluster);
+    if (base) losses.push(findLosses(base.compare(name, files), rendered?.cluster, build.fleet.now));
+  }
 
-  failOnErrors(collisions);
-  if (base) enforceGuard(losses, project.fleet.guard, { globs }, () => readTrailers(base.folder, base.commit));
+  failOnErrors(collisions.flat());
+  if (base) enforceGuard(losses, project.fleet.guard, { globs }, base.trailers);
 
-  for (const id of deadlines.keys()) changes.delete(id);
-  if (deadlines.size > 0 && changes.size > 0) {
+  for (const id of deadlines.keys()) changed.delete(id);
+  if (deadlines.size > 0 && changed.size > 0) {
     // An expiry can take a namespace along, or change the instances that saw it through the fleet view.
     const firstDeadline = [...deadlines.values()].reduce((a, b) => Math.min(a, b));
-    const earlier = changesAt(project, { ...options, now: new Date(firstDeadline - 1) }, dist) ?? changes;
-    for (const id of changes.keys()) if (!earlier.has(id)) changes.delete(id);
+    const earlier = changedAt(project, { ...options, now: new Date(firstDeadline - 1) }, dist) ?? changed;
+    for (const id of changed.keys()) if (!earlier.has(id)) changed.delete(id);
   }
-  return { upToDate: changes.size === 0, ...summarize(changes, walked), expired: [...deadlines.keys()].sort() };
+  return { upToDate: changed.size === 0, ...changed.summarize(build), expired: [...deadlines.keys()].sort() };
 }
 
-/** Notes the instances that `dist/` holds with the very deadline that has now passed. */
+/** Notes the expired instances that `dist/` holds with the same deadline as the sources. */
 function addDeadlines(deadlines: Map<string, number>, { former }: ClusterComparison, cluster: ResolvedCluster): void {
   const declared = new Map(cluster.expired.map(({ id, expiresAt }) => [id, Date.parse(expiresAt ?? '')]));
   for (const { id, text, source } of former) {
@@ -65,17 +72,15 @@ function addDeadlines(deadlines: Map<string, number>, { former }: ClusterCompari
   }
 }
 
-/** What differs from `dist/` by another clock, or nothing if the fleet was not sound at that time. */
-function changesAt(project: Project, options: CheckOptions, dist: OutputFolder): Map<string, ChangeKind> | undefined {
-  const changes = new Map<string, ChangeKind>();
+/** What differs from `dist/` at the time in the options, or nothing if the fleet was not valid then. */
+function changedAt(project: Project, options: CheckOptions, dist: OutputFolder): ChangedIds | undefined {
+  const changed = new ChangedIds();
   try {
-    walkOutput(project, options, [dist], ({ name, files }) => {
-      const describe = (file: string): string => dist.describe(name, file);
-      addChanges(changes, compareCluster(name, dist.read(name), files, describe));
-    });
+    const build = new Build(project, options, dist.clusters);
+    for (const { name, files } of build.outputs()) changed.add(dist.compare(name, files));
   } catch (thrown) {
     if (FleetError.isFleetError(thrown)) return undefined;
     throw thrown;
   }
-  return changes;
+  return changed;
 }

@@ -60,7 +60,7 @@ const KINDS: readonly [keyof Changes, Style, string][] = [
 ];
 
 /** Lists what was added, changed and removed, cutting long lists short. */
-export function printChanges(summary: OutputSummary, out: Printer): void {
+function printChanges(summary: OutputSummary, out: Printer): void {
   for (const [kind, style, sign] of KINDS) {
     const ids = [...summary[kind], ...summary.shared[kind]];
     for (const id of ids.slice(0, IDS_SHOWN)) out.line([style, `${sign} ${id}`]);
@@ -70,7 +70,7 @@ export function printChanges(summary: OutputSummary, out: Printer): void {
 }
 
 /** Such as `2 files added, 1 file removed`. Empty when nothing differs. */
-export function describeChanges(summary: OutputSummary): string {
+function describeChanges(summary: OutputSummary): string {
   return KINDS.map(([kind]) => ({ kind, files: summary[kind].length + summary.shared[kind].length }))
     .filter(({ files }) => files > 0)
     .map(({ kind, files }) => `${count(files, 'file')} ${kind}`)
@@ -78,7 +78,7 @@ export function describeChanges(summary: OutputSummary): string {
 }
 
 /** Such as `12 instances on 3 clusters`. */
-export function describeSize({ instances, clusters }: OutputSummary): string {
+function describeSize({ instances, clusters }: OutputSummary): string {
   return `${count(instances, 'instance')} on ${count(clusters, 'cluster')}`;
 }
 

@@ -10,7 +10,7 @@ import type { KubeObject } from '../kubernetes/objects';
 import { AS_PROJECT, type Project } from '../project/project';
 import type { RenderedCluster } from '../render/model';
 import { collectApiObjects } from '../render/render-instance';
-import { buildFleet } from './build';
+import { startBuild } from './index';
 
 /** The file in `_fleet/` for the objects that the user adds to a cluster's chart. */
 const ADDED = 'added';
@@ -21,7 +21,7 @@ const ADDED = 'added';
  */
 export class ClusterFleet extends Construct {
   readonly definition: Fleet;
-  /** What the checks warn of. */
+  /** The warnings of the checks. */
   readonly warnings: readonly Problem[];
   readonly #charts = new Map<string, Chart>();
 
@@ -29,7 +29,9 @@ export class ClusterFleet extends Construct {
     super(scope, id);
     this.definition = definition;
     const project = { fleet: definition, root: definition?.root ?? process.cwd() };
-    this.warnings = buildFleet(project, {}, ({ rendered }) => this.#addChart(rendered)).problems;
+    const build = startBuild(project);
+    for (const { rendered } of build.clusters()) this.#addChart(rendered);
+    this.warnings = build.warnings;
   }
 
   /** One for each cluster, sorted by name. */
@@ -82,7 +84,7 @@ export class ClusterFleet extends Construct {
       })),
       shared: shared.map((file) => ({ ...file, objects: take(`_fleet/${file.name}`) })),
     };
-    // What expired after this construct was built is dropped, not taken for the user's own.
+    // Objects of instances that expired after this construct was built must not count as added by the user.
     for (const { template, name } of cluster.expired) byFile.delete(`${template.name}/${name}`);
     const added = [...byFile.keys()].filter((file) => !file.startsWith('_fleet/namespace-')).flatMap(take);
     if (added.length > 0) amended.shared.push({ name: ADDED, objects: added });

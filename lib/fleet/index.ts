@@ -1,6 +1,17 @@
-import type { CheckOptions, CheckResult, SynthOptions, SynthResult } from './summary';
+// The pipeline is loaded when it is first used, since every template imports the library.
+import type { Fleet } from '../config/fleet';
+import type { Project } from '../project/project';
+import type { Build } from './build';
+import type { CheckOptions, CheckResult } from './check';
+import type { ClusterFleet } from './cluster-fleet';
+import type { SnapshotOptions } from './snapshot';
+import type { SynthOptions, SynthResult } from './synth';
 
-/** Renders the project's fleet into `dist/`. Throws a `FleetError`, with `dist/` as it was, on a fault or a refusal. */
+export type { EditedFile, EditOptions, EditResult } from './change-sources';
+export type { Changes } from './summary';
+export type { CheckOptions, CheckResult, SnapshotOptions, SynthOptions, SynthResult };
+
+/** Renders the project's fleet into `dist/`. On an error or a refusal it throws a `FleetError`, and `dist/` is as it was. */
 export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
   return (require('./synth') as typeof import('./synth')).synth(options);
 }
@@ -8,4 +19,26 @@ export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
 /** Says whether `dist/` is what a synth would write, and with `base` runs the deletion guard. It writes nothing. */
 export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   return (require('./check') as typeof import('./check')).check(options);
+}
+
+/**
+ * Writes a fleet's `dist/`, as the app in `cdk8s.yaml` or from any script. It throws a `FleetError` on an error or a
+ * refusal; left uncaught, that ends the process with the report and exit code 1 or 3.
+ */
+export function synthFleet(fleet: Fleet | ClusterFleet, options: SynthOptions = {}): SynthResult {
+  return (require('./synth-fleet') as typeof import('./synth-fleet')).synthFleet(fleet, options);
+}
+
+/** The text of one instance's file in `dist/`, for `toMatchSnapshot()`. It writes nothing. */
+export function snapshotInstance(fleet: Fleet | ClusterFleet, id: string, options: SnapshotOptions = {}): string {
+  return (require('./snapshot') as typeof import('./snapshot')).snapshotInstance(fleet, id, options);
+}
+
+/** The text of all of one cluster's files in `dist/`, in the order of their paths. It writes nothing. */
+export function snapshotCluster(fleet: Fleet | ClusterFleet, cluster: string, options: SnapshotOptions = {}): string {
+  return (require('./snapshot') as typeof import('./snapshot')).snapshotCluster(fleet, cluster, options);
+}
+
+export function startBuild(project: Project): Build {
+  return new (require('./build') as typeof import('./build')).Build(project, {});
 }

@@ -4,7 +4,7 @@ import { fail } from '../core/errors';
 import { suggest } from '../core/text';
 import { toProject } from '../project/project';
 import type { OutputFile } from '../render/model';
-import { buildFleet } from './build';
+import { Build } from './build';
 import type { ClusterFleet } from './cluster-fleet';
 
 export interface SnapshotOptions {
@@ -12,7 +12,6 @@ export interface SnapshotOptions {
   readonly now?: Date;
 }
 
-/** The text of one instance's file in `dist/`, for `toMatchSnapshot()`. It writes nothing. */
 export function snapshotInstance(fleet: Fleet | ClusterFleet, id: string, options: SnapshotOptions = {}): string {
   const files = filesOf(fleet, id.split('/')[0] as string, options);
   const ids = files.map((file) => file.id);
@@ -21,7 +20,6 @@ export function snapshotInstance(fleet: Fleet | ClusterFleet, id: string, option
   );
 }
 
-/** The text of all of one cluster's files in `dist/`, in the order of their paths. It writes nothing. */
 export function snapshotCluster(fleet: Fleet | ClusterFleet, cluster: string, options: SnapshotOptions = {}): string {
   return filesOf(fleet, cluster, options)
     .sort((a, b) => compareText(a.path, b.path))
@@ -30,9 +28,6 @@ export function snapshotCluster(fleet: Fleet | ClusterFleet, cluster: string, op
 }
 
 function filesOf(fleet: Fleet | ClusterFleet, cluster: string, { now }: SnapshotOptions): OutputFile[] {
-  let files: OutputFile[] = [];
-  buildFleet(toProject(fleet, process.cwd()), { clusters: [cluster], now }, (built) => {
-    files = built.files;
-  });
-  return files;
+  const build = new Build(toProject(fleet, process.cwd()), { clusters: [cluster], now });
+  return [...build.clusters()].flatMap(({ files }) => files);
 }

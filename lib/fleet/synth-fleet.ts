@@ -7,15 +7,10 @@ import { type Problem, warning } from '../core/problem';
 import { withLockSync } from '../output/lock';
 import { distOf, toProject } from '../project/project';
 import type { ClusterFleet } from './cluster-fleet';
-import type { SynthOptions, SynthResult } from './summary';
-import { runSynth } from './synth';
+import { type SynthOptions, type SynthResult, synthProject } from './synth';
 
 const LINK = path.join(path.sep, '.fleet', 'synth');
 
-/**
- * Writes a fleet's `dist/`, as the app in `cdk8s.yaml` or from any script. It throws a `FleetError` on a fault or a
- * refusal; left uncaught, that ends the process with the report and exit code 1 or 3.
- */
 export function synthFleet(fleet: Fleet | ClusterFleet, options: SynthOptions = {}): SynthResult {
   const asked = process.env.CDK8S_OUTDIR ? path.resolve(process.env.CDK8S_OUTDIR) : undefined;
   const notes: Problem[] = [];
@@ -27,7 +22,7 @@ export function synthFleet(fleet: Fleet | ClusterFleet, options: SynthOptions = 
     if (asked === dist && !fs.existsSync(dist)) notes.push(deletedByCdk8s());
 
     const work = (): SynthResult => {
-      const result = runSynth(project, { ...options, output });
+      const result = synthProject(project, options, output);
       if (link !== undefined && !options.dryRun) linkTo(dist, link);
       return result;
     };

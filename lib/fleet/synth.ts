@@ -1,142 +1,83 @@
-import * as fs from 'node:fs';
-import * as path from 'node:path';
-import { FleetError, failOnErrors } from '../core/errors';
-import { error, type Problem } from '../core/problem';
-import { listSome } from '../core/text';
-import { LastCommit, type RemovalRecord } from '../gate/baselines';
-import { enforceGuard, givenGlobs } from '../gate/guard';
+import { failOnErrors } from '../core/errors';
+import { type Approvals, type DeletionOptions, givenGlobs } from '../gate/approvals';
+import { DistBaseline } from '../gate/baselines';
+import { enforceGuard } from '../gate/guard';
 import { type ClusterLosses, findLosses } from '../gate/losses';
-import { type ChangeKind, compareCluster, textsOf } from '../output/compare';
 import { withLock } from '../output/lock';
-import { type ClusterFolder, OutputFolder } from '../output/output-folder';
-import { addWrites, applyWrites, findCollisions, noWrites, type PendingWrites } from '../output/writer';
-import { forgetUnfinishedEdit, unfinishedEdit } from '../project/journal';
+import { OutputWriter } from '../output/writer';
+import { Journal } from '../project/journal';
 import { loadProject } from '../project/load-project';
+import type { ClusterSelection, CommandOptions } from '../project/options';
 import { distOf, type Project } from '../project/project';
-import {
-  addChanges,
-  type ClusterOutput,
-  type OutputSummary,
-  type SynthOptions,
-  type SynthResult,
-  summarize,
-  walkOutput,
-} from './summary';
+import { Build, type ClusterOutput, selectsAllClusters } from './build';
+import { ChangedIds, type OutputSummary } from './summary';
 
-/** Renders the project's fleet into `dist/`. Throws a `FleetError`, with `dist/` as it was, on a fault or a refusal. */
+export interface SynthOptions extends CommandOptions, ClusterSelection, DeletionOptions {
+  /** Renders, checks and guards, and writes nothing. */
+  readonly dryRun?: boolean;
+}
+
+export interface SynthResult extends OutputSummary {
+  readonly dryRun: boolean;
+}
+
+export interface PrepareOptions extends SynthOptions, Pick<Approvals, 'named' | 'reverted'> {
+  /** Sees each cluster's new files. */
+  readonly onCluster?: (cluster: ClusterOutput) => void;
+}
+
+/** A synth that has passed every check and the guard, and has written nothing yet. */
+interface PreparedSynth {
+  readonly summary: OutputSummary;
+  readonly losses: readonly ClusterLosses[];
+  write(): void;
+}
+
 export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
   const project = await loadProject(options.cwd);
-  const work = (): SynthResult => runSynth(project, options);
+  const work = (): SynthResult => synthProject(project, options);
   return options.dryRun ? work() : withLock(project.root, work);
 }
 
-export interface PrepareOptions extends SynthOptions {
-  /** @default `dist/` in the project */
-  readonly output?: string;
-  /** Instances that the command was told to remove, which need no further approval. */
-  readonly named?: readonly string[];
-  /** Instances that a rollback takes back, which need approval only to lose data. */
-  readonly reverted?: readonly string[];
-  /** Sees each cluster's new files. */
-  readonly onCluster?: (cluster: ClusterOutput) => void;
-  /** Also works out `lossesSinceCommit`. */
-  readonly sinceCommit?: boolean;
+/** `synth`, for a project that is loaded, and locked unless this is a dry run. */
+export function synthProject(project: Project, options: SynthOptions, output = distOf(project)): SynthResult {
+  const { dryRun = false } = options;
+  const { summary, write } = prepareSynth(project, new DistBaseline(output, project.root), options);
+  if (!dryRun) {
+    write();
+    // All of dist/ is up to date now, which finishes any edit that was interrupted.
+    if (selectsAllClusters(options) && output === distOf(project)) new Journal(project.root).finishEdit();
+  }
+  return { ...summary, dryRun };
 }
 
-/** A synth that has passed every check, and has written nothing yet. */
-export interface PreparedSynth {
-  readonly root: string;
-  readonly output: string;
-  readonly summary: OutputSummary;
-  readonly writes: PendingWrites;
-  /** What the next commit will remove, earlier synths included, which `push` will judge. With no commit, this run's. */
-  readonly lossesSinceCommit: readonly ClusterLosses[];
-  readonly record: RemovalRecord | undefined;
-  /** Whether it brings all of `dist/` up to date, and so finishes a killed edit. */
-  readonly isWhole: boolean;
-  readonly saveCharts: () => void;
-}
-
-/** Builds, compares and guards. Hold the project's lock from before this until after `applySynth`. */
-export function prepareSynth(project: Project, options: PrepareOptions): PreparedSynth {
-  const { root } = project;
+/** Builds each cluster, compares it with the baseline, and runs the guard. Hold the lock until after `write`. */
+export function prepareSynth(project: Project, baseline: DistBaseline, options: PrepareOptions): PreparedSynth {
   const globs = givenGlobs(options.allowDelete);
-  const output = new OutputFolder(options.output ?? distOf(project), root);
-  const lastCommit = new LastCommit(output, root);
-  const writes = noWrites();
-  const changes = new Map<string, ChangeKind>();
+  const build = new Build(project, options, baseline.clusters);
+  const changed = new ChangedIds();
   const losses: ClusterLosses[] = [];
-  const committed = options.sinceCommit ? lastCommit.baseline : undefined;
-  const lossesSinceCommit = committed ? [] : losses;
-  const collisions: Problem[] = [];
-  const stranded: Problem[] = [];
+  const writer = new OutputWriter(baseline.dist, project.root);
 
-  const walked = walkOutput(project, options, [output, lastCommit], ({ name, resolved, files }, { now }) => {
-    const disk = output.scan(name);
-    const describe = (file: string): string => output.describe(name, file);
-    const comparison = compareCluster(name, disk.files, files, describe);
-    addChanges(changes, comparison);
-    addWrites(writes, comparison, disk);
-    for (const problem of findCollisions(comparison, disk, describe)) collisions.push(problem);
-    if (!resolved && disk.files.size > 0 && disk.foreign.size > 0) stranded.push(strandedFiles(name, disk, describe));
+  for (const cluster of build.outputs()) {
+    const changeSet = baseline.compare(cluster.name, cluster.files);
+    changed.add(changeSet);
+    losses.push(findLosses(changeSet.guarded, cluster.rendered?.cluster, build.fleet.now));
+    writer.add(changeSet, { hasLeftFleet: cluster.rendered === undefined });
+    options.onCluster?.(cluster);
+  }
 
-    const guarded = lastCommit.complete(comparison, disk.files, describe);
-    const lost = findLosses(guarded, resolved, now);
-    if (lost) losses.push(lost);
-    for (const file of guarded.former) if (file.isGone) lastCommit.noteRemoved(name, file.path);
+  failOnErrors(baseline.problems);
+  writer.refuseStrandedFiles();
+  const approvals = { globs, ...new Journal(project.root).approvalsWith(options) };
+  enforceGuard(losses, project.fleet.guard, approvals, () => baseline.trailers());
 
-    if (committed) {
-      const before = committed.read(name, textsOf(files));
-      const sinceCommit = compareCluster(name, before, files, (file) => committed.describe(name, file));
-      const lostSinceCommit = findLosses(sinceCommit, resolved, now);
-      if (lostSinceCommit) lossesSinceCommit.push(lostSinceCommit);
-    }
-    options.onCluster?.({ name, resolved, files });
-  });
-
-  failOnErrors(collisions);
-  if (stranded.length > 0) throw new FleetError(stranded, { refused: true });
-  const unfinished = unfinishedEdit(root);
-  const named = [...unfinished.named, ...(options.named ?? [])];
-  const reverted = [...unfinished.reverted, ...(options.reverted ?? [])];
-  const hasAllClusters = !options.clusters?.length && !options.where?.trim();
-  enforceGuard(losses, project.fleet.guard, { globs, named, reverted }, () => lastCommit.trailers());
   return {
-    root,
-    output: output.folder,
-    summary: summarize(changes, { ...walked, problems: [...walked.problems, ...lastCommit.problems] }),
-    writes,
-    lossesSinceCommit,
-    record: lastCommit.nextRecord((file) => writes.contents.has(file)),
-    isWhole: hasAllClusters && output.folder === distOf(project),
-    saveCharts: () => walked.run.saveChartCache({ prune: hasAllClusters }),
+    summary: changed.summarize(build, baseline.problems),
+    losses,
+    write(): void {
+      build.saveChartCache();
+      writer.write(() => baseline.saveRemovedFiles());
+    },
   };
-}
-
-export function applySynth({ root, output, writes, record, summary, saveCharts }: PreparedSynth): SynthResult {
-  saveCharts();
-  applyWrites(root, output, writes, () => record && saveRecord(record));
-  return { ...summary, dryRun: false };
-}
-
-/** Both steps, for a caller that holds the lock unless it is a dry run. */
-export function runSynth(project: Project, options: PrepareOptions): SynthResult {
-  const prepared = prepareSynth(project, options);
-  if (options.dryRun) return { ...prepared.summary, dryRun: true };
-  const result = applySynth(prepared);
-  if (prepared.isWhole) forgetUnfinishedEdit(project.root);
-  return result;
-}
-
-function saveRecord({ file, text }: RemovalRecord): void {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(`${file}.new`, text);
-  fs.renameSync(`${file}.new`, file);
-}
-
-function strandedFiles(cluster: string, disk: ClusterFolder, describe: (path: string) => string): Problem {
-  const files = listSome([...disk.foreign.keys()].sort().map(describe));
-  return error(`the cluster "${cluster}" cannot be removed while it holds files that were not generated: ${files}`, {
-    hint: 'Move or delete them, or put the cluster back in the fleet.',
-  });
 }

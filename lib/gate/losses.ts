@@ -26,7 +26,7 @@ export interface DataLoss {
 export interface ClusterLosses {
   readonly cluster: string;
   /** `removed`: it has left the fleet. `emptied`: no instance has an object any more. */
-  readonly fate: 'removed' | 'emptied' | 'kept';
+  readonly state: 'removed' | 'emptied' | 'kept';
   readonly instancesBefore: number;
   /** The instances that lose at least one object. */
   readonly instances: readonly string[];
@@ -39,6 +39,16 @@ export interface ClusterLosses {
   readonly unpruned: readonly string[];
 }
 
+const NO_LOSSES = {
+  state: 'kept',
+  instancesBefore: 0,
+  instances: [],
+  expired: [],
+  shared: [],
+  data: [],
+  unpruned: [],
+} as const;
+
 const DATA_KINDS: ReadonlyMap<string, DataLoss['type']> = new Map([
   ['Namespace', 'namespace'],
   ['PersistentVolumeClaim', 'volume-claim'],
@@ -50,9 +60,9 @@ export function findLosses(
   comparison: ClusterComparison,
   resolved: ResolvedCluster | undefined,
   now: Date,
-): ClusterLosses | undefined {
+): ClusterLosses {
   const { cluster, unchanged, fresh, former } = comparison;
-  if (former.length === 0) return undefined;
+  if (former.length === 0) return { cluster, ...NO_LOSSES };
   const after = [...unchanged, ...fresh];
   const kept = new Set(after.flatMap((file) => file.objects.map(objectKey)));
   const indexed = former.map((file) => ({ ...file, objects: objectsOf(file) }));
@@ -62,7 +72,7 @@ export function findLosses(
 
   const units = resolved?.delivery && unitChanges(comparison, resolved.delivery.split !== undefined);
 
-  const losers = new Set<string>();
+  const losing = new Set<string>();
   const unpruned = new Set<string>();
   const expired = new Set<string>();
   const data: DataLoss[] = [];
@@ -75,7 +85,7 @@ export function findLosses(
     // Deleting a sync object deletes nothing else.
     const lost = file.objects.filter((object) => !kept.has(objectKey(object)) && !isDeliveryObject(object));
     if (lost.length === 0) continue;
-    losers.add(file.id);
+    losing.add(file.id);
     if (units?.losesUnit(file)) unpruned.add(file.id);
     if (hasExpired(file)) expired.add(file.id);
     for (const object of lost) {
@@ -85,13 +95,12 @@ export function findLosses(
       data.push({ id: file.id, object: objectName(object), type, occupants });
     }
   }
-  if (losers.size === 0 && data.length === 0) return undefined;
 
   const isEmptied = !after.some((file) => isInstanceId(file.id) && file.objects.length > 0);
-  const ids = [...losers].sort();
+  const ids = [...losing].sort();
   return {
     cluster,
-    fate: resolved === undefined ? 'removed' : isEmptied ? 'emptied' : 'kept',
+    state: resolved === undefined ? 'removed' : isEmptied ? 'emptied' : 'kept',
     instancesBefore: new Set(before.map((file) => file.id)).size,
     instances: ids.filter(isInstanceId),
     expired: [...expired],
@@ -126,7 +135,7 @@ function occupancy(files: readonly { id: string; objects: readonly KubeObject[] 
   };
 }
 
-/** The sources decide while they declare the instance, since its deadline may have been extended; then its header does. */
+/** While the sources declare an instance they give its deadline, which may have been extended. After that its header does. */
 function expiryTest(resolved: ResolvedCluster | undefined, now: Date): (file: FormerFile) => boolean {
   const live = new Set(resolved?.instances.map((instance) => instance.id));
   const expired = new Set(resolved?.expired.map((instance) => instance.id));
@@ -136,15 +145,15 @@ function expiryTest(resolved: ResolvedCluster | undefined, now: Date): (file: Fo
   };
 }
 
-/** What a change does to the units of a cluster that is or was split. Their markers tell which there are. */
-export interface UnitChanges {
+/** What a change does to the units of a cluster that is or was split. A unit is a folder with a marker file. */
+interface UnitChanges {
   /** Whether the unit that covered the file is gone. */
   losesUnit(file: FormerFile): boolean;
   /** The id of the file that holds the object now, if it has left a unit that stays, and so will prune it. */
   newHolder(file: FormerFile, object: KubeObject): string | undefined;
 }
 
-export function unitChanges({ unchanged, fresh, former }: ClusterComparison, isSplit: boolean): UnitChanges {
+function unitChanges({ unchanged, fresh, former }: ClusterComparison, isSplit: boolean): UnitChanges {
   const gone = unitFolders(former.filter((file) => file.isGone));
   const staying = unitFolders([...unchanged, ...fresh]).add(SHARED_FOLDER);
   let holders: Map<string, OutputFile> | undefined;

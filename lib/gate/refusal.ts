@@ -1,7 +1,7 @@
 import type { GuardSettings } from '../config/fleet';
 import { error, type Problem } from '../core/problem';
 import { count, listSome } from '../core/text';
-import type { Objection } from './guard';
+import type { RefusalReason } from './guard';
 import type { DataLoss } from './losses';
 
 const GLOBS_SHOWN = 10;
@@ -11,9 +11,9 @@ const CONSEQUENCES: Readonly<Record<DataLoss['type'], string>> = {
   crd: 'would be removed with every resource of its kind',
 };
 
-/** Globs that lift all the objections: the ids themselves, or wider ones where those are too many to type. */
-export function approvingGlobs(objections: readonly Objection[]): string[] {
-  let globs = [...new Set(objections.flatMap((objection) => objection.ids))];
+/** Globs that approve all the reasons: the ids themselves, or wider ones where those are too many to type. */
+export function approvingGlobs(reasons: readonly RefusalReason[]): string[] {
+  let globs = [...new Set(reasons.flatMap((reason) => reason.ids))];
   for (const widen of [/[^/]+$/, /^[^/]+/]) {
     if (globs.length > GLOBS_SHOWN) globs = [...new Set(globs.map((glob) => glob.replace(widen, '*')))];
   }
@@ -21,8 +21,8 @@ export function approvingGlobs(objections: readonly Objection[]): string[] {
 }
 
 /** The report of a refusal. How to approve it comes first, so that a long report cannot cut it off. */
-export function describeRefusal(objections: readonly Objection[], limits: Required<GuardSettings>): Problem[] {
-  const globs = approvingGlobs(objections);
+export function describeRefusal(reasons: readonly RefusalReason[], limits: Required<GuardSettings>): Problem[] {
+  const globs = approvingGlobs(reasons);
   const flags = globs.map((glob) => `--allow-delete '${glob}'`).join(' ');
   const hint = [
     'If this is a mistake, restore the sources. If it is meant, approve it in one of these ways:',
@@ -32,21 +32,21 @@ export function describeRefusal(objections: readonly Objection[], limits: Requir
   ].join('\n');
   return [
     error('the deletion guard refuses this change', { hint }),
-    ...objections.map((objection) => describe(objection, limits)),
+    ...reasons.map((reason) => describe(reason, limits)),
   ];
 }
 
-function describe(objection: Objection, limits: Required<GuardSettings>): Problem {
-  const ids = listSome(objection.ids);
-  const instances = count(objection.ids.length, 'instance');
-  switch (objection.rule) {
+function describe(reason: RefusalReason, limits: Required<GuardSettings>): Problem {
+  const ids = listSome(reason.ids);
+  const instances = count(reason.ids.length, 'instance');
+  switch (reason.rule) {
     case 'cluster-removed':
-      return error(`the cluster "${objection.cluster}" would be removed, with ${ids}`);
+      return error(`the cluster "${reason.cluster}" would be removed, with ${ids}`);
     case 'cluster-emptied':
-      return error(`the cluster "${objection.cluster}" would be emptied, losing ${ids}`);
+      return error(`the cluster "${reason.cluster}" would be emptied, losing ${ids}`);
     case 'cluster-share': {
       const limit = `more than ${limits.maxPerCluster} and over ${limits.maxPercent}%`;
-      return error(`${instances} of ${objection.outOf} on "${objection.cluster}" would lose objects, ${limit}: ${ids}`);
+      return error(`${instances} of ${reason.outOf} on "${reason.cluster}" would lose objects, ${limit}: ${ids}`);
     }
     case 'total':
       return error(`${instances} would lose objects, more than ${limits.maxTotal} in all: ${ids}`);
@@ -55,7 +55,7 @@ function describe(objection: Objection, limits: Required<GuardSettings>): Proble
         hint: 'First deliver the removal, and then remove the template or change `split`.',
       });
     case 'data': {
-      const { type, id, object, movedTo } = objection.loss;
+      const { type, id, object, movedTo } = reason.loss;
       if (movedTo === undefined) return error(CONSEQUENCES[type], { instance: id, object });
       const message = `would move to ${movedTo}, under another sync object, and the old one may delete it first`;
       return error(message, { instance: id, object, hint: 'First deliver a change that protects it from pruning.' });

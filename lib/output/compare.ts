@@ -5,16 +5,6 @@ import type { OutputFile } from '../render/model';
 /** The texts of a cluster's generated files, by their path in its folder. */
 export type ClusterFiles = ReadonlyMap<string, string>;
 
-/** Earlier output to compare with. What exists and cannot be read is thrown, never left out. */
-export interface Baseline {
-  /** The folders that may hold a cluster, sorted. */
-  readonly clusters: readonly string[];
-  /** Reads one cluster. A baseline that knows its files' hashes takes equal texts from `rendered` instead. */
-  read(cluster: string, rendered: ClusterFiles): ClusterFiles;
-  /** How messages name one of its files. */
-  describe(cluster: string, path: string): string;
-}
-
 /** Undoes what a checkout or an editor on Windows does to a file. */
 export function normalizeText(text: string): string {
   return withoutBom(text).replaceAll('\r\n', '\n');
@@ -44,10 +34,6 @@ export type ChangeKind = 'added' | 'changed' | 'removed';
 /** False for the ids of `_fleet/` files. */
 export function isInstanceId(id: string): boolean {
   return !id.startsWith('/_fleet/', id.indexOf('/'));
-}
-
-export function textsOf(files: readonly OutputFile[]): ClusterFiles {
-  return new Map(files.map((file) => [file.path, file.text]));
 }
 
 /** Compares by text. Nothing is parsed but the headers of files that are gone. */

@@ -10,7 +10,7 @@ import { refuseLinks } from '../core/files';
 const PATIENCE_MS = 600_000;
 const CLAIM = 'claim-';
 const heldHere = new Set<string>();
-/** This process's owners that the disk did not let go. */
+/** Owner files of this process that could not be deleted. */
 const abandoned = new Set<string>();
 
 /** Runs `work` as the project's only writer, after waiting for its turn. The lock is not re-entrant. */
@@ -136,7 +136,7 @@ export function newOwner(): string {
   return [process.pid, statusOf(process.pid)?.start ?? '', Date.now(), random, hostName()].join('_');
 }
 
-export function isAlive(owner: string): boolean {
+function isAlive(owner: string): boolean {
   const [pid, start, time, , host] = owner.split('_');
   if (host !== hostName()) return Math.abs(Date.now() - Number(time)) < FOREIGN_LIFETIME_MS;
   try {
@@ -149,7 +149,7 @@ export function isAlive(owner: string): boolean {
   return status === undefined || (status.start === start && status.state !== 'Z');
 }
 
-export function describeOwner(owner: string): string {
+function describeOwner(owner: string): string {
   const [pid, , , , host] = owner.split('_');
   return `process ${pid} on ${host}`;
 }

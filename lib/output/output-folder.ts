@@ -3,8 +3,10 @@ import * as path from 'node:path';
 import { displayPath } from '../core/call-site';
 import { codeOf, fail, messageOf } from '../core/errors';
 import { refuseLinks } from '../core/files';
+import { error, type Problem } from '../core/problem';
 import { isGenerated } from '../formats/header';
-import { type Baseline, type ClusterFiles, normalizeText } from './compare';
+import type { OutputFile } from '../render/model';
+import { type ClusterComparison, type ClusterFiles, compareCluster, normalizeText } from './compare';
 
 /** Everything in a cluster's folder. Paths are relative to it, and the empty path is the folder itself. */
 export interface ClusterFolder {
@@ -14,8 +16,14 @@ export interface ClusterFolder {
   readonly foreign: ReadonlyMap<string, 'file' | 'link'>;
 }
 
+export interface DiskComparison extends ClusterComparison {
+  readonly disk: ClusterFolder;
+  /** An error for each file or folder that is in the way of a new file. */
+  readonly collisions: readonly Problem[];
+}
+
 /** `dist/` as it is on disk. Links inside it are listed and never followed. */
-export class OutputFolder implements Baseline {
+export class OutputFolder {
   readonly clusters: readonly string[];
   private readonly entries: ReadonlyMap<string, fs.Dirent>;
   private readonly shown: string;
@@ -38,6 +46,13 @@ export class OutputFolder implements Baseline {
       .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
       .map((entry) => entry.name)
       .sort();
+  }
+
+  compare(cluster: string, files: readonly OutputFile[]): DiskComparison {
+    const disk = this.scan(cluster);
+    const describe = (file: string): string => this.describe(cluster, file);
+    const comparison = compareCluster(cluster, disk.files, files, describe);
+    return { ...comparison, disk, collisions: findCollisions(comparison, disk, describe) };
   }
 
   read(cluster: string): ClusterFiles {
@@ -85,4 +100,34 @@ function unreadable(file: string, thrown: unknown): never {
     file,
     hint: 'Make it readable, or move it away.',
   });
+}
+
+/** What we did not write and is where a file must go. Case is ignored, as on macOS and Windows. */
+function findCollisions(
+  comparison: ClusterComparison,
+  disk: ClusterFolder,
+  describe: (path: string) => string,
+): Problem[] {
+  if (disk.foreign.size === 0 && disk.folders.size === 0) return [];
+  const foreign = new Map([...disk.foreign.keys()].map((file) => [file.toLowerCase(), file]));
+  const problems = new Map<string, Problem>();
+  for (const { path, id } of comparison.fresh) {
+    const step = foreign.size > 0 ? stepsTo(path.toLowerCase()).find((part) => foreign.has(part)) : undefined;
+    const blocker = step === undefined ? (disk.folders.has(path) ? path : undefined) : foreign.get(step);
+    if (blocker === undefined || problems.has(blocker)) continue;
+    const found = { link: 'a link', file: 'a file without the generated mark', folder: 'a folder' }[
+      disk.foreign.get(blocker) ?? ('folder' as const)
+    ];
+    const hint = 'Move or delete it: what cdk8s-fleet did not write is never changed, and links are never followed.';
+    problems.set(blocker, error(`${found} is in the way of ${id}`, { file: describe(blocker), hint }));
+  }
+  return [...problems.values()];
+}
+
+/** `a/b.yaml` gives the cluster's folder (the empty path), `a` and `a/b.yaml`. */
+export function stepsTo(path: string): string[] {
+  const steps = [''];
+  for (let slash = path.indexOf('/'); slash >= 0; slash = path.indexOf('/', slash + 1))
+    steps.push(path.slice(0, slash));
+  return [...steps, path];
 }

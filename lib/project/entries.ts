@@ -9,8 +9,9 @@ import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../resolve/
 import { readValues } from '../resolve/values/read-values';
 import { distOf, type Project } from './project';
 import { selectClusters } from './select';
+import type { SourceEdits } from './source-edits';
 
-export interface InstanceId {
+interface InstanceId {
   readonly cluster: string;
   readonly template: string;
   readonly name: string;
@@ -73,4 +74,17 @@ export function failOnExisting(fleet: ResolvedFleet, placed: PlacedInstance): ne
     instance: placed.id,
     hint: `Choose another name, edit that entry, or run "cdk8s-fleet ${hasExpired ? 'expire' : `remove ${placed.id}`}" first.`,
   });
+}
+
+/** Never replaces a file, not even one that is too broken to declare anything. */
+export function createFile({ edits }: { readonly edits: SourceEdits }, file: string, text: string): void {
+  if (edits.read(file) !== null)
+    fail('the file exists already', { file, hint: 'Fix or delete it, or choose another name.' });
+  edits.write(file, text);
+}
+
+/** The comment that makes an editor check a one-instance file, if the project has a schema for it. */
+export function schemaComments({ root }: Project, template: string): string[] {
+  const schema = `schemas/${template}.instance.json`;
+  return fs.existsSync(path.join(root, schema)) ? [`# yaml-language-server: $schema=../../../${schema}`] : [];
 }

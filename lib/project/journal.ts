@@ -1,103 +1,98 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import type { DataMap, StringMap } from '../core/data';
 import { sha256Hex } from '../core/digest';
 import { fail, messageOf } from '../core/errors';
-import { succeeds } from '../core/files';
+import { replaceFile, succeeds } from '../core/files';
+import type { Approvals } from '../gate/approvals';
 import { readSource, type SourceEdit } from './source-edits';
 
-/** An edit whose output is not yet written, and the removals that its command approved. */
-export interface UnfinishedEdit {
+const FILE = '.fleet/journal.json';
+
+type OwnApprovals = Pick<Approvals, 'named' | 'reverted'>;
+
+/** Source edits whose output is not written yet, and the removals that their command approved. */
+interface Edit extends Required<OwnApprovals> {
   /** The digest of each file's new text. */
-  readonly files: Readonly<Record<string, string>>;
-  readonly named: readonly string[];
-  readonly reverted: readonly string[];
+  readonly files: StringMap;
 }
 
-const NONE: UnfinishedEdit = { files: {}, named: [], reverted: [] };
-
-const noteOf = (root: string): Note<UnfinishedEdit> => new Note(root, 'unfinished-edit');
-
-/** What a killed command left. It counts only while every file is as that command meant to save it. */
-export function unfinishedEdit(root: string): UnfinishedEdit {
-  const edit = { ...NONE, ...noteOf(root).read() };
-  return Object.entries(edit.files).every(([file, digest]) => digestOf(readSource(root, file)) === digest)
-    ? edit
-    : NONE;
+interface Entry {
+  readonly edit?: Edit;
+  readonly tasks?: DataMap;
 }
 
-/** Runs `save`, which writes the edits and their output, so that the next command can finish it after a kill. */
-export function asUnfinishedEdit(
-  root: string,
-  edits: readonly SourceEdit[],
-  { named = [], reverted = [] }: Partial<UnfinishedEdit>,
-  save: () => void,
-): void {
-  const earlier = unfinishedEdit(root);
-  const edit = {
-    files: { ...earlier.files, ...Object.fromEntries(edits.map(({ file, after }) => [file, digestOf(after)])) },
-    named: [...earlier.named, ...named],
-    reverted: [...earlier.reverted, ...reverted],
-  };
-  noteOf(root).during(edit, save);
+/** What a command tells the journal before it saves. */
+export interface Intent extends OwnApprovals {
+  /** What only the same command can finish, by `<command>/<template>`. A task outlives a synth, unlike the edit. */
+  readonly tasks?: DataMap;
 }
 
-export function forgetUnfinishedEdit(root: string): void {
-  noteOf(root).write(undefined);
-}
+/** What a command that edits sources is in the middle of. It is left on disk only when the command is killed. */
+export class Journal {
+  private readonly entry: Entry;
 
-function digestOf(text: string | null): string {
-  return text === null ? 'deleted' : sha256Hex(text);
-}
-
-/** A file in `.fleet/` that says what a command is in the middle of. Only a kill leaves it there. */
-export class Note<T> {
-  private readonly file: string;
-
-  constructor(
-    private readonly root: string,
-    name: string,
-  ) {
-    this.file = `.fleet/${name}.json`;
-  }
-
-  read(): T | undefined {
+  constructor(private readonly root: string) {
     try {
-      return JSON.parse(readSource(this.root, this.file) ?? '');
+      this.entry = { ...JSON.parse(readSource(root, FILE) ?? '{}') };
     } catch {
-      return undefined;
+      // An unreadable journal approves nothing.
+      this.entry = {};
     }
   }
 
-  /** Holds `value` while `work` runs, and then `rest`. If that fails, the note is as it was. It needs the project's lock. */
-  during(value: T, work: () => void, rest?: T): void {
-    const earlier = this.read();
-    this.write(value);
+  /** The interrupted edit. It counts only while every file is as its command meant to save it. */
+  get edit(): Edit {
+    const { edit } = this.entry;
+    const isSaved = ([file, digest]: [string, string]): boolean => digestOf(readSource(this.root, file)) === digest;
+    return edit && Object.entries(edit.files).every(isSaved) ? edit : { files: {}, named: [], reverted: [] };
+  }
+
+  task<Task>(command: string, template: string): Task | undefined {
+    return this.entry.tasks?.[`${command}/${template}`] as Task | undefined;
+  }
+
+  /** A command's own approvals, and those of the interrupted edit that it finishes. */
+  approvalsWith({ named = [], reverted = [] }: OwnApprovals): Required<OwnApprovals> {
+    const { edit } = this;
+    return { named: [...edit.named, ...named], reverted: [...edit.reverted, ...reverted] };
+  }
+
+  /** Records the intent while `save` runs. If that fails, the journal is as it was. It needs the project's lock. */
+  during(edits: readonly SourceEdit[], intent: Intent, save: () => void): void {
+    const digests = Object.fromEntries(edits.map(({ file, after }) => [file, digestOf(after)]));
+    const edit = { files: { ...this.edit.files, ...digests }, ...this.approvalsWith(intent) };
+    const { tasks = {} } = intent;
+    this.write({ edit, tasks: { ...this.entry.tasks, ...tasks } });
     try {
-      work();
+      save();
     } catch (thrown) {
-      succeeds(() => this.write(earlier));
+      succeeds(() => this.write(this.entry));
       throw thrown;
     }
-    // The work is done, and a caller that saw a failure would undo its part. A note that stays is as after a kill.
-    succeeds(() => this.write(rest));
+    const others = Object.entries(this.entry.tasks ?? {}).filter(([key]) => !Object.hasOwn(tasks, key));
+    // The work is done, so this must not fail the command. A journal that stays is treated as after a kill.
+    succeeds(() => this.write({ tasks: Object.fromEntries(others) }));
   }
 
-  write(value: T | undefined): void {
-    const file = path.join(this.root, this.file);
+  finishEdit(): void {
+    if (this.entry.edit) this.write({ tasks: this.entry.tasks });
+  }
+
+  private write({ edit, tasks = {} }: Entry): void {
+    const file = path.join(this.root, FILE);
     try {
-      if (value === undefined) fs.rmSync(file, { force: true });
-      else {
-        // A link with this name would be written through.
-        fs.rmSync(`${file}.new`, { force: true });
-        fs.writeFileSync(`${file}.new`, JSON.stringify(value), { flush: true });
-        fs.renameSync(`${file}.new`, file);
-      }
+      if (edit || Object.keys(tasks).length > 0) replaceFile(file, JSON.stringify({ edit, tasks }));
+      else fs.rmSync(file, { force: true });
     } catch (thrown) {
-      succeeds(() => fs.rmSync(`${file}.new`, { force: true }));
       fail(`the file cannot be saved: ${messageOf(thrown)}`, {
-        file: this.file,
+        file: FILE,
         hint: 'Make sure that .fleet/ is writable and that the disk has room, and run the command again.',
       });
     }
   }
+}
+
+function digestOf(text: string | null): string {
+  return text === null ? 'deleted' : sha256Hex(text);
 }

@@ -35,7 +35,7 @@ export interface InstanceSelection extends ClusterSelection {
   readonly ids?: readonly string[];
 }
 
-export interface FoundInstance {
+interface FoundInstance {
   readonly cluster: ResolvedCluster;
   readonly placed: PlacedInstance;
   readonly isExpired: boolean;
@@ -58,7 +58,7 @@ export function findInstance(fleet: ResolvedFleet, id: string): FoundInstance {
 }
 
 export function failOnMissing(fleet: ResolvedFleet, id: string): never {
-  // A fault in the definitions may be why it is missing.
+  // A problem in the definitions may be why it is missing.
   failOnErrors(fleet.problems);
   const ids = selectInstances(fleet, {}).map(({ placed }) => placed.id);
   const match = ids.find((other) => other.endsWith(`/${id}`)) ?? closest(id, ids);

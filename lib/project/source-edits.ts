@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { codeOf, FleetError, fail, messageOf } from '../core/errors';
-import { refuseLinks, removeEmptyFolders, succeeds } from '../core/files';
+import { backUpFile, refuseLinks, removeEmptyFolders, replaceFile, succeeds } from '../core/files';
 import { error } from '../core/problem';
 import { readText } from '../formats/text';
 
@@ -72,7 +72,7 @@ function requireOwnPath(root: string, file: string): void {
 
 /**
  * Saves source files and then runs `next`; if either fails, the files are put back. Each file changes in one step.
- * New files come first and deletions last, so a kill may leave an instance in two places, but never in none.
+ * New files come first and deletions last, so a kill may leave an instance declared twice, but never loses it.
  * Call it with the project's lock held.
  */
 export function saveSources<T>(root: string, edits: readonly SourceEdit[], next: () => T): T {
@@ -89,7 +89,10 @@ export function saveSources<T>(root: string, edits: readonly SourceEdit[], next:
       saving = file;
       if (undo.length === 0) fs.rmSync(backups, { recursive: true, force: true });
       const backup = path.join(backups, String(undo.length));
-      if (before !== null) keep(path.join(root, file), backup);
+      if (before !== null) {
+        fs.mkdirSync(backups, { recursive: true });
+        backUpFile(path.join(root, file), backup);
+      }
       const mode = fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mode;
       put(root, file, after, mode);
       undo.unshift(() => {
@@ -121,34 +124,15 @@ export function saveSources<T>(root: string, edits: readonly SourceEdit[], next:
   }
 }
 
-function keep(file: string, backup: string): void {
-  fs.mkdirSync(path.dirname(backup), { recursive: true });
-  // Some file systems have no hard links.
-  if (!succeeds(() => fs.linkSync(file, backup))) fs.copyFileSync(file, backup);
-}
-
 function put(root: string, file: string, text: string | null, mode: number | undefined): void {
   const target = path.join(root, file);
   try {
     if (text === null) fs.unlinkSync(target);
-    else replace(path.join(root, '.fleet', 'source.new'), target, text, mode);
+    else replaceFile(target, text, { temporary: path.join(root, '.fleet', 'source.new'), mode });
   } catch (thrown) {
     // A rename cannot leave its file system.
     if (text === null || codeOf(thrown) !== 'EXDEV') throw thrown;
-    replace(path.join(path.dirname(target), '.fleet-source.new'), target, text, mode);
-  }
-}
-
-function replace(temporary: string, target: string, text: string, mode: number | undefined): void {
-  for (const file of [temporary, target]) fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.rmSync(temporary, { force: true });
-  try {
-    // Unlike the output, a source cannot be made again, so it must be on the disk before it takes the old one's name.
-    fs.writeFileSync(temporary, text, { flush: true });
-    if (mode !== undefined) fs.chmodSync(temporary, mode);
-    fs.renameSync(temporary, target);
-  } finally {
-    fs.rmSync(temporary, { force: true });
+    replaceFile(target, text, { temporary: path.join(path.dirname(target), '.fleet-source.new'), mode });
   }
 }
 

@@ -1,6 +1,6 @@
 import { ApiObject } from 'cdk8s';
 import { defineTemplate } from 'cdk8s-fleet';
-import { buildFleet } from '../../lib/fleet/build';
+import { Build } from '../../lib/fleet/build';
 import { fleetOf } from '../build-fleet';
 
 /** Errors and warnings alike, each as `severity field`. */
@@ -17,7 +17,7 @@ function findingsOn(objects, props = {}, names = ['a']) {
   );
   const spell = (problems) => problems.map(({ severity, field, message }) => `${severity} ${field ?? message}`);
   try {
-    return spell(buildFleet({ fleet, root: process.cwd() }, {}, () => {}).problems);
+    return spell(new Build({ fleet, root: process.cwd() }, {}).validate());
   } catch (thrown) {
     return spell(thrown.problems);
   }

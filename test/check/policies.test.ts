@@ -2,7 +2,7 @@ import { ApiObject } from 'cdk8s';
 import { defineCluster, defineFleet, definePolicy, defineTemplate, TemplatedDeployment } from 'cdk8s-fleet';
 import { z } from 'zod';
 import { cpuBudget, noLatestTag } from '../../clusters/policies';
-import { buildFleet } from '../../lib/fleet/build';
+import { Build } from '../../lib/fleet/build';
 import { failureOf, filesOf, fleetOf, problemsOf, thisLine } from '../build-fleet';
 
 const web = defineTemplate({
@@ -20,7 +20,7 @@ function fleetWith(policies, values = {}) {
   return defineFleet({ name: 'f', templates: [web], clusters, policies });
 }
 
-const warningsOf = (fleet, options = {}) => buildFleet({ fleet, root: process.cwd() }, options, () => {}).problems;
+const warningsOf = (fleet, options = {}) => new Build({ fleet, root: process.cwd() }, options).validate();
 const idsOf = (problems) => problems.map(({ instance }) => instance);
 
 test.each(['web:latest', 'web', 'registry.example.com:5000/web'])('the example refuses %s in production', (image) => {

@@ -1,7 +1,7 @@
 import { ApiObject } from 'cdk8s';
 import { defineCluster, defineFleet, defineTemplate } from 'cdk8s-fleet';
 import { z } from 'zod';
-import { buildFleet } from '../../lib/fleet/build';
+import { Build } from '../../lib/fleet/build';
 
 export const OCI = { oci: { repository: 'registry.example.com/acme/fleet' } };
 export const GIT = { git: { url: 'https://git.example.com/acme/fleet' } };
@@ -36,8 +36,8 @@ export function syncFleet(delivery, instances = [...webs(6), job.instance('j')],
 /** The files by their path in dist/, and the warnings. */
 export function built(fleet, options = {}) {
   const files = {};
-  const { problems } = buildFleet({ fleet, root: process.cwd() }, options, (cluster) => {
-    for (const file of cluster.files) files[`${cluster.rendered.cluster.name}/${file.path}`] = file;
-  });
-  return { files, problems };
+  const build = new Build({ fleet, root: process.cwd() }, options);
+  for (const cluster of build.clusters())
+    for (const file of cluster.files) files[`${cluster.name}/${file.path}`] = file;
+  return { files, problems: build.warnings };
 }

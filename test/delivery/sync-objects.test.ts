@@ -2,7 +2,7 @@ import { Testing } from 'cdk8s';
 import { ClusterFleet, defineCluster } from 'cdk8s-fleet';
 import { parseAllDocuments } from 'yaml';
 import { instanceFolder, syncName } from '../../lib/delivery/layout';
-import { buildFleet } from '../../lib/fleet/build';
+import { Build } from '../../lib/fleet/build';
 import { isDnsSubdomain, isLabelValue } from '../../lib/kubernetes/names';
 import { objectKey } from '../../lib/kubernetes/objects';
 import { toProject } from '../../lib/project/project';
@@ -157,9 +157,8 @@ test.each([{ name: 'shared' }, { name: 'in-cluster' }])(
 test('a ClusterFleet gives the same files', () => {
   const fleet = syncFleet({ ...FLUX, split: { shards: 2 } }, [web.instance('a'), job.instance('b')]);
   const texts = {};
-  buildFleet(toProject(new ClusterFleet(Testing.app(), 'acme', fleet), process.cwd()), {}, ({ rendered, files }) => {
-    for (const { path, text } of files) texts[`${rendered.cluster.name}/${path}`] = text;
-  });
+  const build = new Build(toProject(new ClusterFleet(Testing.app(), 'acme', fleet), process.cwd()), {});
+  for (const { name, files } of build.clusters()) for (const { path, text } of files) texts[`${name}/${path}`] = text;
   expect(texts).toEqual(Object.fromEntries(Object.entries(built(fleet).files).map(([path, { text }]) => [path, text])));
 });
 

@@ -6,7 +6,7 @@ jest.mock('node:fs', () => require('./failing-disk').withFaults(jest.requireActu
 /** `FLEET_TEST_STRIDE=1` fails every call of every command. */
 const STRIDE = Number(process.env.FLEET_TEST_STRIDE ?? 13);
 /** What a disk that allows no deletion keeps us from clearing. No engine reads it, and the next run clears it. */
-const SCRATCH = /\/\.tmp\/|\/\.unfinished$|^dist\/\.fleet-stage\/|^fleet-report\.html\.\d+\.new$/;
+const SCRATCH = /\/\.tmp\/|^dist\/\.fleet-stage\/|^fleet-report\.html\.\d+\.new$/;
 
 let t: BusyProject;
 beforeAll(async () => {

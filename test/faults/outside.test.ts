@@ -63,7 +63,7 @@ test.each([
   ['.fleet/removed', 'place/note', 'synth'],
   ['.fleet/removed.new', 'place/note', 'synth'],
   ['.fleet/source.new', 'place/note', 'add'],
-  ['.fleet/unfinished-edit.json.new', 'place/note', 'add'],
+  ['.fleet/journal.json.new', 'place/note', 'add'],
   ['apps/web/releases/.tmp', 'place', 'release'],
   ['apps/web/releases/v2', 'place', 'prune'],
   ['schemas/cluster.json', 'place/note', 'schemas'],

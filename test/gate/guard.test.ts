@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import { idMatcher } from '../../lib/core/id-glob';
 import { prepareSynth } from '../../lib/fleet/synth';
+import { DistBaseline } from '../../lib/gate/baselines';
 import { app, apps, failure, project, refusal, tenant } from '../output/support';
 
 afterEach(() => {
@@ -46,10 +47,27 @@ test.each([
   expect(p.synth({ eu: apps(after) }).removed).toHaveLength(before - after);
 });
 
-test('the limit in all counts across clusters', () => {
-  const p = project({ maxTotal: 3 });
-  p.synth({ eu: apps(3), us: apps(3) });
-  expect(refusal(() => p.synth({ eu: apps(1), us: apps(1) }))).toMatch(/4 instances .* more than 3 in all/);
+describe('each limit allows its own number, and refuses one more', () => {
+  /** Gives each cluster `size` instances, and then takes the given numbers away. */
+  function removing(guard, size, amounts) {
+    const p = project(guard);
+    const lists = (left) => Object.fromEntries(amounts.map((amount, index) => [`c${index}`, apps(left(amount))]));
+    p.synth(lists(() => size));
+    return () => p.synth(lists((amount) => size - amount));
+  }
+
+  test.each([
+    ['maxPerCluster, by default', undefined, 10, [3], [4], /4 instances of 10 .* more than 3 and over 10%/],
+    ['maxPerCluster', { maxPerCluster: 5 }, 10, [5], [6], /more than 5 and/],
+    ['maxPerCluster of 0', { maxPerCluster: 0 }, 5, [0], [1], /more than 0 and/],
+    ['maxPercent, by default', undefined, 100, [10], [11], /11 instances of 100 .* over 10%/],
+    ['maxPercent', { maxPercent: 25 }, 20, [5], [6], /over 25%/],
+    ['maxTotal, by default', { maxPercent: 100 }, 30, [25, 25], [25, 26], /51 instances .* more than 50 in all/],
+    ['maxTotal', { maxTotal: 3 }, 5, [2, 1], [2, 2], /4 instances .* more than 3 in all/],
+  ])('%s', (_limit, guard, size, allowed, refused, message) => {
+    expect(removing(guard, size, allowed)().removed).toHaveLength(allowed.reduce((a, b) => a + b));
+    expect(refusal(removing(guard, size, refused))).toMatch(message);
+  });
 });
 
 test('a removed cluster needs approval for all its instances, and is left alone when not selected', () => {
@@ -74,7 +92,9 @@ test('an unprotected namespace goes with its approved or named instances, and a 
   p.synth({ eu: [a, b, ...apps(1)] });
   expect(p.synth({ eu: [a, b] }).shared.removed).toEqual(['eu/_fleet/namespace-apps']);
   expect(refusal(() => p.synth({ eu: [a] }))).toContain("--allow-delete 'eu/tenant/b'");
-  const named = prepareSynth({ fleet: p.fleet({ eu: [a] }), root: p.root }, { named: ['eu/tenant/b'] });
+  const named = prepareSynth({ fleet: p.fleet({ eu: [a] }), root: p.root }, new DistBaseline(p.dist(), p.root), {
+    named: ['eu/tenant/b'],
+  });
   expect(named.summary.removed).toEqual(['eu/tenant/b']);
   expect(p.synth({ eu: [a] }, { allowDelete: ['eu/tenant/b'] }).shared.removed).toEqual(['eu/_fleet/namespace-b']);
 });

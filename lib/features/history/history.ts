@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
 import { findGitFolder, type GitFolder, isShallow, resolveCommit } from '../../exec/git';
-import { UNSHALLOW } from '../../output/commit-baseline';
+import { UNSHALLOW } from '../../output/committed-output';
 import { findProject } from '../../project/project';
 import { readChanges } from './changes';
 import type { HistoryOptions, HistoryResult, HistoryState } from './model';

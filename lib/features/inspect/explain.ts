@@ -32,7 +32,6 @@ export interface ExplainResult extends ListedInstance {
   readonly problems: readonly Problem[];
 }
 
-/** One instance's values, where each came from, and its objects. Faults of other instances do not stop it. */
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const fleet = resolveProject(await loadProject(options.cwd), options);
   const { cluster, placed, isExpired } = findInstance(fleet, options.id);

@@ -10,7 +10,7 @@ export async function list(options: ListOptions = {}): Promise<ListResult> {
   return (require('./list') as typeof import('./list')).list(options);
 }
 
-/** One instance's values, where each came from, and its objects. Faults of other instances do not stop it. */
+/** One instance's values, where each came from, and its objects. Problems of other instances do not stop it. */
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   return (require('./explain') as typeof import('./explain')).explain(options);
 }

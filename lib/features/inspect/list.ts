@@ -39,12 +39,11 @@ export interface ListResult {
   readonly problems: readonly Problem[];
 }
 
-/** The fleet's instances with their values. It renders nothing. */
 export async function list(options: ListOptions = {}): Promise<ListResult> {
   const fleet = resolveProject(await loadProject(options.cwd), options);
   const problems = [...fleet.problems];
   const instances = selectInstances(fleet, options).flatMap(({ placed, isExpired }) => {
-    // Synth never reads an expired instance's values, so a fault there stops nothing.
+    // Synth never reads an expired instance's values, so a problem there stops nothing.
     const instance = fleet.resolveInstance(placed, isExpired ? [] : problems);
     return instance ? [describeInstance(instance, isExpired, fleet)] : [];
   });

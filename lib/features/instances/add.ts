@@ -4,14 +4,13 @@ import { FleetError, fail } from '../../core/errors';
 import { error } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
 import { formatTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
+import type { ClusterOutput } from '../../fleet/build';
 import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
-import { createFile, schemaComments } from '../../fleet/entry-edits';
-import type { ClusterOutput } from '../../fleet/summary';
 import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
 import type { KubeObject } from '../../kubernetes/objects';
 import { writeInstanceFile } from '../../project/edit/instance-file';
 import * as entries from '../../project/entries';
-import { unfinishedEdit } from '../../project/journal';
+import { createFile, schemaComments } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
 import { allocateValues, requireFreeNumbers } from './allocate';
 import { type GivenValues, readGivenValues } from './given-values';
@@ -44,7 +43,6 @@ export interface AddResult extends EditResult {
   readonly nodePorts: readonly NodePort[];
 }
 
-/** Writes an instance to a file of its own, and synthesizes. If the synth would fail, no file changes. */
 export async function add(options: AddOptions): Promise<AddResult> {
   const { id, namespace, labels, annotations } = options;
   const parts = entries.splitId(id);
@@ -73,16 +71,16 @@ export async function add(options: AddOptions): Promise<AddResult> {
     const existing = entries.entriesOf(fleet).get(id);
     if (existing === undefined) createFile(draft, file, textWith(expiresAt));
     else {
-      // The same command, killed before it wrote all the output, is finished now.
+      // If this same command was killed before it wrote all the output, finish it.
       if (options.ttl !== undefined) expiresAt = existing.expiresAt ?? expiresAt;
       const isSame = cluster.instances.includes(existing) && draft.edits.read(file) === textWith(expiresAt);
-      const isDone = entries.isInOutput(draft.project, parts) && !(file in unfinishedEdit(draft.project.root).files);
+      const isDone = entries.isInOutput(draft.project, parts) && !(file in draft.journal.edit.files);
       if (!isSame || isDone) entries.failOnExisting(fleet, existing);
     }
 
     const nodePorts: NodePort[] = [];
-    const onCluster = ({ name, resolved, files }: ClusterOutput): void => {
-      if (name === cluster.name && !resolved?.instances.some((placed) => placed.id === id)) {
+    const onCluster = ({ name, rendered, files }: ClusterOutput): void => {
+      if (name === cluster.name && !rendered?.cluster.instances.some((placed) => placed.id === id)) {
         fail('a file with this name is not read as an instance', { file, hint: 'Choose another name.' });
       }
       for (const output of files) if (output.id === id) nodePorts.push(...output.objects.flatMap(nodePortsOf));

@@ -14,7 +14,7 @@ interface NumberRange {
 }
 
 /** Where a new instance goes. */
-export interface Destination {
+interface Destination {
   readonly fleet: ResolvedFleet;
   readonly cluster: ResolvedCluster;
   readonly template: AnyTemplate;
@@ -89,7 +89,7 @@ function rangesOf(template: AnyTemplate): Map<string, NumberRange> {
   return ranges;
 }
 
-/** `.meta()` may stand before or after `.optional()` and its like. */
+/** `.meta()` may come before or after `.optional()` and its like. */
 function allocateOf(schema: z.core.$ZodType): unknown {
   const { innerType, in: input } = schema._zod.def as { innerType?: z.core.$ZodType; in?: z.core.$ZodType };
   const inner = innerType ?? input;

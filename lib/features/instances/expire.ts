@@ -1,7 +1,6 @@
 import { failOnErrors } from '../../core/errors';
 import { type Source, warning } from '../../core/problem';
 import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
-import { removeEntries } from '../../fleet/entry-edits';
 import { readHeader } from '../../formats/header';
 import { OutputFolder } from '../../output/output-folder';
 import { placeOf } from '../../project/entries';
@@ -10,7 +9,8 @@ import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
 import type { ResolvedCluster } from '../../resolve/model';
-import { liftHolds } from '../rollout/hold';
+import { removeHolds } from '../rollout';
+import { removeEntries } from './remove-entries';
 
 export interface ExpireOptions extends EditOptions, ClusterSelection {}
 
@@ -21,7 +21,6 @@ export interface ExpireResult extends EditResult {
   readonly inCode: readonly (Partial<Source> & { readonly id: string })[];
 }
 
-/** Removes every entry that is past its deadline, and its objects. With none, it writes nothing. */
 export async function expire(options: ExpireOptions = {}): Promise<ExpireResult> {
   const result = await changeSources(options, (draft) => {
     const fleet = resolveProject(draft.project, draft);
@@ -36,7 +35,7 @@ export async function expire(options: ExpireOptions = {}): Promise<ExpireResult>
     else failOnErrors(fleet.problems);
 
     const expired = inFiles.map(({ id }) => id);
-    liftHolds(draft, fleet, expired);
+    removeHolds(draft, fleet, expired);
     const isNothingToDo = expired.length === 0 && !hasExpiredOutput(draft.project, clusters, draft.now);
     const { clusters: names, where } = options;
     return { details: { expired, inCode }, named: expired, isNothingToDo, selection: { clusters: names, where } };
@@ -49,7 +48,7 @@ export async function expire(options: ExpireOptions = {}): Promise<ExpireResult>
 }
 
 /** Whether `dist/` still holds an expired instance: one in TypeScript, or one whose entry a killed run removed. */
-export function hasExpiredOutput(project: Project, clusters: readonly ResolvedCluster[], now: Date): boolean {
+function hasExpiredOutput(project: Project, clusters: readonly ResolvedCluster[], now: Date): boolean {
   const output = new OutputFolder(distOf(project), project.root);
   return clusters.some(({ name, instances, expired }) => {
     const [live, past] = [new Set(instances.map(({ id }) => id)), new Set(expired.map(({ id }) => id))];

@@ -1,16 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import { fail } from '../../core/errors';
 import { changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
-import { createFile, noteReturn, removeEntries, requireDataFile, schemaComments } from '../../fleet/entry-edits';
 import { writeInstanceFile } from '../../project/edit/instance-file';
+import { liftEntry } from '../../project/edit/yaml-list';
 import * as entries from '../../project/entries';
-import { unfinishedEdit } from '../../project/journal';
+import { createFile, schemaComments } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
 import { failOnMissing } from '../../project/select';
 import { withoutMark } from '../../resolve/files/discovery-mark';
 import type { PlacedInstance } from '../../resolve/model';
-import { liftHold } from '../rollout/hold';
+import { removeHolds } from '../rollout';
 import { requireFreeNumbers } from './allocate';
+import { removeEntries, requireDataFile, warnIfDiscovered } from './remove-entries';
 
 export interface MoveOptions extends EditOptions {
   /** `<cluster>/<template>/<name>`. */
@@ -25,7 +26,6 @@ export interface MoveResult extends EditResult {
   readonly id: string;
 }
 
-/** Moves an instance's entry to a file of its own on another cluster. Data on volumes does not move. */
 export async function move(options: MoveOptions): Promise<MoveResult> {
   const from = options.id;
   const source = entries.splitId(from);
@@ -39,11 +39,11 @@ export async function move(options: MoveOptions): Promise<MoveResult> {
     const all = entries.entriesOf(fleet);
     const [placed, arrived] = [all.get(from), all.get(id)];
     const isInOutput = (at: string): boolean => entries.isInOutput(draft.project, entries.splitId(at));
-    liftHold(draft, fleet, from, id);
+    removeHolds(draft, fleet, [from], { [from]: id });
 
     // A killed move leaves the new file, with or without the old entry, and an output that has not caught up.
     if (placed === undefined) {
-      const isUnfinished = isInOutput(from) || unfinishedEdit(draft.project.root).named.includes(from);
+      const isUnfinished = isInOutput(from) || draft.journal.edit.named.includes(from);
       return arrived && isUnfinished ? change : failOnMissing(fleet, from);
     }
     requireDataFile(fleet, placed);
@@ -59,10 +59,10 @@ export async function move(options: MoveOptions): Promise<MoveResult> {
     leaving = placed;
     return change;
   });
-  return noteReturn(result, leaving);
+  return warnIfDiscovered(result, leaving);
 }
 
-/** Writes the entry as its author did where that means the same alone, and else from its values. */
+/** Copies the entry's text if it means the same in a file of its own, and otherwise writes it from its values. */
 function copyEntry(draft: Draft, placed: PlacedInstance, id: string): void {
   const { origin, props } = placed.declared;
   const text = (origin && draft.edits.read(origin.file)) ?? '';
@@ -72,13 +72,7 @@ function copyEntry(draft: Draft, placed: PlacedInstance, id: string): void {
     createFile(draft, file.replace(/\.yaml$/, origin.file.slice(origin.file.lastIndexOf('.'))), withoutMark(text));
     return;
   }
-  const lifted =
-    origin?.format === 'yaml'
-      ? (require('../../project/edit/yaml-list') as typeof import('../../project/edit/yaml-list')).liftEntry(
-          text,
-          placed.name,
-        )
-      : undefined;
+  const lifted = origin?.format === 'yaml' ? liftEntry(text, placed.name) : undefined;
   const heading = schemaComments(draft.project, target.template);
   const spellings = [
     ...(lifted ? [[...heading, lifted.text].join(lifted.text.includes('\r\n') ? '\r\n' : '\n')] : []),

@@ -1,11 +1,10 @@
 import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
-import { noteReturn, removeEntries } from '../../fleet/entry-edits';
 import { entriesOf, isInOutput, ownFileOf, splitId } from '../../project/entries';
-import { unfinishedEdit } from '../../project/journal';
 import { resolveProject } from '../../project/resolve-project';
 import { failOnMissing } from '../../project/select';
 import type { PlacedInstance } from '../../resolve/model';
-import { liftHold } from '../rollout/hold';
+import { removeHolds } from '../rollout';
+import { removeEntries, warnIfDiscovered } from './remove-entries';
 
 export interface RemoveOptions extends EditOptions {
   /** `<cluster>/<template>/<name>`. */
@@ -16,7 +15,6 @@ export interface RemoveResult extends EditResult {
   readonly id: string;
 }
 
-/** Removes an instance from its data file and from `dist/`. Naming it is all the approval that this needs. */
 export async function remove(options: RemoveOptions): Promise<RemoveResult> {
   const { id } = options;
   const parts = splitId(id);
@@ -25,13 +23,13 @@ export async function remove(options: RemoveOptions): Promise<RemoveResult> {
     const { project, now, edits } = draft;
     let fleet = resolveProject(project, { now });
     let placed = entriesOf(fleet).get(id);
-    liftHold(draft, fleet, id);
+    removeHolds(draft, fleet, [id]);
     if (placed === undefined) {
-      // A file that is too broken to read declares nothing. With no file either, an earlier run may have been killed.
+      // The instance may be in a file that is too broken to read, or an interrupted run may have removed its entry.
       const files = ['yaml', 'yml', 'json'].map((extension) => ownFileOf(parts).replace(/yaml$/, extension));
       const broken = files.filter((file) => fleet.problems.some((problem) => problem.file === file));
       for (const file of broken) edits.write(file, null);
-      const isUnfinished = isInOutput(project, parts) || unfinishedEdit(project.root).named.includes(id);
+      const isUnfinished = isInOutput(project, parts) || draft.journal.edit.named.includes(id);
       if (broken.length === 0 && !isUnfinished) failOnMissing(fleet, id);
     }
     // An instance that is declared twice shows its second entry once the first is gone.
@@ -44,5 +42,5 @@ export async function remove(options: RemoveOptions): Promise<RemoveResult> {
     }
     return { details: { id }, named: [id] };
   });
-  return noteReturn(result, leaving);
+  return warnIfDiscovered(result, leaving);
 }

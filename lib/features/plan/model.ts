@@ -1,5 +1,6 @@
 import type { Problem } from '../../core/problem';
-import type { DeletionOptions, OutputSummary } from '../../fleet/summary';
+import type { OutputSummary } from '../../fleet/summary';
+import type { DeletionOptions } from '../../gate/approvals';
 import type { GuardVerdict } from '../../gate/guard';
 import type { HazardType } from '../../gate/hazards';
 import type { ClusterSelection, CommandOptions } from '../../project/options';

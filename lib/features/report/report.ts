@@ -2,17 +2,17 @@ import * as path from 'node:path';
 import { displayPath } from '../../core/call-site';
 import { refuseLinks } from '../../core/files';
 import type { Problem } from '../../core/problem';
-import { buildFleet } from '../../fleet/build';
+import { Build } from '../../fleet/build';
 import { loadProject } from '../../project/load-project';
 import { type ClusterSelection, type CommandOptions, clockOf } from '../../project/options';
 import { distOf } from '../../project/project';
 import { planProject } from '../plan/plan';
-import { rolloutsOf } from '../rollout/rollout';
+import { rolloutsOf } from '../rollout';
 import type { ClusterStatus } from '../status';
 import { statusOf } from '../status/status';
 import { checkTarget, writeReport } from './file';
 import { reportPage } from './page';
-import { maskStatus, type ReportedCluster, reportCluster } from './report-cluster';
+import { maskStatus, reportCluster } from './report-cluster';
 
 export interface ReportOptions extends CommandOptions, ClusterSelection {
   /** The file to write, absolute or from `cwd`. @default `fleet-report.html` in the project's folder */
@@ -52,10 +52,9 @@ export async function report(options: ReportOptions = {}): Promise<ReportResult>
 
   // One moment for every part, so that they agree on what has expired.
   const selection = { clusters: options.clusters, where, now: clockOf(options), onProgress };
-  const parts: ReportedCluster[] = [];
-  const { fleet, problems } = buildFleet(project, selection, ({ rendered }, resolved) => {
-    parts.push(reportCluster(rendered, resolved));
-  });
+  const build = new Build(project, selection);
+  const parts = Array.from(build.clusters(), ({ rendered }) => reportCluster(rendered, build.fleet));
+  const { fleet, warnings: problems } = build;
   const clusters = parts.map((part) => part.cluster);
   const plan = options.plan || base !== undefined ? planProject(project, { ...selection, base }) : undefined;
   const rollouts = await rolloutsOf(project, fleet);

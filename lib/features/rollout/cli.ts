@@ -47,11 +47,11 @@ const promote = defineCommand({
   name: 'promote',
   summary: "move a template's newest release on by one wave, and synth",
   description:
-    'Exits with 3 until the wave before has been healthy on that release for its soak. With no template it promotes all that can move, and waiting is no failure.',
+    'Exits with 3 until the previous wave has been healthy on that release for its soak. With no template it promotes all that can move, and waiting is no failure.',
   parameters: {
     template: optional('[template]', 'only this template'),
     offline: toggle('--offline', 'ask no cluster, and count the soak from rollout.yaml'),
-    force: toggle('--force', 'pass over the gate; needs --reason'),
+    force: toggle('--force', 'skip the gate; needs --reason'),
     reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
     timeout: optional('--timeout <duration>', 'how long to wait for each answer (30s)'),
     caFile: optional('--ca-file <path>', "a PEM file with the registry's private CA"),

@@ -1,6 +1,6 @@
 import { formatTimestamp } from '../../core/time';
 import { releaseNumber } from '../../resolve/releases/names';
-import type { Standing, WaveStanding } from './rollout-status';
+import type { RolloutStatus, WaveStatus } from './rollout-status';
 
 /** What a promotion waits for. */
 export interface Wait {
@@ -13,16 +13,16 @@ export interface Wait {
 /** The newest release going to one more wave. */
 export interface Step {
   readonly release: string;
-  readonly wave: WaveStanding;
+  readonly wave: WaveStatus;
   /** The nearest earlier wave that has instances, whose health decides. */
-  readonly witness: WaveStanding | undefined;
-  /** What stands in the way before any cluster is asked. */
-  readonly obstacle: Wait | undefined;
+  readonly previousWave: WaveStatus | undefined;
+  /** What blocks the promotion, whatever the clusters say. */
+  readonly blocker: Wait | undefined;
 }
 
 /** The next promotion, or else why there is none. */
-export function nextStep(standing: Standing): Step | string {
-  const { template, hasWaves, state, releases, waves } = standing;
+export function nextStep(status: RolloutStatus): Step | string {
+  const { template, hasWaves, state, releases, waves } = status;
   const release = releases.at(-1);
   const freeze = `"cdk8s-fleet release ${template}"`;
   if (release === undefined && !hasWaves) return 'it has no waves, so a change reaches every instance at once';
@@ -34,32 +34,32 @@ export function nextStep(standing: Standing): Step | string {
     if (waves.every((one) => one.release === release)) return `every wave runs ${release}`;
     return `the working copy differs from ${release}, its newest release. Run ${freeze} to stage it`;
   }
-  const witness = waves.slice(0, index).findLast(({ instances }) => instances.length > 0);
-  const step = { release, wave, witness };
-  return { ...step, obstacle: obstacleTo(standing, step) };
+  const previousWave = waves.slice(0, index).findLast(({ instances }) => instances.length > 0);
+  const step = { release, wave, previousWave };
+  return { ...step, blocker: blockerOf(status, step) };
 }
 
-function obstacleTo(standing: Standing, { release, wave, witness }: Omit<Step, 'obstacle'>): Wait | undefined {
-  const hint = `Run "cdk8s-fleet release ${standing.template}", or undo the change.`;
-  if (wave.followsHead && standing.workingCopy !== release) {
+function blockerOf(status: RolloutStatus, { release, wave, previousWave }: Omit<Step, 'blocker'>): Wait | undefined {
+  const hint = `Run "cdk8s-fleet release ${status.template}", or undo the change.`;
+  if (wave.followsHead && status.workingCopy !== release) {
     return { reason: `"${wave.name}" was pinned back, and the working copy is not ${release}`, hint };
   }
-  if (witness && witness.release !== release) {
-    return { reason: `"${witness.name}" runs the working copy, which differs from ${release}`, hint };
+  if (previousWave && previousWave.release !== release) {
+    return { reason: `"${previousWave.name}" runs the working copy, which differs from ${release}`, hint };
   }
-  if (witness || wave === standing.waves[0] || wave.followsHead || wave.instances.length === 0) return undefined;
+  if (previousWave || wave === status.waves[0] || wave.followsHead || wave.instances.length === 0) return undefined;
   return {
     reason: `nothing has tried ${release}: the waves before "${wave.name}" have no instance that is not held`,
     hint: 'Add one, give the template waves of its own, or pass --force with a --reason.',
   };
 }
 
-/** When the files say that the witness got the release. */
-export function pinnedSince({ state }: Standing, witness: WaveStanding): string | undefined {
-  if (witness.pin) return witness.pin.since;
-  return state.head?.release === witness.release ? state.head?.since : undefined;
+/** When the files say that the previous wave got the release. */
+export function pinnedSince({ state }: RolloutStatus, previousWave: WaveStatus): string | undefined {
+  if (previousWave.pin) return previousWave.pin.since;
+  return state.head?.release === previousWave.release ? state.head?.since : undefined;
 }
 
-export function soakEnd(witness: WaveStanding, since: string): string {
-  return formatTimestamp(new Date(Date.parse(since) + witness.soakMs));
+export function soakEnd(previousWave: WaveStatus, since: string): string {
+  return formatTimestamp(new Date(Date.parse(since) + previousWave.soakMs));
 }

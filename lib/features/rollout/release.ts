@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import type { DataMap } from '../../core/data';
 import { formatTimestamp } from '../../core/time';
 import { type Change, changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { resolveProject } from '../../project/resolve-project';
@@ -7,15 +8,35 @@ import { releaseNumber } from '../../resolve/releases/names';
 import { packageDrift } from '../../resolve/releases/package-versions';
 import type { Rollout, RolloutState } from '../../resolve/rollout/model';
 import { freeze, savedRecord } from './freeze';
-import { proveRelease } from './freeze/prove';
 import { ReleaseStore, stage } from './freeze/store';
+import { testRelease } from './freeze/trial';
 import { findRollout, saveRollout } from './rollout-file';
+
+export interface ReleaseOptions extends EditOptions {
+  readonly template: string;
+  /** Removes the releases that nothing needs, and makes no new one. */
+  readonly prune?: boolean;
+}
+
+export interface ReleaseResult extends EditResult {
+  readonly template: string;
+  /** The newest release. It is absent only when `prune` finds none. */
+  readonly release?: string;
+  /** Whether this run made it. */
+  readonly created: boolean;
+  /** The waves that a first release pinned. */
+  readonly pinned: readonly string[];
+  /** The waves that a rollback had pinned, and that follow the head again. */
+  readonly unpinned: readonly string[];
+  /** The releases that were removed. */
+  readonly pruned: readonly string[];
+}
 
 type Details = Omit<ReleaseResult, keyof EditResult>;
 
-/** Freezes a template's working copy as its next release, and synthesizes. An unchanged template makes none. */
 export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
   const { template } = options;
+  const taskOf = (name: string): DataMap => ({ [`release/${template}`]: name });
   let staged: string | undefined;
 
   async function decide(draft: Draft): Promise<Change<Details>> {
@@ -40,22 +61,15 @@ export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
     }
 
     const frozen = await freeze(project, template);
-    const finish = (name: string): void => {
-      for (const one of [...available, name]) store.finish(one);
-    };
     if (newest !== undefined) {
       const { sources, packages } = savedRecord(project, template, newest);
       const home = path.join(fs.realpathSync(project.root), 'apps', template);
-      // A new release is the only way to say that the code was seen to work with other packages.
+      // Other package versions make a new release, so that they go through the waves too.
       if (sources === frozen.record.sources && packageDrift(packages, home).length === 0) {
-        const created = store.isUnfinished(newest);
+        const created = draft.journal.task('release', template) === newest;
         const hasWork = created || pinnedHeadWaves(rollout).length > 0;
         if (!hasWork || state?.rolledBack.includes(newest)) return { details: nothing, isNothingToDo: true };
-        const aroundSave = (save: () => void): void => {
-          save();
-          finish(newest);
-        };
-        return { details: { ...nothing, created, ...movePins(draft, rollout, newest) }, aroundSave };
+        return { details: { ...nothing, created, ...movePins(draft, rollout, newest) }, tasks: taskOf(newest) };
       }
     }
 
@@ -65,14 +79,16 @@ export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
     const moved = movePins(draft, rollout, name);
     staged = stage(frozen);
     const stagedReleases = new Map([[`${template}/${name}`, staged]]);
-    // Waves that follow the head again are proved too.
+    // Waves that follow the head again are tested too.
     const before = moved.unpinned.length === 0 ? fleet : resolveProject({ ...draft.edited(), stagedReleases }, draft);
-    proveRelease(before, { ...project, stagedReleases }, template, name);
-    const aroundSave = (save: () => void): void => {
-      store.add(name, frozen, save);
-      finish(name);
+    testRelease(before, { ...project, stagedReleases }, template, name);
+    const aroundSave = (save: () => void): void => store.add(name, frozen, save);
+    return {
+      details: { ...nothing, release: name, created: true, ...moved },
+      stagedReleases,
+      aroundSave,
+      tasks: taskOf(name),
     };
-    return { details: { ...nothing, release: name, created: true, ...moved }, stagedReleases, aroundSave };
   }
 
   try {
@@ -87,7 +103,7 @@ function neededReleases(state: RolloutState | undefined): string[] {
   return pins.flatMap(({ release, previous }) => (previous === undefined ? [release] : [release, previous]));
 }
 
-/** Those that a rollback pinned. */
+/** The waves that follow the head, but that a rollback has pinned. */
 function pinnedHeadWaves({ waves, state }: Rollout): string[] {
   return waves
     .filter((wave) => wave.followsHead && Object.hasOwn(state?.waves ?? {}, wave.name))
@@ -101,26 +117,10 @@ function movePins(draft: Draft, rollout: Rollout, release: string): Pick<Details
   const unpinned = pinnedHeadWaves(rollout);
   const kept = Object.entries(state?.waves ?? {}).filter(([name]) => !unpinned.includes(name));
   const pins = Object.fromEntries([...kept, ...pinned.map((name) => [name, pin] as const)]);
-  saveRollout(draft, rollout, { holds: {}, rolledBack: [], ...state, waves: pins, head: pin });
+  saveRollout(
+    draft,
+    { template: rollout.template.name, state },
+    { holds: {}, rolledBack: [], ...state, waves: pins, head: pin },
+  );
   return { pinned, unpinned };
-}
-
-export interface ReleaseOptions extends EditOptions {
-  readonly template: string;
-  /** Removes the releases that nothing needs, and makes no new one. */
-  readonly prune?: boolean;
-}
-
-export interface ReleaseResult extends EditResult {
-  readonly template: string;
-  /** The newest release. It is absent only when `prune` finds none. */
-  readonly release?: string;
-  /** Whether this run made it. */
-  readonly created: boolean;
-  /** The waves that a first release pinned. */
-  readonly pinned: readonly string[];
-  /** The waves that a rollback had pinned, and that follow the head again. */
-  readonly unpinned: readonly string[];
-  /** The releases that were removed. */
-  readonly pruned: readonly string[];
 }

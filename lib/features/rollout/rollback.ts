@@ -1,10 +1,11 @@
+import { fail } from '../../core/errors';
+import { listSome, quote, suggest } from '../../core/text';
 import { formatTimestamp } from '../../core/time';
 import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { resolveProject } from '../../project/resolve-project';
-import { HEAD, releaseNumber } from '../../resolve/releases/names';
-import { planRetreat } from './rollback-plan';
-import { findRollout, saveRollout } from './rollout-file';
-import { readStanding } from './rollout-status';
+import { HEAD, releaseNumber, rolloutFileOf } from '../../resolve/releases/names';
+import { saveRollout } from './rollout-file';
+import { type RolloutStatus, readRolloutStatus, type WaveStatus } from './rollout-status';
 
 export interface RollbackOptions extends EditOptions {
   readonly template: string;
@@ -27,19 +28,18 @@ export interface RollbackResult extends EditResult {
   readonly held: readonly { readonly id: string; readonly release: string }[];
 }
 
-/** Pins waves back to an earlier release, at once. Running it again goes no further back. */
 export async function rollback(options: RollbackOptions): Promise<RollbackResult> {
   const { template, reason } = options;
   return changeSources(options, async (draft) => {
     const fleet = resolveProject(draft.project, draft);
-    const standing = await readStanding(draft.project, fleet, template);
-    const { state } = standing;
-    const { to, waves } = planRetreat(standing, options.waves, options.to);
+    const status = await readRolloutStatus(draft.project, fleet, template);
+    const { state } = status;
+    const { to, waves } = planRollback(status, options.waves, options.to);
     const rolledBack = oldestFirst(waves.flatMap(({ release }) => release ?? []));
-    // With no `previous`, a second rollback has nowhere to go unless it is told.
+    // The pin has no `previous`, so a second rollback goes further back only with --to.
     const pin = { release: to, since: formatTimestamp(draft.now), reason };
     if (waves.length > 0) {
-      saveRollout(draft, findRollout(fleet, template), {
+      saveRollout(draft, status, {
         ...state,
         waves: { ...state.waves, ...Object.fromEntries(waves.map(({ name }) => [name, pin])) },
         rolledBack: oldestFirst([...state.rolledBack, ...rolledBack]),
@@ -59,4 +59,84 @@ export async function rollback(options: RollbackOptions): Promise<RollbackResult
 
 function oldestFirst(releases: readonly string[]): string[] {
   return [...new Set(releases)].sort((a, b) => releaseNumber(a) - releaseNumber(b));
+}
+
+/** What a rollback does. `waves` is empty if they are already rolled back. */
+interface RollbackPlan {
+  readonly to: string;
+  readonly waves: readonly WaveStatus[];
+}
+
+/** Takes the named waves back, or all, and with them each later wave that would be left ahead. */
+export function planRollback(
+  status: RolloutStatus,
+  names: readonly string[] | undefined,
+  wanted?: string,
+): RollbackPlan {
+  const { template, waves, releases } = status;
+  if (releases.length === 0) {
+    fail(`the template "${template}" has no release to go back to`, { hint: 'Undo the change with git, and synth.' });
+  }
+  const known = waves.map(({ name }) => name);
+  for (const name of names ?? []) {
+    if (!known.includes(name)) fail(`there is no wave ${quote(name)}`, { hint: suggest(name, known) });
+  }
+  const named = names?.length ? waves.filter(({ name }) => names.includes(name)) : undefined;
+  const to = wanted === undefined ? defaultTarget(status, named) : checkedTarget(status, named ?? waves, wanted);
+  const first = named ? waves.indexOf(named[0] as WaveStatus) : 0;
+  return { to, waves: waves.slice(first).filter((wave) => releaseNumberOf(wave) > releaseNumber(to)) };
+}
+
+/** A working copy that is no release is ahead of them all. */
+function releaseNumberOf({ release }: WaveStatus): number {
+  return release === undefined ? Number.POSITIVE_INFINITY : releaseNumber(release);
+}
+
+function checkedTarget({ template, releases, state }: RolloutStatus, waves: readonly WaveStatus[], to: string): string {
+  if (!releases.includes(to)) fail(`there is no release ${quote(to)}`, { hint: `There are: ${listSome(releases)}.` });
+  if (state.rolledBack.includes(to)) {
+    const hint = 'Name another. If it was fine after all, take it off "rolledBack" in this file.';
+    fail(`${to} was rolled back itself`, { file: rolloutFileOf(template), hint });
+  }
+  if (waves.every((wave) => releaseNumberOf(wave) < releaseNumber(to))) {
+    fail(`${to} is newer than what these waves run`, { hint: 'A rollback moves no wave forwards: use "promote".' });
+  }
+  return to;
+}
+
+function defaultTarget(status: RolloutStatus, named: readonly WaveStatus[] | undefined): string {
+  const { waves, releases, state } = status;
+  const isUsable = (release: string | undefined): release is string =>
+    release !== undefined && releases.includes(release) && !state.rolledBack.includes(release);
+  // A wave with no instances cannot have caused the failure, so it does not choose the target.
+  const inUse = waves.filter((wave) => wave.pin || wave.instances.length > 0 || wave === waves.at(-1));
+  const chosen = named ?? inUse;
+  const last = chosen.at(-1) as WaveStatus;
+  const isAllAtLast = chosen.every((wave) => releaseNumberOf(wave) <= releaseNumberOf(last));
+  if (isAllAtLast && isUsable(last.release) && chosen.some((wave) => wasJustRolledBack(status, wave)))
+    return last.release;
+
+  const later = waves.slice(waves.indexOf(last) + 1);
+  const behind = later.find((wave) => releaseNumberOf(wave) < releaseNumberOf(last) && isUsable(wave.release));
+  if (behind) return behind.release as string;
+  if (!isAllAtLast && isUsable(last.release)) return last.release;
+
+  const older = releases.filter((release) => releaseNumber(release) < releaseNumberOf(last) && isUsable(release));
+  const hint = older.length > 0 ? `Name a release with --to: ${listSome(older.toReversed())}.` : 'Release a fixed one.';
+  const newest = releases.at(-1) as string;
+  if (!named && releaseNumber(newest) > releaseNumberOf(last)) {
+    fail(`no wave runs ${newest}, the newest release, so it is not clear what to take back`, { hint });
+  }
+  const pin = last.pin ?? waves.at(-1)?.pin;
+  const previous = pin ? pin.previous : older.at(-1);
+  if (previous !== undefined && older.includes(previous)) return previous;
+  return fail(`no earlier release is on record for the wave "${last.name}"`, { hint });
+}
+
+/** Whether a rollback was the last thing to happen to it, so that running one again must not go further. */
+function wasJustRolledBack({ state, waves }: RolloutStatus, wave: WaveStatus): boolean {
+  const { pin, followsHead } = wave;
+  if (pin === undefined || pin.previous !== undefined) return false;
+  if (state.rolledBack.some((release) => releaseNumber(release) > releaseNumberOf(wave))) return true;
+  return followsHead && waves.every((other) => (other.pin?.since ?? '') <= (pin.since ?? ''));
 }

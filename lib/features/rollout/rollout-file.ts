@@ -14,14 +14,18 @@ import { ROLLOUT_FORMAT } from '../../resolve/rollout/rollout-file';
 export function findRollout(fleet: ResolvedFleet, template: string): Rollout {
   const rollout = fleet.rollouts.get(template);
   if (rollout !== undefined) return rollout;
-  // A fault in its definition or its releases may be why it is missing.
+  // A problem in its definition or its releases may be why it is missing.
   failOnErrors(fleet.problems);
   const hint = suggest(template, fleet.rollouts.keys());
   throw new FleetError([error(`the fleet has no template ${quote(template)}`, { hint })]);
 }
 
-export function saveRollout({ edits }: Draft, { template, state }: Rollout, next: RolloutState): void {
-  const file = rolloutFileOf(template.name);
+export function saveRollout(
+  { edits }: Draft,
+  { template, state }: { readonly template: string; readonly state: RolloutState | undefined },
+  next: RolloutState,
+): void {
+  const file = rolloutFileOf(template);
   edits.write(file, rolloutText(edits.read(file), state, next));
 }
 

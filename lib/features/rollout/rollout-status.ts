@@ -1,44 +1,51 @@
 import { append, ownValue } from '../../core/data';
 import type { Project } from '../../project/project';
 import type { PlacedInstance, ResolvedFleet } from '../../resolve/model';
-import type { Pin, ResolvedWave, Rollout, RolloutState } from '../../resolve/rollout/model';
-import { freeze, savedRecord } from './freeze';
+import type { Pin, ResolvedWave, RolloutState } from '../../resolve/rollout/model';
+import { releaseOfWorkingCopy } from './freeze';
 import { findRollout } from './rollout-file';
 
-export interface WaveStanding extends ResolvedWave {
+export interface WaveStatus extends ResolvedWave {
   /** Absent while it renders the working copy. */
   readonly pin: Pin | undefined;
-  /** Its pin's, or else the one that equals the working copy, if any does. */
+  /** The pinned release, or else the release that equals the working copy, if there is one. */
   readonly release: string | undefined;
-  /** Those that follow the wave. */
+  /** The instances that are not held. */
   readonly instances: readonly PlacedInstance[];
   readonly held: readonly PlacedInstance[];
 }
 
-/** Where a template's waves stand. The decisions in this folder need nothing else. */
-export interface Standing {
+/** Which release each of a template's waves runs. Promotions and rollbacks are decided from this alone. */
+export interface RolloutStatus {
   readonly template: string;
-  /** Without, `waves` holds one that stands for all instances. */
+  /** If false, `waves` holds a single wave with all instances. */
   readonly hasWaves: boolean;
   readonly state: RolloutState;
   /** Oldest first. */
   readonly releases: readonly string[];
   /** The newest release that equals the working copy. Looked for only if a wave follows the head. */
   readonly workingCopy: string | undefined;
-  readonly waves: readonly WaveStanding[];
+  readonly waves: readonly WaveStatus[];
 }
 
 const UNRELEASED: RolloutState = { waves: {}, holds: {}, rolledBack: [] };
 
-export function standingOf(fleet: ResolvedFleet, rollout: Rollout, workingCopy: string | undefined): Standing {
+export async function readRolloutStatus(
+  project: Project,
+  fleet: ResolvedFleet,
+  template: string,
+): Promise<RolloutStatus> {
+  const rollout = findRollout(fleet, template);
   const { state = UNRELEASED, available: releases, hasWaves } = rollout;
-  const template = rollout.template.name;
+  const workingCopy = rollout.waves.some((wave) => wave.followsHead)
+    ? await releaseOfWorkingCopy(project, template)
+    : undefined;
   const byWave = new Map<string | undefined, PlacedInstance[]>();
   for (const { instances } of fleet.clusters) {
     for (const placed of instances)
       if (placed.declared.template === template) append(byWave, placed.stage.wave, placed);
   }
-  const waves = rollout.waves.map((wave): WaveStanding => {
+  const waves = rollout.waves.map((wave): WaveStatus => {
     const pin = ownValue(state.waves, wave.name);
     const all = byWave.get(hasWaves ? wave.name : undefined) ?? [];
     return {
@@ -50,13 +57,4 @@ export function standingOf(fleet: ResolvedFleet, rollout: Rollout, workingCopy: 
     };
   });
   return { template, hasWaves, state, releases, workingCopy, waves };
-}
-
-export async function readStanding(project: Project, fleet: ResolvedFleet, template: string): Promise<Standing> {
-  const rollout = findRollout(fleet, template);
-  const { available, waves } = rollout;
-  if (available.length === 0 || !waves.some((wave) => wave.followsHead)) return standingOf(fleet, rollout, undefined);
-  const { sources } = (await freeze(project, template)).record;
-  const workingCopy = available.findLast((release) => savedRecord(project, template, release).sources === sources);
-  return standingOf(fleet, rollout, workingCopy);
 }

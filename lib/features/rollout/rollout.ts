@@ -9,79 +9,7 @@ import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
 import { HEAD } from '../../resolve/releases/names';
 import { nextStep, pinnedSince, soakEnd } from './next-step';
-import { readStanding, type Standing, type WaveStanding } from './rollout-status';
-
-/** Each wave with its release, and what comes next. It asks no cluster. */
-export async function rollout(options: RolloutOptions = {}): Promise<RolloutResult> {
-  const project = await loadProject(options.cwd);
-  const fleet = resolveProject(project, options);
-  failOnErrors(fleet.problems);
-  return { templates: await rolloutsOf(project, fleet, options.template), problems: fleet.problems };
-}
-
-/** `rollout`, for a project that is already loaded. */
-export async function rolloutsOf(project: Project, fleet: ResolvedFleet, only?: string): Promise<TemplateRollout[]> {
-  const templates: TemplateRollout[] = [];
-  for (const template of only === undefined ? [...fleet.rollouts.keys()].sort() : [only]) {
-    const standing = await readStanding(project, fleet, template);
-    const { releases, state, workingCopy, waves } = standing;
-    const waveOf = new Map(waves.flatMap(({ name, held }) => held.map(({ id }) => [id, name] as const)));
-    templates.push({
-      template,
-      releases,
-      rolledBack: state.rolledBack,
-      workingCopy,
-      waves: waves.map((wave) => summarize(standing, wave)),
-      holds: Object.entries(state.holds).map(([id, { release, since, reason }]) => ({
-        id,
-        wave: waveOf.get(id),
-        release,
-        since,
-        reason,
-      })),
-      ...lookAhead(standing),
-    });
-  }
-  return templates;
-}
-
-function summarize(standing: Standing, wave: WaveStanding): WaveSummary {
-  const { name, selector, percent, followsHead, soakMs, pin, instances, held } = wave;
-  return {
-    name,
-    where: selector.map(spell).join(',') || undefined,
-    percent,
-    followsHead,
-    soak: formatDuration(soakMs),
-    release: pin?.release ?? HEAD,
-    since: pinnedSince(standing, wave),
-    previous: pin?.previous,
-    forced: pin?.forced ?? false,
-    reason: pin?.reason,
-    instances: instances.length + held.length,
-  };
-}
-
-function lookAhead(standing: Standing): Pick<TemplateRollout, 'next' | 'outlook'> {
-  const step = nextStep(standing);
-  if (typeof step === 'string') return { outlook: `Nothing to promote: ${step}.` };
-  const { release, wave, witness, obstacle } = step;
-  const since = witness?.soakMs && !obstacle ? pinnedSince(standing, witness) : undefined;
-  const soakEnds = witness && since ? soakEnd(witness, since) : undefined;
-  const next = { release, wave: wave.name, after: witness?.name, soakEnds, obstacle: obstacle?.reason };
-  const goal = `Next: ${release} to "${wave.name}"`;
-  if (obstacle) return { next, outlook: `${goal}, but ${obstacle.reason}. ${obstacle.hint}` };
-  if (witness === undefined) return { next, outlook: `${goal}, with no wave to wait for.` };
-  const health = witness.soakMs > 0 ? `has been healthy for ${formatDuration(witness.soakMs)}` : 'is healthy';
-  const end = soakEnds ? ` (by rollout.yaml, at ${soakEnds})` : '';
-  return { next, outlook: `${goal}, once "${witness.name}" ${health}${end}.` };
-}
-
-function spell({ key, operator, values = [] }: LabelRequirement): string {
-  if (operator === 'Exists' || operator === 'DoesNotExist') return operator === 'Exists' ? key : `!${key}`;
-  if (values.length === 1) return `${key}${operator === 'In' ? '=' : '!='}${values[0]}`;
-  return `${key} ${operator.toLowerCase()} (${values.join(',')})`;
-}
+import { type RolloutStatus, readRolloutStatus, type WaveStatus } from './rollout-status';
 
 export interface RolloutOptions extends CommandOptions {
   /** @default all */
@@ -144,4 +72,75 @@ export interface RolloutResult {
   readonly templates: readonly TemplateRollout[];
   /** Warnings. Errors are thrown as a `FleetError`. */
   readonly problems: readonly Problem[];
+}
+
+export async function rollout(options: RolloutOptions = {}): Promise<RolloutResult> {
+  const project = await loadProject(options.cwd);
+  const fleet = resolveProject(project, options);
+  failOnErrors(fleet.problems);
+  return { templates: await rolloutsOf(project, fleet, options.template), problems: fleet.problems };
+}
+
+/** `rollout`, for a project that is already loaded. */
+export async function rolloutsOf(project: Project, fleet: ResolvedFleet, only?: string): Promise<TemplateRollout[]> {
+  const templates: TemplateRollout[] = [];
+  for (const template of only === undefined ? [...fleet.rollouts.keys()].sort() : [only]) {
+    const status = await readRolloutStatus(project, fleet, template);
+    const { releases, state, workingCopy, waves } = status;
+    const waveOf = new Map(waves.flatMap(({ name, held }) => held.map(({ id }) => [id, name] as const)));
+    templates.push({
+      template,
+      releases,
+      rolledBack: state.rolledBack,
+      workingCopy,
+      waves: waves.map((wave) => summarize(status, wave)),
+      holds: Object.entries(state.holds).map(([id, { release, since, reason }]) => ({
+        id,
+        wave: waveOf.get(id),
+        release,
+        since,
+        reason,
+      })),
+      ...lookAhead(status),
+    });
+  }
+  return templates;
+}
+
+function summarize(status: RolloutStatus, wave: WaveStatus): WaveSummary {
+  const { name, selector, percent, followsHead, soakMs, pin, instances, held } = wave;
+  return {
+    name,
+    where: selector.map(formatRequirement).join(',') || undefined,
+    percent,
+    followsHead,
+    soak: formatDuration(soakMs),
+    release: pin?.release ?? HEAD,
+    since: pinnedSince(status, wave),
+    previous: pin?.previous,
+    forced: pin?.forced ?? false,
+    reason: pin?.reason,
+    instances: instances.length + held.length,
+  };
+}
+
+function lookAhead(status: RolloutStatus): Pick<TemplateRollout, 'next' | 'outlook'> {
+  const step = nextStep(status);
+  if (typeof step === 'string') return { outlook: `Nothing to promote: ${step}.` };
+  const { release, wave, previousWave, blocker } = step;
+  const since = previousWave?.soakMs && !blocker ? pinnedSince(status, previousWave) : undefined;
+  const soakEnds = previousWave && since ? soakEnd(previousWave, since) : undefined;
+  const next = { release, wave: wave.name, after: previousWave?.name, soakEnds, obstacle: blocker?.reason };
+  const goal = `Next: ${release} to "${wave.name}"`;
+  if (blocker) return { next, outlook: `${goal}, but ${blocker.reason}. ${blocker.hint}` };
+  if (previousWave === undefined) return { next, outlook: `${goal}, with no wave to wait for.` };
+  const health = previousWave.soakMs > 0 ? `has been healthy for ${formatDuration(previousWave.soakMs)}` : 'is healthy';
+  const end = soakEnds ? ` (by rollout.yaml, at ${soakEnds})` : '';
+  return { next, outlook: `${goal}, once "${previousWave.name}" ${health}${end}.` };
+}
+
+function formatRequirement({ key, operator, values = [] }: LabelRequirement): string {
+  if (operator === 'Exists' || operator === 'DoesNotExist') return operator === 'Exists' ? key : `!${key}`;
+  if (values.length === 1) return `${key}${operator === 'In' ? '=' : '!='}${values[0]}`;
+  return `${key} ${operator.toLowerCase()} (${values.join(',')})`;
 }

@@ -7,11 +7,11 @@ import { normalizeText } from '../../output/compare';
 import { withLock } from '../../output/lock';
 import { editorSchemas } from '../../project/editor-schemas';
 import { loadProject } from '../../project/load-project';
-import { requireOwn } from '../../project/loader/packages';
 import type { CommandOptions } from '../../project/options';
+import { releasesOf } from '../../project/resolve-project';
 import { SourceEdits, saveSources } from '../../project/source-edits';
 import { checkFleet, validTemplates } from '../../resolve/definitions';
-import { type LoadedRelease, Releases } from '../../resolve/releases';
+import type { LoadedRelease } from '../../resolve/releases';
 import { readRollout } from '../../resolve/rollout/read-rollout';
 import { readWaves } from '../../resolve/rollout/waves';
 
@@ -36,7 +36,7 @@ export async function schemas({ cwd, dryRun = false }: SchemasOptions = {}): Pro
   checkTemplatesAndWaves(fleet, problems);
   const templates = [...validTemplates(fleet, problems).values()].filter((template) => template !== undefined);
   const fleetWaves = readWaves(fleet.waves);
-  const releases = new Releases(root, { requireOwn });
+  const releases = releasesOf({ fleet, root });
   const sources = { folder: root, hasRoot: fleet.root !== undefined, overlay: new Map(), releases, fleetWaves };
   const pinnedOf = (template: AnyTemplate): Iterable<[string, LoadedRelease]> =>
     readRollout(template, sources, problems)?.pinned ?? [];

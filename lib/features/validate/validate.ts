@@ -3,7 +3,7 @@ import { checkObjects, isServedCrd, plainSecretProblems, problemOf, unknownKinds
 import { groupBy } from '../../core/data';
 import { FleetError, fail } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
-import { buildFleet } from '../../fleet/build';
+import { Build } from '../../fleet/build';
 import type { ManifestInFile } from '../../formats/manifest-reader';
 import { isKubernetesVersion, objectKey, objectName } from '../../kubernetes/objects';
 import { ClusterApi } from '../../kubernetes/validation/cluster-api';
@@ -40,16 +40,13 @@ export async function validate(options: ValidateOptions = {}): Promise<ValidateR
   if (crds) fail('--crds goes with paths', { hint: "For the fleet, list them in the fleet's `crds`." });
 
   const project = await loadProject(options.cwd);
-  let objects = 0;
-  const onChecked = (amount: number): void => {
-    objects += amount;
-  };
+  let build: Build | undefined;
   try {
-    const { problems } = buildFleet({ ...project, kubernetesVersion }, { ...options, onChecked }, () => {});
-    return { problems, objects };
+    build = new Build({ ...project, kubernetesVersion }, options);
+    return { problems: build.validate(), objects: build.counts.objects };
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;
-    return { problems: thrown.problems, objects };
+    return { problems: thrown.problems, objects: build?.counts.objects ?? 0 };
   }
 }
 

@@ -13,8 +13,6 @@ export const BUNDLE = 'template.cjs';
 export const FILES = 'files';
 /** The function by which a bundled source learns its place in `files/`. */
 export const PLACE = '__fleetPlace';
-/** A file that marks a release until its command has written everything else. */
-export const UNFINISHED = '.unfinished';
 
 /** What `release.json` says. */
 export interface ReleaseRecord {

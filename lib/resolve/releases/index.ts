@@ -7,7 +7,7 @@ import { fail, failOnErrors, messageOf } from '../../core/errors';
 import { Problems } from '../../core/field';
 import { type Problem, warning } from '../../core/problem';
 import { isValidTemplate } from '../definitions';
-import { BUNDLE, FILES, RECORD, UNFINISHED, verifyRelease } from './format';
+import { BUNDLE, FILES, RECORD, verifyRelease } from './format';
 import { isReleaseName, releaseNumber, releasesFolderOf, rolloutFileOf } from './names';
 import { packageDrift } from './package-versions';
 import { runBundle } from './run-bundle';
@@ -21,6 +21,8 @@ export interface LoadedRelease {
 export interface ReleaseOptions {
   /** Releases that are not in their place yet: `<template>/v<N>`, and the absolute path that holds it for now. */
   readonly stagedReleases?: ReadonlyMap<string, string>;
+  /** The release that an interrupted command was adding to a template. */
+  readonly interruptedRelease?: (template: string) => string | undefined;
   /** Gives this installation's copy of a shared package, for a project that has none. */
   readonly requireOwn?: (name: string) => unknown;
 }
@@ -40,7 +42,7 @@ export class Releases {
     const counts = (name: string): boolean => {
       const entries = fs.readdirSync(path.join(folder, name));
       // A first release counts once its pins are saved. Git can leave a folder of ignored files where one was.
-      if (!hasRollout && entries.includes(UNFINISHED)) return false;
+      if (!hasRollout && name === this.options.interruptedRelease?.(template)) return false;
       return entries.some((entry) => !entry.startsWith('.'));
     };
     const saved = (fs.existsSync(folder) ? fs.readdirSync(folder, { withFileTypes: true }) : [])

@@ -1,11 +1,11 @@
 import { nextStep } from '../../../lib/features/rollout/next-step';
-import { planRetreat } from '../../../lib/features/rollout/rollback-plan';
-import { liveWaits, offlineWaits } from '../../../lib/features/rollout/wave-health';
+import { liveWaits, offlineWaits } from '../../../lib/features/rollout/promotion-gate';
+import { planRollback } from '../../../lib/features/rollout/rollback';
 
 const NOON = '2030-01-01T12:00:00Z';
 
 /** The waves canary, early and rest. `=v2` is a head that equals v2, `v2<v1` a pin with its previous, `()` no instance. */
-function standing(text: string, { releases = 3, rolledBack = [], head = undefined } = {}) {
+function rolloutStatus(text: string, { releases = 3, rolledBack = [], head = undefined } = {}) {
   const waves = text.split(' ').map((word, index) => {
     const name = ['canary', 'early', 'rest'][index];
     const [release, previous] = word.replace(/[=()]/g, '').split('<');
@@ -36,9 +36,9 @@ test.each([
   ['= v3 v3', {}, 'cdk8s-fleet release web'],
   ['=v3 v2 v2', { rolledBack: ['v3'] }, 'v3 was rolled back'],
 ])('the step from %s %j: %s', (text, options, expected) => {
-  const step = nextStep(standing(text, options));
+  const step = nextStep(rolloutStatus(text, options));
   const said =
-    typeof step === 'string' ? step : (step.obstacle?.reason ?? `${step.wave.name} after ${step.witness?.name}`);
+    typeof step === 'string' ? step : (step.blocker?.reason ?? `${step.wave.name} after ${step.previousWave?.name}`);
   expect(said).toContain(expected);
 });
 
@@ -56,12 +56,12 @@ test.each([
   ['two by name', '= v3<v2 v2<v1', {}, ['early', 'canary'], 'v2: canary,early'],
   ['the others after the last', '=v3 v3<v2 v2', { rolledBack: ['v3'] }, [], 'v2: canary,early'],
 ])('a rollback: %s', (_what, text, options, names, expected) => {
-  const { to, waves } = planRetreat(standing(text, options), names);
+  const { to, waves } = planRollback(rolloutStatus(text, options), names);
   expect(`${to}: ${waves.map(({ name }) => name)}`).toBe(expected);
 });
 
 test('a rollback moves no wave forwards', () => {
-  expect(planRetreat(standing('=v3 v3 v1'), [], 'v2').waves.map(({ name }) => name)).toEqual(['canary', 'early']);
+  expect(planRollback(rolloutStatus('=v3 v3 v1'), [], 'v2').waves.map(({ name }) => name)).toEqual(['canary', 'early']);
 });
 
 test.each([
@@ -73,7 +73,7 @@ test.each([
   ['=v3 v3 v1', {}, [], '2', 'There are: v1, v2, v3'],
   ['=v3 v3 v1', {}, ['erly'], undefined, 'Did you mean "early"'],
 ])('a rollback from %s %j %j to %s is refused: %s', (text, options, names, to, message) => {
-  expect(() => planRetreat(standing(text, options), names, to)).toThrow(message);
+  expect(() => planRollback(rolloutStatus(text, options), names, to)).toThrow(message);
 });
 
 const healthy = { id: 'eu/web/early', state: 'healthy', release: 'v3', healthySince: NOON };
@@ -92,13 +92,13 @@ test.each([
 ])('the gate: %s', (_what, cluster, instance, reason) => {
   const instances = [{ ...healthy, ...instance }, other];
   const status = { name: 'eu', state: 'healthy', syncs: [], errors: [], instances, ...cluster };
-  const waits = liveWaits(standing('=v3 v3 v2').waves[1], [status as never], new Date('2030-01-01T13:00:00Z'));
+  const waits = liveWaits(rolloutStatus('=v3 v3 v2').waves[1], [status as never], new Date('2030-01-01T13:00:00Z'));
   expect(waits.map((wait) => wait.reason)).toEqual(reason ? [expect.stringContaining(reason)] : []);
 });
 
 test("offline, a head wave's soak does not count from another release's time", () => {
   const waits = (release: string) => {
-    const at = standing('=v3 v2 v2', { head: { release, since: NOON } });
+    const at = rolloutStatus('=v3 v2 v2', { head: { release, since: NOON } });
     return offlineWaits(at, at.waves[0], new Date('2031-01-01'));
   };
   expect(waits('v3')).toEqual([]);

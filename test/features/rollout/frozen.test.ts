@@ -1,5 +1,5 @@
 import * as fs from 'node:fs';
-import { isWorkingCopy } from '../../../lib/features/rollout/freeze';
+import { releaseOfWorkingCopy } from '../../../lib/features/rollout/freeze';
 import { release } from '../../../lib/features/rollout/release';
 import { synth } from '../../../lib/fleet/synth';
 import { loadProject } from '../../../lib/project/load-project';
@@ -48,7 +48,7 @@ describe('the bytes of a release', () => {
     project.git('clone', '--quiet', '--config', 'core.autocrlf=true', '.', clone.path('copy'));
     expect(clone.read('copy/apps/web/index.ts')).toContain('\r\n');
     expect((await synth({ cwd: clone.path('copy'), clusters: ['prod'] })).changed).toEqual([]);
-    expect(await isWorkingCopy(await loadProject(clone.path('copy')), 'web', 'v1')).toBe(true);
+    expect(await releaseOfWorkingCopy(await loadProject(clone.path('copy')), 'web')).toBe('v1');
   });
 
   test('keep the CRLF of a file that is marked -text', async () => {

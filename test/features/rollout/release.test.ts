@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { App } from 'cdk8s';
 import { ClusterFleet, synthFleet } from 'cdk8s-fleet';
 import { parse } from 'yaml';
-import { isWorkingCopy } from '../../../lib/features/rollout/freeze';
+import { releaseOfWorkingCopy } from '../../../lib/features/rollout/freeze';
 import { release } from '../../../lib/features/rollout/release';
 import { synth } from '../../../lib/fleet/synth';
 import { loadProject } from '../../../lib/project/load-project';
@@ -37,9 +37,9 @@ test.each([
 ])('editing %s reaches the head and no pinned instance', async (_what, file) => {
   const project = webProject();
   await run(project);
-  expect(await isWorkingCopy(await loadProject(project.root), 'web', 'v1')).toBe(true);
+  expect(await releaseOfWorkingCopy(await loadProject(project.root), 'web')).toBe('v1');
   project.edit(file, 'one', 'two');
-  expect(await isWorkingCopy(await loadProject(project.root), 'web', 'v1')).toBe(false);
+  expect(await releaseOfWorkingCopy(await loadProject(project.root), 'web')).toBeUndefined();
   expect((await synth({ cwd: project.root })).changed).toEqual(['canary/web/a']);
   expect(await run(project)).toMatchObject({ release: 'v2', created: true, pinned: [], changed: [] });
 });
@@ -121,19 +121,22 @@ describe.each([
     return project.edit('apps/web/banner.txt', 'one', 'two');
   }
   const kept = (project) => ({ ...project.tree('apps'), ...project.tree('dist') });
+  const journalOf = (project) =>
+    Object.fromEntries(Object.entries(project.tree('.fleet')).filter(([file]) => file.endsWith('journal.json')));
   afterEach(() => onRename(rename));
 
   test('is finished by a second run, whichever rename a kill came after', async () => {
     const project = await prepared();
-    const moments = [];
+    const states = [];
+    const withJournal = () => ({ ...kept(project), ...journalOf(project) });
     onRename((from, to) => {
-      moments.push(kept(project));
+      states.push(withJournal());
       rename(from, to);
-      moments.push(kept(project));
+      states.push(withJournal());
     });
     await run(project);
     onRename(rename);
-    const distinct = new Map(moments.map((files) => [JSON.stringify(files), files]));
+    const distinct = new Map(states.map((files) => [JSON.stringify(files), files]));
     expect(distinct.size).toBeGreaterThan(3);
     for (const files of distinct.values()) {
       const killed = webProject(files);

@@ -1,4 +1,4 @@
-import { neutralise, type Span, type Style } from '../../../cli/printer';
+import { escapeControls, type Span, type Style } from '../../../cli/printer';
 import { count } from '../../../core/text';
 import type { PlanResult } from '../model';
 import { alertBlocks } from './alerts';
@@ -68,7 +68,7 @@ function code(text: string): string {
 
 /** Escapes control characters here instead of in the printer, so that they count towards the length. */
 function oneLine(text: string): string {
-  return truncate(neutralise(text).replaceAll('\n', '\\n'), LINE_WIDTH);
+  return truncate(escapeControls(text).replaceAll('\n', '\\n'), LINE_WIDTH);
 }
 
 /** More backticks than any run of them in the text. */

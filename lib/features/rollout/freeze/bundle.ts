@@ -10,7 +10,7 @@ import { OWN_PLACE, toProblem } from '../../../project/loader/load-module';
 import { PLACE } from '../../../resolve/releases/format';
 import { packageOf, SHARED_PACKAGES } from '../../../resolve/releases/package-versions';
 
-export interface Bundle {
+interface Bundle {
   readonly code: string;
   /** The real paths of the files in it. */
   readonly inputs: readonly string[];
@@ -65,7 +65,7 @@ function explain(message: Message): Problem {
   return { ...problem, message: 'a release is loaded synchronously, so it cannot hold a top-level await', hint };
 }
 
-/** Drops what only tells of `"type"` in package.json and `strict` in tsconfig.json. The former matters to default imports alone. */
+/** Removes the traces of `"type"` in package.json and `strict` in tsconfig.json, so that they do not change the digest. `"type"` stays where a default import needs it. */
 function withoutProjectType(code: string): string {
   return code
     .replace(/^"use strict";\n/, '')
@@ -103,7 +103,7 @@ function frozenPlaces(root: string, home: string): Plugin {
         const loader = file.slice(-2) as Loader;
         const name = Object.keys(OWN_PLACE).find((one) => contents.includes(one));
         if (name === undefined) return { contents, loader };
-        // The name may stand in a comment or a string.
+        // The name may only be in a comment or a string.
         const { code } = await build.esbuild.transform(contents, { loader, define: OWN_PLACE });
         if (!code.includes('__fleetFile')) return { contents, loader };
         if (file.startsWith(home + path.sep)) {

@@ -7,6 +7,7 @@ import { fail } from '../../../core/errors';
 import { findGitFolder, uncommittedPaths, verbatimFiles } from '../../../exec/git';
 import { withUnixLineEnds } from '../../../formats/text';
 import type { Project } from '../../../project/project';
+import { releasesOf } from '../../../project/resolve-project';
 import {
   BUNDLE,
   digestOfAll,
@@ -19,6 +20,18 @@ import {
 import { releasesFolderOf } from '../../../resolve/releases/names';
 import { installedVersion, SHARED_PACKAGES } from '../../../resolve/releases/package-versions';
 import { bundleTemplate } from './bundle';
+
+const OWN = ['releases', 'rollout.yaml'];
+/** Git's settings would act on the frozen copies too. */
+const SKIPPED = [...LITTER, '.git', '.gitignore', '.gitattributes', 'node_modules', '__tests__', '__snapshots__'];
+/** Tests, editors' backups, and TypeScript: what is not bundled holds only types, or is not used. */
+const NOT_DATA = /\.(?:test|spec)\.[cm]?jsx?$|\.[cm]?tsx?$|\.snap$|\.sw[op]$|~$|^\.#/;
+
+/** What git says of the files under one real folder, by absolute path. */
+interface GitView {
+  readonly ignored: ReadonlySet<string>;
+  readonly verbatim: ReadonlySet<string>;
+}
 
 const ENTRIES = ['index.ts', 'index.mts', 'index.cts', 'index.js', 'index.mjs', 'index.cjs'];
 
@@ -73,29 +86,20 @@ export function savedRecord({ root }: Project, template: string, release: string
   return verifyRelease(path.join(root, shown), shown).record;
 }
 
-/** Whether the template's working copy has the sources that a release was made from. */
-export async function isWorkingCopy(project: Project, template: string, release: string): Promise<boolean> {
-  return savedRecord(project, template, release).sources === (await freeze(project, template)).record.sources;
+/** The newest release that was made from the same sources as the template's working copy. */
+export async function releaseOfWorkingCopy(project: Project, template: string): Promise<string | undefined> {
+  const releases = releasesOf(project).list(template);
+  if (releases.length === 0) return undefined;
+  const { sources } = (await freeze(project, template)).record;
+  return releases.findLast((release) => savedRecord(project, template, release).sources === sources);
 }
 
 function digestsOf(files: readonly (readonly [string, Buffer])[]): StringMap {
   return Object.fromEntries(files.map(([name, bytes]) => [name, digestOf(bytes)]));
 }
 
-const OWN = ['releases', 'rollout.yaml'];
-/** Git's settings would act on the frozen copies too. */
-const SKIPPED = [...LITTER, '.git', '.gitignore', '.gitattributes', 'node_modules', '__tests__', '__snapshots__'];
-/** Tests, editors' backups, and TypeScript: what is not bundled holds only types, or is not used. */
-const NOT_DATA = /\.(?:test|spec)\.[cm]?jsx?$|\.[cm]?tsx?$|\.snap$|\.sw[op]$|~$|^\.#/;
-
-/** What git says of the files under one real folder, by absolute path. */
-interface GitView {
-  readonly ignored: ReadonlySet<string>;
-  readonly verbatim: ReadonlySet<string>;
-}
-
 /** The files of a template's folder that a release keeps, by relative path. `bundled` holds real paths. */
-export function readFolderFiles(root: string, template: string, bundled: ReadonlySet<string>): Map<string, Buffer> {
+function readFolderFiles(root: string, template: string, bundled: ReadonlySet<string>): Map<string, Buffer> {
   const files = new Map<string, Buffer>();
 
   function addFolder(folder: string, prefix: string, git: GitView, above: readonly string[]): void {

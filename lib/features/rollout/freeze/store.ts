@@ -3,14 +3,14 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { codeOf, fail, messageOf } from '../../../core/errors';
 import { refuseLinks } from '../../../core/files';
-import { LITTER, RECORD, UNFINISHED } from '../../../resolve/releases/format';
+import { LITTER, RECORD } from '../../../resolve/releases/format';
 import { releasesFolderOf } from '../../../resolve/releases/names';
 import type { Frozen } from './index';
 
 /** They keep git and Prettier from changing or dropping a frozen file, and are no part of the digest. */
-const SHIELDS = {
+const TOOL_SETTINGS = {
   '.gitattributes': '* -text\n',
-  '.gitignore': ['!*', `/${UNFINISHED}`, ...LITTER, ''].join('\n'),
+  '.gitignore': ['!*', ...LITTER, ''].join('\n'),
   '.prettierrc': '{ "requirePragma": true }\n',
 };
 
@@ -30,7 +30,7 @@ export function stage(frozen: Frozen): string {
 }
 
 function writeRelease(folder: string, { record, content }: Frozen, flush: boolean): void {
-  const others = { ...SHIELDS, [UNFINISHED]: '', [RECORD]: `${JSON.stringify(record, null, 2)}\n` };
+  const others = { ...TOOL_SETTINGS, [RECORD]: `${JSON.stringify(record, null, 2)}\n` };
   for (const [name, data] of [...Object.entries(others), ...content]) {
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
     fs.writeFileSync(path.join(folder, name), data, { flush });
@@ -40,7 +40,7 @@ function writeRelease(folder: string, { record, content }: Frozen, flush: boolea
 /** Changes one template's `releases/`, under the project's lock. A release comes and goes whole, by a rename. */
 export class ReleaseStore {
   private readonly folder: string;
-  /** Where git does not look, and then one for a `.fleet/` on another file system, which a rename cannot leave. */
+  /** Temporary folders: one that git ignores, and one for when `.fleet/` is on another file system. */
   private readonly scratches: readonly [string, string];
 
   constructor(
@@ -49,10 +49,6 @@ export class ReleaseStore {
   ) {
     this.folder = path.join(root, releasesFolderOf(template));
     this.scratches = [path.join(root, '.fleet', 'release'), path.join(this.folder, '.tmp')];
-  }
-
-  isUnfinished(release: string): boolean {
-    return fs.existsSync(path.join(this.folder, release, UNFINISHED));
   }
 
   /** Puts a release in place and runs `next`. If either fails, the release is gone again. */
@@ -69,12 +65,6 @@ export class ReleaseStore {
       this.remove(release);
       throw thrown;
     }
-  }
-
-  finish(release: string): void {
-    if (!this.isUnfinished(release)) return;
-    refuseLinks(this.root, `${releasesFolderOf(this.template)}/${release}`);
-    this.change(() => fs.rmSync(path.join(this.folder, release, UNFINISHED), { force: true }));
   }
 
   remove(release: string): void {

@@ -3,13 +3,11 @@ import { FleetError, fail } from '../../../core/errors';
 import type { Problem } from '../../../core/problem';
 import { listSome } from '../../../core/text';
 import type { KubeObject } from '../../../kubernetes/objects';
-import { requireOwn } from '../../../project/loader/packages';
 import type { Project } from '../../../project/project';
-import { resolveProject } from '../../../project/resolve-project';
+import { releasesOf, resolveProject } from '../../../project/resolve-project';
 import { renderCluster } from '../../../render/render-cluster';
 import { RenderRun } from '../../../render/render-run';
 import type { ResolvedCluster, ResolvedFleet } from '../../../resolve/model';
-import { Releases } from '../../../resolve/releases';
 import { HEAD, RELEASE_ANNOTATION, rolloutFileOf } from '../../../resolve/releases/names';
 import { findRollout, rolloutText } from '../rollout-file';
 
@@ -18,7 +16,7 @@ const LEFT_OUT =
   'It gives text LF line ends, unless .gitattributes marks the file -text.';
 
 /** Fails unless a staged release loads, and gives each instance that renders the working copy the same objects. */
-export function proveRelease(before: ResolvedFleet, staged: Project, template: string, release: string): void {
+export function testRelease(before: ResolvedFleet, staged: Project, template: string, release: string): void {
   requireLoading(staged, template, release);
   const { waves, state } = findRollout(before, template);
   const pins = { ...Object.fromEntries(waves.map(({ name }) => [name, { release }])), ...state?.waves };
@@ -34,7 +32,7 @@ export function proveRelease(before: ResolvedFleet, staged: Project, template: s
     const onHead = cluster.instances.filter(
       (one) => one.template.name === template && (one.stage.release ?? HEAD) === HEAD,
     );
-    // The working copy's own faults are the synth's to report.
+    // The working copy's own problems are the synth's to report.
     const wanted = objectsById(cluster, new Set(onHead.map(({ id }) => id)), runBefore, []);
     const found = objectsById(after.clusters[index] as ResolvedCluster, new Set(wanted.keys()), runAfter, problems);
     for (const [id, objects] of wanted) if (found.get(id) !== objects) differing.push(id);
@@ -50,7 +48,7 @@ export function proveRelease(before: ResolvedFleet, staged: Project, template: s
 
 function requireLoading(staged: Project, template: string, release: string): void {
   try {
-    new Releases(staged.root, { ...staged, requireOwn }).load(template, release, []);
+    releasesOf(staged).load(template, release, []);
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;
     fail(`the template cannot be frozen: ${thrown.problems.map(({ message }) => message).join('; ')}`, {

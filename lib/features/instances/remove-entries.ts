@@ -1,15 +1,14 @@
-import * as fs from 'node:fs';
-import * as path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Origin } from '../config/instance';
-import { append } from '../core/data';
-import { fail } from '../core/errors';
-import { warning } from '../core/problem';
-import { entriesOf, placeOf } from '../project/entries';
-import type { Project } from '../project/project';
-import { resolveProject } from '../project/resolve-project';
-import type { PlacedInstance, ResolvedFleet } from '../resolve/model';
-import type { Draft, EditResult } from './change-sources';
+import type { Origin } from '../../config/instance';
+import { append } from '../../core/data';
+import { fail } from '../../core/errors';
+import { warning } from '../../core/problem';
+import type { Draft, EditResult } from '../../fleet/change-sources';
+import { removeFromCsvList } from '../../project/edit/csv-list';
+import { removeFromYamlList } from '../../project/edit/yaml-list';
+import { entriesOf, placeOf } from '../../project/entries';
+import { resolveProject } from '../../project/resolve-project';
+import type { PlacedInstance, ResolvedFleet } from '../../resolve/model';
 
 export function requireDataFile(fleet: ResolvedFleet, placed: PlacedInstance): void {
   if (placed.declared.origin !== undefined) return;
@@ -21,7 +20,10 @@ export function requireDataFile(fleet: ResolvedFleet, placed: PlacedInstance): v
 }
 
 /** Adds a warning to a command's result if the instance that it took away was discovered. */
-export function noteReturn<Result extends EditResult>(result: Result, placed: PlacedInstance | undefined): Result {
+export function warnIfDiscovered<Result extends EditResult>(
+  result: Result,
+  placed: PlacedInstance | undefined,
+): Result {
   const source = placed?.declared.origin?.discoveredBy;
   if (placed === undefined || source === undefined) return result;
   const note = warning(`the source "${source}" discovered it, so the next "discover" brings it back`, {
@@ -61,28 +63,5 @@ function withoutEntries(text: string | null, file: string, entries: readonly Pla
   if (text === null || origin?.isWholeFile) return null;
   const names = new Set(entries.map(({ name }) => name));
   const lines = new Set(entries.map(({ declared }) => declared.locate()?.line));
-  return origin?.format === 'csv'
-    ? (require('../project/edit/csv-list') as typeof import('../project/edit/csv-list')).removeFromCsvList(
-        text,
-        file,
-        lines,
-      )
-    : (require('../project/edit/yaml-list') as typeof import('../project/edit/yaml-list')).removeFromYamlList(
-        text,
-        file,
-        names,
-      );
-}
-
-/** Never replaces a file, not even one that is too broken to declare anything. */
-export function createFile({ edits }: Draft, file: string, text: string): void {
-  if (edits.read(file) !== null)
-    fail('the file exists already', { file, hint: 'Fix or delete it, or choose another name.' });
-  edits.write(file, text);
-}
-
-/** The comment that makes an editor check a one-instance file, if the project has a schema for it. */
-export function schemaComments({ root }: Project, template: string): string[] {
-  const schema = `schemas/${template}.instance.json`;
-  return fs.existsSync(path.join(root, schema)) ? [`# yaml-language-server: $schema=../../../${schema}`] : [];
+  return origin?.format === 'csv' ? removeFromCsvList(text, file, lines) : removeFromYamlList(text, file, names);
 }
