@@ -1,15 +1,16 @@
 import { X509Certificate } from 'node:crypto';
-import { setMaxListeners } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import * as fs from 'node:fs';
 import * as http from 'node:http';
 import * as https from 'node:https';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { isIP, type Socket } from 'node:net';
 import * as tls from 'node:tls';
-import { codeOf, FleetError, fail } from '../core/errors';
-import { error } from '../core/problem';
+import { codeOf, fail } from '../core/errors';
+import { connectionError, type Peer, proxyError, proxyPeer, serverPeer, timeoutError, withRetries } from './failures';
+import { type HttpProxy, proxyFor, withoutBrackets } from './proxy';
 
 export interface ClientOptions {
-  /** More certificate authorities to trust. */
+  /** More certificate authorities to trust, for registries and for a proxy. */
   readonly caFile?: string;
   /** How long a server may stay silent. A whole request may take 20 times as long. @default 30000 */
   readonly timeoutMs?: number;
@@ -17,123 +18,164 @@ export interface ClientOptions {
   readonly retryMs?: number;
 }
 
-export interface Request {
+export interface HttpRequest {
   readonly method: 'GET' | 'HEAD' | 'POST' | 'PUT';
   readonly url: URL;
   readonly headers?: Readonly<Record<string, string>>;
   readonly body?: Buffer;
-  /** The most that the answer may hold. @default 4 MiB */
+  /** The limit for the response's body. @default 4 MiB */
   readonly maxBytes?: number;
 }
 
-export interface Answer {
-  /** Who answered, after any redirects. */
+export interface HttpResponse {
+  /** After any redirects. */
   readonly url: URL;
   readonly status: number;
   readonly headers: http.IncomingHttpHeaders;
   readonly body: Buffer;
+  /** The proxy that forwarded a plain HTTP request. The response may be its own. */
+  readonly proxy?: HttpProxy;
 }
 
-/** The server answered a TLS greeting with something else. */
-export class NotTls extends FleetError {}
+/** What only `origin` may receive. */
+interface Secret {
+  readonly origin: string;
+  readonly authorization?: string;
+  /** The request's body is secret. */
+  readonly body?: boolean;
+}
 
 const MIB = 1024 * 1024;
 const MAX_REDIRECTS = 5;
 
-/** Connections, time-outs and redirects. It knows nothing of registries. */
-export class Transport {
+/** HTTP with proxies, limits and safe redirects. It knows nothing of registries, and throws only `FleetError`s. */
+export class HttpClient {
   private readonly plain = new http.Agent({ keepAlive: true });
   private readonly secure: https.Agent;
+  /** For HTTPS servers behind a proxy. */
+  private readonly tunneled: https.Agent;
+  private readonly env = { ...process.env };
   private readonly closing = new AbortController();
-  /** A host that has answered once may be restarting. One that never has is more likely misspelt. */
-  private readonly answered = new Set<string>();
+  /** The names of the peers that have responded. */
+  private readonly responded = new Set<string>();
 
   constructor(private readonly options: ClientOptions) {
     const trust = options.caFile === undefined ? {} : { secureContext: contextTrusting(options.caFile) };
     this.secure = new https.Agent({ keepAlive: true, ...trust });
+    this.tunneled = Object.assign(new https.Agent({ keepAlive: true, ...trust }), {
+      createConnection: (target: tls.ConnectionOptions, done: (thrown: unknown, socket?: Socket) => void): void => {
+        const secured = this.openTunnel(target).then((socket) => tls.connect({ ...target, socket }));
+        secured.then((socket) => done(null, socket), done);
+      },
+    });
     setMaxListeners(0, this.closing.signal);
   }
 
-  retrying<T>(action: () => Promise<T>): Promise<T> {
-    return withRetries(action, this.options.retryMs ?? 250, this.closing.signal);
+  retrying<T>(step: () => Promise<T>): Promise<T> {
+    return withRetries(step, this.options.retryMs ?? 250, this.closing.signal);
   }
 
-  /** Follows redirects. `authorization` goes to `origin` alone, and so does a body that is secret. */
-  async send(request: Request, secret?: { origin: string; authorization?: string; body?: boolean }): Promise<Answer> {
+  /** Follows redirects, but never from HTTPS to plain HTTP, and never with a secret to another origin. */
+  async send(request: HttpRequest, secret?: Secret): Promise<HttpResponse> {
     let { url } = request;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
       const trusted = url.origin === secret?.origin;
       if (secret?.body && !trusted) fail(`${request.url.host} redirects a login to another host, ${url.host}`);
       const authorization = trusted && secret.authorization ? { authorization: secret.authorization } : undefined;
-      const answer = await this.exchange({ ...request, url, headers: { ...request.headers, ...authorization } });
-      if (![301, 302, 307, 308, ...(request.body ? [] : [303])].includes(answer.status)) return answer;
-      url = locationOf(answer);
+      const response = await this.sendOnce({ ...request, url, headers: { ...request.headers, ...authorization } });
+      if (![301, 302, 307, 308, ...(request.body ? [] : [303])].includes(response.status)) return response;
+      url = locationOf(response);
     }
     fail(`${request.url.host} redirects more than ${MAX_REDIRECTS} times`);
   }
 
   close(): void {
     this.closing.abort();
-    this.plain.destroy();
-    this.secure.destroy();
+    for (const agent of [this.plain, this.secure, this.tunneled]) agent.destroy();
   }
 
-  private exchange({ method, url, headers, body, maxBytes = 4 * MIB }: Request): Promise<Answer> {
-    if (this.closing.signal.aborted) fail(`the connection to ${url.host} was closed`);
+  private sendOnce({ method, url, headers, body, maxBytes = 4 * MIB }: HttpRequest): Promise<HttpResponse> {
+    const proxy = proxyFor(url, this.env);
+    // Plain HTTP is forwarded by the proxy, because many proxies open tunnels to port 443 only.
+    const forwarder = url.protocol === 'http:' ? proxy : undefined;
+    const peer = forwarder ? proxyPeer(url, forwarder) : serverPeer(url, proxy);
+    const options = {
+      method,
+      headers: { ...headers, ...(body && { 'content-length': body.length }), host: url.host, ...forwarder?.headers },
+      ...(forwarder && { path: url.origin + url.pathname + url.search }),
+      ...(proxy && !forwarder && { agent: this.tunneled }),
+    };
+    return this.exchange(forwarder?.url ?? url, options, peer, async (request) => {
+      const [response] = (await once(request.end(body), 'response')) as [http.IncomingMessage];
+      this.responded.add(peer.name);
+      const status = response.statusCode ?? 0;
+      if (forwarder && status === 407) throw proxyError(url, forwarder, status);
+      const bytes = await readBody(response, maxBytes, url.host);
+      return { url, status, headers: response.headers, body: bytes, proxy: forwarder };
+    });
+  }
+
+  private openTunnel({ host = '', port }: tls.ConnectionOptions): Promise<Socket> {
+    const path = `${isIP(host) === 6 ? `[${host}]` : host}:${port}`;
+    const url = new URL(`https://${path}`);
+    const proxy = proxyFor(url, this.env) as HttpProxy;
+    const peer = proxyPeer(url, proxy);
+    const options = { method: 'CONNECT', path, headers: { host: path, ...proxy.headers } };
+    return this.exchange(proxy.url, options, peer, async (request) => {
+      const [response, socket] = (await once(request.end(), 'connect')) as [http.IncomingMessage, Socket];
+      this.responded.add(peer.name);
+      const status = response.statusCode ?? 0;
+      if (status >= 200 && status < 300) return socket;
+      socket.destroy();
+      throw proxyError(url, proxy, status, response.headers['retry-after']);
+    });
+  }
+
+  /** Starts a request to `server` and has `finish` complete it within the time limits. A failure names `peer`. */
+  private async exchange<T>(
+    server: URL,
+    options: https.RequestOptions,
+    peer: Peer,
+    finish: (request: http.ClientRequest) => Promise<T>,
+  ): Promise<T> {
+    if (this.closing.signal.aborted) fail(`the connection to ${peer.name} was closed`);
     const timeout = this.options.timeoutMs ?? 30_000;
-    const [client, agent] = url.protocol === 'https:' ? [https, this.secure] : [http, this.plain];
+    const [client, agent] = server.protocol === 'https:' ? [https, this.secure] : [http, this.plain];
+    // Node.js would take the name from the Host header, which for a proxy is another server's.
+    const servername = isIP(withoutBrackets(server.hostname)) ? '' : server.hostname;
+    const headers = { 'user-agent': 'cdk8s-fleet', ...options.headers };
+    let request: http.ClientRequest | undefined;
     let deadline: NodeJS.Timeout | undefined;
-    return new Promise<Answer>((resolve, reject) => {
-      const all = { 'user-agent': 'cdk8s-fleet', ...headers, ...(body && { 'content-length': body.length }) };
-      const outgoing = client.request(url, { method, headers: all, agent, timeout });
-      const stop = (reason: unknown): void => {
-        reject(reason);
-        outgoing.destroy();
-      };
-      const late = (): void => stop(new PassingFailure(`${url.host} did not answer in time`, { attempts: 2 }));
-      deadline = setTimeout(late, Math.min(timeout * 20, 2 ** 31 - 1));
-      outgoing.on('timeout', late).on('error', stop);
-      outgoing.on('response', (incoming) => {
-        this.answered.add(url.host);
-        const chunks: Buffer[] = [];
-        let size = 0;
-        incoming.on('error', stop).on('data', (chunk: Buffer) => {
-          size += chunk.length;
-          if (size <= maxBytes) chunks.push(chunk);
-          else stop(new FleetError([error(`the answer of ${url.host} is larger than ${maxBytes / MIB} MiB`)]));
-        });
-        incoming.on('end', () =>
-          resolve({ url, status: incoming.statusCode ?? 0, headers: incoming.headers, body: Buffer.concat(chunks) }),
-        );
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        const late = (): void => reject(timeoutError(peer));
+        deadline = setTimeout(late, Math.min(timeout * 20, 2 ** 31 - 1));
+        request = client.request(server, { agent, servername, timeout, ...options, headers });
+        finish(request.on('timeout', late).on('error', reject)).then(resolve, reject);
       });
-      outgoing.end(body);
-    })
-      .catch((thrown) => Promise.reject(thrown instanceof FleetError ? thrown : this.explain(thrown, url.host)))
-      .finally(() => clearTimeout(deadline));
-  }
-
-  /** Shows the code alone, since the message of a system error can quote the request. */
-  private explain(thrown: unknown, host: string): FleetError {
-    const code = codeOf(thrown) ?? 'unknown error';
-    const final = (what: string, hint: string): FleetError => new FleetError([error(`${what} (${code})`, { hint })]);
-    if (/^(EPROTO|ERR_SSL_(WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG))$/.test(code)) {
-      const hint = 'If the registry serves plain HTTP, set `insecure: true` beside its repository.';
-      return new NotTls([error(`no TLS connection to ${host} could be made (${code})`, { hint })]);
+    } catch (thrown) {
+      request?.destroy();
+      if (this.closing.signal.aborted) fail(`the connection to ${peer.name} was closed`);
+      throw connectionError(thrown, peer, this.responded.has(peer.name));
+    } finally {
+      clearTimeout(deadline);
     }
-    if (/SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(code)) {
-      const hint = "Give the authority's certificate with --ca-file, or name its file in NODE_EXTRA_CA_CERTS.";
-      return final(`the certificate of ${host} comes from an unknown authority`, hint);
-    }
-    if (/CERT/.test(code)) return final(`the certificate of ${host} is not valid`, 'Check its names and its dates.');
-    const hint = 'Check the host and port, and that this machine can reach them without a proxy.';
-    const unreachable = /^(ENOTFOUND|ECONNREFUSED|E(HOST|NET)UNREACH)$/.test(code);
-    if (unreachable && !this.answered.has(host)) return final(`${host} cannot be reached`, hint);
-    return new PassingFailure(`the connection to ${host} failed (${code})`, { hint });
   }
 }
 
-/** Where an answer points, which may be relative or on another host, but never less secure. */
-export function locationOf({ url, headers: { location } }: Answer): URL {
+async function readBody(response: http.IncomingMessage, maxBytes: number, host: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response) {
+    size += chunk.length;
+    if (size > maxBytes) fail(`the response of ${host} is larger than ${maxBytes / MIB} MiB`);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** Where a response points, which may be relative or on another host, but never less secure. */
+export function locationOf({ url, headers: { location } }: HttpResponse): URL {
   const target = location && URL.canParse(location, url.href) ? new URL(location, url) : undefined;
   if (!target || !/^https?:$/.test(target.protocol)) fail(`${url.host} answered without a usable Location header`);
   if (url.protocol === 'https:' && target.protocol === 'http:') {
@@ -144,48 +186,8 @@ export function locationOf({ url, headers: { location } }: Answer): URL {
   return target;
 }
 
-const ATTEMPTS = 5;
-const MAX_WAIT_MS = 30_000;
-
-interface Advice {
-  readonly hint?: string;
-  /** The answer's `Retry-After` header. */
-  readonly retryAfter?: string;
-  /** For a failure that is slow to come. */
-  readonly attempts?: number;
-}
-
-/** A failure that may pass. */
-export class PassingFailure extends FleetError {
-  constructor(
-    readonly what: string,
-    readonly advice: Advice = {},
-  ) {
-    super([error(what, { hint: advice.hint })]);
-  }
-}
-
-/** The pause after a failed attempt. Jitter keeps parallel uploads from coming back together. */
-export function pauseAfter(attempt: number, firstMs: number, retryAfter = ''): number {
-  const asked = /^\d+$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - Date.now();
-  return Math.min(MAX_WAIT_MS, Math.max(asked || 0, firstMs * 2 ** (attempt - 1) * (1 + Math.random() / 2)));
-}
-
-export async function withRetries<T>(action: () => Promise<T>, firstMs: number, signal: AbortSignal): Promise<T> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      return await action();
-    } catch (thrown) {
-      if (!(thrown instanceof PassingFailure)) throw thrown;
-      const { hint, retryAfter, attempts = ATTEMPTS } = thrown.advice;
-      if (attempt >= attempts) fail(`${thrown.what} (tried ${attempt} times)`, { hint });
-      await sleep(pauseAfter(attempt, firstMs, retryAfter), undefined, { signal }).catch(() => fail(thrown.what));
-    }
-  }
-}
-
 /** Trusts the certificates of `caFile` as well as those that Node.js ships and those of NODE_EXTRA_CA_CERTS. */
-export function contextTrusting(caFile: string): tls.SecureContext {
+function contextTrusting(caFile: string): tls.SecureContext {
   // Naming any authority makes Node.js forget all the others.
   const extra = process.env.NODE_EXTRA_CA_CERTS;
   const others = extra && fs.existsSync(extra) ? [fs.readFileSync(extra)] : [];

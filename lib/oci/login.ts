@@ -2,8 +2,9 @@ import { FleetError, fail } from '../core/errors';
 import { error } from '../core/problem';
 import { isLoopback } from './address';
 import { type Credentials, findCredentials } from './credentials';
-import { type Answer, PassingFailure, type Transport } from './http';
-import { parseMap, Secrets, textOf, throwIfPassing } from './responses';
+import { RetryableError } from './failures';
+import type { HttpClient, HttpResponse } from './http';
+import { describeStatus, parseMap, Secrets, textOf, throwIfRetryable } from './responses';
 
 export interface Grant {
   readonly authorization?: string;
@@ -11,7 +12,7 @@ export interface Grant {
 }
 
 /** A token service would not give a token. */
-export class LoginRefused extends FleetError {}
+export class LoginRefusedError extends FleetError {}
 
 /** Answers the challenges of one registry. */
 export class Login {
@@ -20,7 +21,7 @@ export class Login {
   private found?: Promise<Credentials | undefined>;
 
   constructor(
-    private readonly transport: Transport,
+    private readonly http: HttpClient,
     private readonly host: string,
     private readonly insecure: boolean,
   ) {}
@@ -35,7 +36,7 @@ export class Login {
     if (renewed && renewed !== cached) return renewed;
     const fresh = this.obtain(registry, challenge, scopes);
     this.grants.set(key, fresh);
-    fresh.catch((thrown) => thrown instanceof PassingFailure && this.grants.delete(key));
+    fresh.catch((thrown) => thrown instanceof RetryableError && this.grants.delete(key));
     return fresh;
   }
 
@@ -63,36 +64,36 @@ export class Login {
     const realm = this.realmOf(registry, challenge);
     const { origin } = realm;
     const service = challenge.parameters.get('service');
-    let answer: Answer | undefined;
+    let response: HttpResponse | undefined;
     if (identityToken) {
       const fields = { grant_type: 'refresh_token', refresh_token: identityToken, client_id: 'cdk8s-fleet' };
       const form = new URLSearchParams({ ...fields, ...(service && { service }), scope: scopes.join(' ') });
       const headers = { 'content-type': 'application/x-www-form-urlencoded' };
       const body = Buffer.from(form.toString());
-      answer = await this.transport.send({ method: 'POST', url: realm, headers, body }, { origin, body: true });
+      response = await this.http.send({ method: 'POST', url: realm, headers, body }, { origin, body: true });
     }
-    if (!answer || answer.status === 404 || answer.status === 405) {
+    if (!response || response.status === 404 || response.status === 405) {
       const url = new URL(realm);
       if (service) url.searchParams.set('service', service);
       for (const scope of scopes) url.searchParams.append('scope', scope);
-      answer = await this.transport.send({ method: 'GET', url }, { origin, authorization: basic });
+      response = await this.http.send({ method: 'GET', url }, { origin, authorization: basic });
     }
-    return this.grantIn(answer, scopes);
+    return this.grantIn(response, scopes);
   }
 
-  private async grantIn(answer: Answer, scopes: readonly string[]): Promise<Grant> {
+  private async grantIn(response: HttpResponse, scopes: readonly string[]): Promise<Grant> {
     const service = `the token service of ${this.host}`;
-    throwIfPassing(answer, () => `${service} failed (HTTP ${answer.status})`);
-    if ([400, 401, 403].includes(answer.status)) {
+    throwIfRetryable(response, () => `${service} failed (${describeStatus(response)})`);
+    if ([400, 401, 403].includes(response.status)) {
       const { who, hint } = await this.refusal();
-      throw new LoginRefused([
-        error(`${service} refused ${who} for ${scopes.at(-1)} (HTTP ${answer.status})`, { hint }),
+      throw new LoginRefusedError([
+        error(`${service} refused ${who} for ${scopes.at(-1)} (${describeStatus(response)})`, { hint }),
       ]);
     }
-    const body = answer.status === 200 ? parseMap(answer.body.toString()) : undefined;
+    const body = response.status === 200 ? parseMap(response.body.toString()) : undefined;
     const token = textOf(body?.token) ?? textOf(body?.access_token);
-    if (!token) fail(`${service} gave no token (HTTP ${answer.status})`);
-    // A tenth of its life is left for the request to arrive.
+    if (!token) fail(`${service} gave no token (${describeStatus(response)})`);
+    // It is renewed after 90% of its lifetime, so that a request does not arrive with an expired one.
     return { authorization: this.bearer(token), expires: Date.now() + (Number(body?.expires_in) || 60) * 900 };
   }
 

@@ -1,13 +1,12 @@
 import { fail } from '../core/errors';
 import { isLoopback, parseRepository, type RepositoryName } from './address';
-import { type Answer, type ClientOptions, NotTls, type Request, Transport } from './http';
-import { type Challenge, type Grant, Login, LoginRefused, parseChallenge } from './login';
+import { NotTlsError } from './failures';
+import { type ClientOptions, HttpClient, type HttpRequest, type HttpResponse } from './http';
+import { type Challenge, type Grant, Login, LoginRefusedError, parseChallenge } from './login';
 import { Repository } from './repository';
-import { throwIfPassing } from './responses';
+import { describeStatus, throwIfRetryable } from './responses';
 
-export type { ClientOptions, Repository };
-
-export interface RepositoryAddress {
+interface RepositoryAddress {
   /** With its host, such as `registry.example.com/acme/fleet`. */
   readonly repository: string;
   /** Plain HTTP. */
@@ -18,19 +17,19 @@ export interface RepositoryAddress {
 
 /** Talks to OCI registries. Connections, credentials and tokens are shared by all its repositories. */
 export class RegistryClient {
-  private readonly transport: Transport;
+  private readonly http: HttpClient;
   private readonly connections = new Map<string, Connection>();
   private readonly repositories = new Map<string, Repository>();
 
   constructor(options: ClientOptions = {}) {
-    this.transport = new Transport(options);
+    this.http = new HttpClient(options);
   }
 
   /** Sends nothing yet. */
   repository({ repository, insecure, readOnly = false }: RepositoryAddress): Repository {
     const address = parseRepository(repository);
     const hostKey = `${address.host} ${insecure}`;
-    const connection = this.connections.get(hostKey) ?? new Connection(this.transport, address, insecure);
+    const connection = this.connections.get(hostKey) ?? new Connection(this.http, address, insecure);
     this.connections.set(hostKey, connection);
     const key = `${hostKey} ${address.name} ${readOnly}`;
     const found = this.repositories.get(key) ?? new Repository(connection, address, !readOnly);
@@ -40,62 +39,62 @@ export class RegistryClient {
 
   /** Ends all connections, and with them any request under way. */
   close(): void {
-    this.transport.close();
+    this.http.close();
   }
 }
 
 /** What a request needs of a repository. */
-export interface Access {
+interface Access {
   readonly name: string;
   readonly push: boolean;
 }
 
-/** One registry: its scheme, found once, and requests that carry its credentials. */
+/** Finds out once whether a registry speaks HTTPS or HTTP, and sends it requests with its credentials. */
 export class Connection {
   readonly login: Login;
   private found?: Promise<URL>;
   private challenge?: Challenge;
 
   constructor(
-    readonly transport: Transport,
+    readonly http: HttpClient,
     private readonly address: Omit<RepositoryName, 'name'>,
     private readonly insecure: boolean,
   ) {
-    this.login = new Login(transport, address.host, insecure);
+    this.login = new Login(http, address.host, insecure);
   }
 
   /** The URL of `/v2/`. */
   base(): Promise<URL> {
-    this.found ??= this.transport.retrying(async () => {
+    this.found ??= this.http.retrying(async () => {
       const ping = (scheme: string): Promise<URL> => this.ping(new URL(`${scheme}://${this.address.apiHost}/v2/`));
       if (this.insecure) return ping('http');
       return ping('https').catch((thrown) => {
-        if (thrown instanceof NotTls && isLoopback(new URL(`http://${this.address.apiHost}`))) return ping('http');
+        if (thrown instanceof NotTlsError && isLoopback(new URL(`http://${this.address.apiHost}`))) return ping('http');
         throw thrown;
       });
     });
     return this.found;
   }
 
-  /** One attempt, with a second login if the first is turned down. */
-  async send(request: Request, access: Access): Promise<Answer> {
+  /** One attempt, with a second login if the first is refused. */
+  async send(request: HttpRequest, access: Access): Promise<HttpResponse> {
     const base = await this.base();
     const { origin } = base;
     const grant = await this.grant(base, request, access);
-    const answer = await this.transport.send(request, { origin, authorization: grant?.authorization });
+    const response = await this.http.send(request, { origin, authorization: grant?.authorization });
     // Another host's challenge is never answered: it could name any token service.
-    const challenged = answer.status === 401 && answer.url.origin === origin;
-    const challenge = challenged ? parseChallenge(answer.headers['www-authenticate']) : undefined;
-    if (!challenge) return answer;
+    const challenged = response.status === 401 && response.url.origin === origin;
+    const challenge = challenged ? parseChallenge(response.headers['www-authenticate']) : undefined;
+    if (!challenge) return response;
     this.challenge = challenge;
     const again = await this.grant(base, request, access, grant, challenge.parameters.get('scope'));
-    if (again?.authorization === grant?.authorization) return answer;
-    return this.transport.send(request, { origin, authorization: again?.authorization });
+    if (again?.authorization === grant?.authorization) return response;
+    return this.http.send(request, { origin, authorization: again?.authorization });
   }
 
   private async grant(
     base: URL,
-    request: Request,
+    request: HttpRequest,
     { name, push }: Access,
     refused?: Grant,
     demanded = '',
@@ -110,20 +109,21 @@ export class Connection {
     if (request.body) return ask('pull,push');
     if (!push) return ask('pull');
     // Some registries admit that a repository is new only to those who may create it. Others refuse readers outright.
-    return ask('pull,push').catch((thrown) => (thrown instanceof LoginRefused ? ask('pull') : Promise.reject(thrown)));
+    return ask('pull,push').catch((thrown) =>
+      thrown instanceof LoginRefusedError ? ask('pull') : Promise.reject(thrown),
+    );
   }
 
   private async ping(url: URL): Promise<URL> {
-    const answer = await this.transport.send({ method: 'GET', url });
-    const { status } = answer;
-    throwIfPassing(answer, () => `${url.host} is not available (HTTP ${status})`);
-    if (![200, 401, 403].includes(status)) {
+    const response = await this.http.send({ method: 'GET', url });
+    throwIfRetryable(response, () => `${url.host} is not available (${describeStatus(response)})`);
+    if (![200, 401, 403].includes(response.status)) {
       const scheme = this.insecure ? ' If it serves HTTPS, take `insecure` away.' : '';
-      fail(`${url.host} does not answer as a registry (HTTP ${status} for /v2/)`, {
+      fail(`${url.host} does not answer as a registry (${describeStatus(response)} for /v2/)`, {
         hint: `Check the host and port.${scheme}`,
       });
     }
-    if (answer.url.origin === url.origin) this.challenge = parseChallenge(answer.headers['www-authenticate']);
+    if (response.url.origin === url.origin) this.challenge = parseChallenge(response.headers['www-authenticate']);
     return url;
   }
 }

@@ -1,9 +1,10 @@
 import { digestOf } from '../core/digest';
 import { fail } from '../core/errors';
 import { checkReference, isDigest, type RepositoryName } from './address';
-import { type Answer, locationOf, PassingFailure, type Request } from './http';
+import { RetryableError } from './failures';
+import { type HttpRequest, type HttpResponse, locationOf } from './http';
 import type { Connection } from './registry';
-import { complaintOf, parseMap, throwIfPassing } from './responses';
+import { parseMap, registryErrorOf, throwIfRetryable } from './responses';
 
 // A registry says "not there" of a manifest whose type is not asked for, so ask for them all.
 const MANIFEST_TYPES = [
@@ -29,29 +30,29 @@ export class Repository {
   /** Undefined only when the registry itself says that there is no such manifest or repository. */
   async getManifest(reference: string): Promise<{ digest: string; bytes: Buffer } | undefined> {
     checkReference(reference);
-    const doing = `read ${this.show(reference)}`;
+    const action = `read ${this.show(reference)}`;
     const url = await this.url(`manifests/${reference}`);
     return this.retrying(async () => {
-      const answer = await this.send(doing, { method: 'GET', url, headers: { accept: MANIFEST_TYPES } });
-      const own = answer.url.origin === url.origin;
-      if (answer.status === 404 && own && ABSENT.includes(complaintOf(answer).code)) return undefined;
-      if (answer.status !== 200) return this.refuse(doing, answer);
-      const digest = digestOf(answer.body);
-      checkDigest(doing, digest, isDigest(reference) ? reference : answer.headers['docker-content-digest']);
-      if (!parseMap(answer.body.toString())?.schemaVersion) fail(`cannot ${doing}: the answer is not a manifest`);
-      return { digest, bytes: answer.body };
+      const response = await this.send(action, { method: 'GET', url, headers: { accept: MANIFEST_TYPES } });
+      const own = response.url.origin === url.origin;
+      if (response.status === 404 && own && ABSENT.includes(registryErrorOf(response).code)) return undefined;
+      if (response.status !== 200) return this.failWith(action, response);
+      const digest = digestOf(response.body);
+      checkDigest(action, digest, isDigest(reference) ? reference : response.headers['docker-content-digest']);
+      if (!parseMap(response.body.toString())?.schemaVersion) fail(`cannot ${action}: the response is not a manifest`);
+      return { digest, bytes: response.body };
     });
   }
 
   async getBlob(digest: string): Promise<Buffer> {
     if (!isDigest(digest)) fail(`cannot read a blob of ${this.show()}: it is not named by a SHA-256 digest`);
-    const doing = `read ${this.show(digest)}`;
+    const action = `read ${this.show(digest)}`;
     const url = await this.url(`blobs/${digest}`);
     return this.retrying(async () => {
-      const answer = await this.send(doing, { method: 'GET', url, maxBytes: MAX_BLOB_BYTES });
-      if (answer.status !== 200) return this.refuse(doing, answer);
-      checkDigest(doing, digestOf(answer.body), digest);
-      return answer.body;
+      const response = await this.send(action, { method: 'GET', url, maxBytes: MAX_BLOB_BYTES });
+      if (response.status !== 200) return this.failWith(action, response);
+      checkDigest(action, digestOf(response.body), digest);
+      return response.body;
     });
   }
 
@@ -70,74 +71,80 @@ export class Repository {
   /** Gives the digest. */
   async putManifest(reference: string, bytes: Uint8Array, mediaType: string): Promise<string> {
     checkReference(reference);
-    const doing = `push ${this.show(reference)}`;
+    const action = `push ${this.show(reference)}`;
     const digest = digestOf(bytes);
     const url = await this.url(`manifests/${reference}`);
-    const request: Request = { method: 'PUT', url, headers: { 'content-type': mediaType }, body: Buffer.from(bytes) };
-    const answer = await this.retrying(() => this.send(doing, request));
-    if (isStored(answer)) {
-      checkDigest(doing, digest, answer.headers['docker-content-digest']);
+    const request: HttpRequest = {
+      method: 'PUT',
+      url,
+      headers: { 'content-type': mediaType },
+      body: Buffer.from(bytes),
+    };
+    const response = await this.retrying(() => this.send(action, request));
+    if (isStored(response)) {
+      checkDigest(action, digest, response.headers['docker-content-digest']);
       return digest;
     }
-    if (!/immutab|cannot be overwritten|AlreadyExists/i.test(answer.body.toString())) return this.refuse(doing, answer);
-    // An earlier attempt may have arrived although its answer did not.
+    if (!/immutab|cannot be overwritten|AlreadyExists/i.test(response.body.toString()))
+      return this.failWith(action, response);
+    // An earlier attempt may have arrived although its response did not.
     if ((await this.getManifest(reference))?.digest === digest) return digest;
-    fail(`cannot ${doing}: the tag exists and is immutable (${this.describe(answer)})`, {
+    fail(`cannot ${action}: the tag exists and is immutable (${this.describe(response)})`, {
       hint: "Clusters follow a tag that moves. Exempt it from the registry's rule on immutable tags.",
     });
   }
 
-  /** A failed upload cannot be taken up again, so each attempt starts here. */
+  /** A failed upload cannot be resumed, so each attempt starts here. */
   private async upload(body: Buffer, digest: string): Promise<void> {
-    const doing = `push to ${this.show()}`;
-    // The answer to a HEAD has no body, so a refusal is left for the POST to explain.
-    if ((await this.send(doing, { method: 'HEAD', url: await this.url(`blobs/${digest}`) })).status === 200) return;
-    const started = await this.send(doing, { method: 'POST', url: await this.url('blobs/uploads/'), body: EMPTY });
-    if (started.status !== 202) return this.refuse(doing, started);
+    const action = `push to ${this.show()}`;
+    // The response to a HEAD has no body, so a refusal is left for the POST to explain.
+    if ((await this.send(action, { method: 'HEAD', url: await this.url(`blobs/${digest}`) })).status === 200) return;
+    const started = await this.send(action, { method: 'POST', url: await this.url('blobs/uploads/'), body: EMPTY });
+    if (started.status !== 202) return this.failWith(action, started);
     const url = locationOf(started);
     // Appended as text, since encoding the query anew could break its signature.
     url.search += `${url.search ? '&' : ''}digest=${encodeURIComponent(digest)}`;
     const headers = { 'content-type': 'application/octet-stream' };
-    const answer = await this.send(doing, { method: 'PUT', url, headers, body });
-    if (answer.status === 404)
-      throw new PassingFailure(`cannot ${doing}: the upload was lost (${this.describe(answer)})`);
-    if (!isStored(answer)) return this.refuse(doing, answer);
-    checkDigest(doing, digest, answer.headers['docker-content-digest']);
+    const response = await this.send(action, { method: 'PUT', url, headers, body });
+    if (response.status === 404)
+      throw new RetryableError(`cannot ${action}: the upload was lost (${this.describe(response)})`);
+    if (!isStored(response)) return this.failWith(action, response);
+    checkDigest(action, digest, response.headers['docker-content-digest']);
   }
 
-  private async send(doing: string, request: Request): Promise<Answer> {
-    const answer = await this.connection.send(request, { name: this.address.name, push: this.push });
-    throwIfPassing(answer, () => `cannot ${doing}: ${this.describe(answer)}`);
-    return answer;
+  private async send(action: string, request: HttpRequest): Promise<HttpResponse> {
+    const response = await this.connection.send(request, { name: this.address.name, push: this.push });
+    throwIfRetryable(response, () => `cannot ${action}: ${this.describe(response)}`);
+    return response;
   }
 
-  private async refuse(doing: string, answer: Answer): Promise<never> {
-    const said = this.describe(answer);
+  private async failWith(action: string, response: HttpResponse): Promise<never> {
+    const details = this.describe(response);
     const create = 'Some registries need a repository to be created before the first push.';
-    if (answer.url.origin !== (await this.connection.base()).origin) {
-      fail(`cannot ${doing}: the registry points to ${answer.url.origin}, which answered ${said}`);
+    if (response.url.origin !== (await this.connection.base()).origin) {
+      fail(`cannot ${action}: the registry points to ${response.url.origin}, which answered ${details}`);
     }
-    if (answer.status === 401 || answer.status === 403) {
+    if (response.status === 401 || response.status === 403) {
       const { who, hint } = await this.connection.login.refusal();
       const rights = `Check the account's rights, and the repository's name. ${create}`;
-      fail(`cannot ${doing}: the registry refused ${who} (${said})`, { hint: `${rights}\n${hint}` });
+      fail(`cannot ${action}: the registry refused ${who} (${details})`, { hint: `${rights}\n${hint}` });
     }
-    if (answer.status === 404 && ['NAME_UNKNOWN', 'NOT_FOUND'].includes(complaintOf(answer).code)) {
-      fail(`cannot ${doing}: the repository does not exist (${said})`, { hint: `Check its name. ${create}` });
+    if (response.status === 404 && ['NAME_UNKNOWN', 'NOT_FOUND'].includes(registryErrorOf(response).code)) {
+      fail(`cannot ${action}: the repository does not exist (${details})`, { hint: `Check its name. ${create}` });
     }
-    fail(`cannot ${doing}: ${said}`);
+    fail(`cannot ${action}: ${details}`);
   }
 
-  private retrying<T>(action: () => Promise<T>): Promise<T> {
-    return this.connection.transport.retrying(action);
+  private retrying<T>(step: () => Promise<T>): Promise<T> {
+    return this.connection.http.retrying(step);
   }
 
   private async url(path: string): Promise<URL> {
     return new URL(`${await this.connection.base()}${this.address.name}/${path}`);
   }
 
-  private describe(answer: Answer): string {
-    return this.connection.login.secrets.describe(answer);
+  private describe(response: HttpResponse): string {
+    return this.connection.login.secrets.describe(response);
   }
 
   private show(reference?: string): string {
@@ -147,13 +154,13 @@ export class Repository {
 }
 
 /** A bare 200 is also what a proxy's login page gives. */
-function isStored({ status, headers }: Answer): boolean {
+function isStored({ status, headers }: HttpResponse): boolean {
   return status === 201 || (status >= 200 && status < 300 && 'docker-content-digest' in headers);
 }
 
-function checkDigest(doing: string, actual: string, claimed: unknown): void {
+function checkDigest(action: string, actual: string, claimed: unknown): void {
   if (typeof claimed !== 'string' || !isDigest(claimed) || claimed === actual) return;
-  fail(`cannot ${doing}: the content has the digest ${actual}, but the registry keeps it as ${claimed}`, {
-    hint: 'The registry, or a proxy before it, changed or damaged the content.',
+  fail(`cannot ${action}: the content has the digest ${actual}, but the registry keeps it as ${claimed}`, {
+    hint: 'The registry, or a proxy in front of it, changed or damaged the content.',
   });
 }

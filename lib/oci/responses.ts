@@ -1,23 +1,30 @@
 import { type DataMap, isMap } from '../core/data';
-import { type Answer, PassingFailure } from './http';
+import { isRetryable, RetryableError } from './failures';
+import type { HttpResponse } from './http';
 
+/** This many characters in a row count as a part of a secret. */
 const WINDOW = 8;
 
 /** The first entry of a registry's error body. Its message is not yet safe to show. */
-export function complaintOf({ body }: Answer): { code: string; message: string } {
+export function registryErrorOf({ body }: HttpResponse): { code: string; message: string } {
   const errors = parseMap(body.toString())?.errors;
   const first = Array.isArray(errors) && isMap(errors[0]) ? errors[0] : {};
   return { code: textOf(first.code) ?? '', message: textOf(first.message) ?? '' };
 }
 
 /** Throws if the status says that a later attempt may do better. */
-export function throwIfPassing({ status, headers }: Answer, describe: () => string): void {
-  if (status !== 408 && status !== 429 && status < 500) return;
+export function throwIfRetryable({ status, headers }: HttpResponse, describe: () => string): void {
+  if (!isRetryable(status)) return;
   const hint = status === 429 ? 'The registry limits requests. Log in, or try again later.' : 'Try again later.';
-  throw new PassingFailure(describe(), { hint, retryAfter: headers['retry-after'] });
+  throw new RetryableError(describe(), { hint, retryAfter: headers['retry-after'] });
 }
 
-/** All that a server was told in confidence, so that none of it is shown when the server says it back. */
+/** Names the proxy of a plain HTTP request too, because the status may be the proxy's own. */
+export function describeStatus({ status, proxy }: HttpResponse): string {
+  return proxy ? `HTTP ${status} through ${proxy.name}` : `HTTP ${status}`;
+}
+
+/** The secrets that were sent to a server, so that no message shows one if the server repeats it. */
 export class Secrets {
   private readonly known = new Set<string>();
 
@@ -28,14 +35,15 @@ export class Secrets {
   }
 
   /** Such as `HTTP 403, DENIED: no access`. Text that holds even a part of a secret is left out whole. */
-  describe(answer: Answer): string {
-    const signed = [...answer.url.searchParams].filter(([key, value]) => key !== 'digest' && value.length >= WINDOW);
+  describe(response: HttpResponse): string {
+    this.add(...(response.proxy?.secrets ?? []));
+    const signed = [...response.url.searchParams].filter(([key, value]) => key !== 'digest' && value.length >= WINDOW);
     const secrets = [...this.known, ...signed.flatMap(([, value]) => [value, encodeURIComponent(value)])];
-    const shown = Object.values(complaintOf(answer))
+    const shown = Object.values(registryErrorOf(response))
       .map((text) => text.slice(0, 300))
       .filter((text) => text !== '' && !secrets.some((secret) => overlaps(text, secret)))
       .map((text) => text.replace(/\?\S+/g, '?…').replace(/[\s\p{C}]+/gu, ' '));
-    return `HTTP ${answer.status}${shown.length > 0 ? `, ${shown.join(': ')}` : ''}`;
+    return `${describeStatus(response)}${shown.length > 0 ? `, ${shown.join(': ')}` : ''}`;
   }
 }
 

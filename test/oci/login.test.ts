@@ -5,7 +5,6 @@ import {
   AUTH,
   BLOB,
   challenge,
-  complaint,
   digestOf,
   dockerConfig,
   failureOf,
@@ -14,6 +13,7 @@ import {
   newClient,
   open,
   PASSWORD,
+  registryError,
 } from './mock';
 
 const PATH = process.env.PATH;
@@ -136,8 +136,8 @@ describe('tokens', () => {
   });
 
   test('an identity token is exchanged by POST, also after a 503', async () => {
-    const faults = [{ status: 503 }];
-    const registry = await tokenRegistry({ identitytoken: 'refresh' }, () => faults.pop());
+    const failures = [{ status: 503 }];
+    const registry = await tokenRegistry({ identitytoken: 'refresh' }, () => failures.pop());
     await open(registry).putBlob(BLOB);
     expect(registry.tokens.methods()).toBe('POST POST');
     const form = Object.fromEntries(new URLSearchParams(registry.tokens.seen[1].body));
@@ -149,6 +149,13 @@ describe('tokens', () => {
     registry.valid.add('Bearer given');
     await open(registry).putBlob(BLOB);
     expect(registry.tokens.seen).toEqual([]);
+  });
+
+  test('reads challenges that come on several lines', async () => {
+    const headers = { 'www-authenticate': ['Negotiate', 'Basic realm="a"'] };
+    const registry = await mock((it) => (it.headers.authorization ? undefined : { status: 401, headers }));
+    dockerConfig({ auths: { [registry.host]: { auth: AUTH } } });
+    expect(await open(registry).putBlob(BLOB)).toBe(digestOf(BLOB));
   });
 
   test('reads several challenges, and commas inside quotes', () => {
@@ -188,7 +195,7 @@ describe('secrets', () => {
     async (echo) => {
       const replies = {
         POST: { status: 202, headers: { location: '/up?sig=signature-123' } },
-        PUT: complaint(400, 'INVALID', `got ${echo}`),
+        PUT: registryError(400, 'INVALID', `got ${echo}`),
       };
       const registry = await basicRegistry(({ method }) => replies[method]);
       const failure = await failureOf(open(registry).putBlob(BLOB));

@@ -5,7 +5,8 @@ import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { FleetError } from '../../lib/core/errors';
-import { type ClientOptions, RegistryClient } from '../../lib/oci/registry';
+import type { ClientOptions } from '../../lib/oci/http';
+import { RegistryClient } from '../../lib/oci/registry';
 import { tempProject } from '../support';
 
 export interface Seen {
@@ -24,14 +25,18 @@ export const PASSWORD = 'hunter2:a+b/c-0987';
 export const AUTH = Buffer.from(`me:${PASSWORD}`).toString('base64');
 
 export const digestOf = (bytes: Buffer) => `sha256:${createHash('sha256').update(bytes).digest('hex')}`;
-export const complaint = (status: number, code: string, message = '') => ({
+export const registryError = (status: number, code: string, message = '') => ({
   status,
   body: { errors: [{ code, message }] },
 });
 export const challenge = (header: string) => ({ status: 401, headers: { 'www-authenticate': header } });
 
 const stops: (() => void)[] = [];
-beforeEach(() => void dockerConfig());
+export const afterTest = (stop: () => void) => void stops.push(stop);
+beforeEach(() => {
+  dockerConfig();
+  for (const name of Object.keys(process.env)) if (/^(https?|no)_proxy$/i.test(name)) delete process.env[name];
+});
 afterEach(() => {
   for (const stop of stops.splice(0)) stop();
 });
@@ -47,7 +52,7 @@ export function dockerConfig(config?: object | string) {
 function asEmptyRegistry({ method, url }: Seen): Reply {
   if (url === '/v2/') return { status: 200 };
   if (method === 'POST') return { status: 202, headers: { location: 'one?state=a%20b~' } };
-  return method === 'PUT' ? { status: 201 } : complaint(404, 'MANIFEST_UNKNOWN');
+  return method === 'PUT' ? { status: 201 } : registryError(404, 'MANIFEST_UNKNOWN');
 }
 
 /** A server on loopback for one test. What `handler` does not answer is answered as by an empty, open registry. */

@@ -1,19 +1,40 @@
+import { once } from 'node:events';
+import net, { type AddressInfo } from 'node:net';
 import { parseRepository } from '../../lib/oci/address';
-import { pauseAfter } from '../../lib/oci/http';
+import { pauseAfter } from '../../lib/oci/failures';
 import { tempProject } from '../support';
-import { BLOB, complaint, digestOf, failureOf, MANIFEST, mock, newClient, open, type Reply, TYPE } from './mock';
+import {
+  afterTest,
+  BLOB,
+  digestOf,
+  failureOf,
+  MANIFEST,
+  mock,
+  newClient,
+  open,
+  type Reply,
+  registryError,
+  TYPE,
+} from './mock';
 
 const answering = (reply: Reply) => mock(({ url }) => (url === '/v2/' ? undefined : reply));
 
+async function tcpServer(listener: (socket: net.Socket) => unknown) {
+  const server = net.createServer((socket) => listener(socket.on('error', () => {})));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  afterTest(() => server.close());
+  return { server, host: `127.0.0.1:${(server.address() as AddressInfo).port}` };
+}
+
 describe('reading', () => {
   test.each(['MANIFEST_UNKNOWN', 'NAME_UNKNOWN', 'NOT_FOUND'])('a 404 with %s means not there', async (code) => {
-    expect(await open(await answering(complaint(404, code))).getManifest('a')).toBeUndefined();
+    expect(await open(await answering(registryError(404, code))).getManifest('a')).toBeUndefined();
   });
 
   test.each<[string, Reply]>([
     ['HTTP 404', { status: 404, body: Buffer.from('<h1>No route</h1>') }],
-    ['refused a request without credentials', complaint(401, 'NAME_UNKNOWN')],
-    ['DENIED: not yours', complaint(403, 'DENIED', 'not yours')],
+    ['refused a request without credentials', registryError(401, 'NAME_UNKNOWN')],
+    ['DENIED: not yours', registryError(403, 'DENIED', 'not yours')],
     ['HTTP 500 (tried 5 times)', { status: 500 }],
     ['ECONNRESET', 'cut'],
     ['ECONNRESET', 'drop'],
@@ -26,7 +47,7 @@ describe('reading', () => {
     expect(await failureOf(open(await answering(reply)).getManifest('a'))).toContain(message);
   });
 
-  test("a 404 from the host that it redirects to is not the registry's word", async () => {
+  test('a 404 from the host that it redirects to does not mean not there', async () => {
     const other = await mock();
     const registry = await answering({ status: 307, headers: { location: `http://${other.host}/a` } });
     expect(await failureOf(open(registry).getManifest('a'))).toContain('HTTP 404');
@@ -45,8 +66,34 @@ describe('reading', () => {
     expect(await failureOf(open(silent, { timeoutMs: 50 }).getManifest('a'))).toContain('did not answer in time');
     silent.stop();
     expect(await failureOf(open(silent).getManifest('a'))).toContain(`${silent.host} cannot be reached`);
-    const website = await mock(() => complaint(404, 'NOT_FOUND'));
+    const website = await mock(() => registryError(404, 'NOT_FOUND'));
     expect(await failureOf(open(website).getManifest('a'))).toContain('does not answer as a registry');
+  });
+
+  test('waits for a slow server that keeps sending, but not without end', async () => {
+    async function trickling(bytes: number) {
+      const { host } = await tcpServer(async (socket) => {
+        await once(socket, 'data');
+        socket.write(`HTTP/1.1 404 No\r\ncontent-length: ${bytes}\r\n\r\n`);
+        const timer = setInterval(() => socket.write('x'), 20);
+        socket.on('close', () => clearInterval(timer));
+      });
+      return newClient({ timeoutMs: 150 })
+        .repository({ repository: `${host}/a`, insecure: true })
+        .getManifest('a');
+    }
+    const [slow, endless] = await Promise.all([failureOf(trickling(20)), failureOf(trickling(1e6))]);
+    expect([slow, endless]).toEqual([expect.stringContaining('HTTP 404'), expect.stringContaining('in time')]);
+  });
+
+  test('closing ends a TLS handshake that gets no reply', async () => {
+    const client = newClient();
+    const { host, server } = await tcpServer((socket) => socket.on('data', () => client.close()));
+    const read = failureOf(client.repository({ repository: `${host}/a`, insecure: false }).getManifest('a'));
+    const [socket] = await once(server, 'connection');
+    const started = Date.now();
+    await new Promise((resolve) => socket.on('close', resolve));
+    expect([await read, Date.now() - started < 10_000]).toEqual([expect.stringContaining('was closed'), true]);
   });
 
   test('closing ends a request that waits to be tried again', async () => {
@@ -80,22 +127,26 @@ describe('pushing', () => {
   test.each<Reply>(['drop', { status: 404 }, { status: 408 }, { status: 429 }, { status: 503 }])(
     'starts an upload again after %j',
     async (reply) => {
-      const faults = [reply];
-      const registry = await mock(({ method }) => (method === 'PUT' ? faults.pop() : undefined));
+      const failures = [reply];
+      const registry = await mock(({ method }) => (method === 'PUT' ? failures.pop() : undefined));
       await open(registry).putBlob(BLOB);
       expect(registry.methods()).toBe('GET HEAD POST PUT HEAD POST PUT');
     },
   );
 
   test('names a missing repository, and does not take a bare 200 for success', async () => {
-    const missing = open(await answering(complaint(404, 'NAME_UNKNOWN')));
+    const missing = open(await answering(registryError(404, 'NAME_UNKNOWN')));
     expect(await failureOf(missing.putBlob(BLOB))).toContain('the repository does not exist');
     const proxy = open(await answering({ status: 200 }));
     expect(await failureOf(proxy.putManifest('a', MANIFEST, TYPE))).toContain('HTTP 200');
   });
 
   test('an immutable tag is a failure unless it already has this manifest', async () => {
-    const refusal = complaint(400, 'TAG_INVALID', 'The tag cannot be overwritten because the repository is immutable');
+    const refusal = registryError(
+      400,
+      'TAG_INVALID',
+      'The tag cannot be overwritten because the repository is immutable',
+    );
     const repository = open(await mock(({ method }) => (method === 'PUT' ? refusal : { status: 200, body: MANIFEST })));
     expect(await repository.putManifest('a', MANIFEST, TYPE)).toBe(digestOf(MANIFEST));
     expect(await failureOf(repository.putManifest('a', BLOB, TYPE))).toContain('the tag exists and is immutable');

@@ -80,14 +80,14 @@ export const statuses = ({ clusters }: PushResult) => clusters.map(({ status }) 
 export const digests = ({ clusters }: PushResult) => clusters.map(({ digest }) => digest);
 
 /** Gives true if it has dealt with the request. */
-type Fault = (request: http.IncomingMessage, response: http.ServerResponse) => unknown;
+type Interceptor = (request: http.IncomingMessage, response: http.ServerResponse) => unknown;
 
-/** A loopback proxy before the registry. It logs each request, and shows it to `fault` first. */
+/** A loopback proxy before the registry. It logs each request, and shows it to `intercept` first. */
 export async function startProxy(registry: TestRegistry) {
   const server = http.createServer(async (request, response) => {
     const { method, url, headers } = request;
     proxy.log.push(`${method} ${url}`);
-    if (await proxy.fault?.(request, response)) return;
+    if (await proxy.intercept?.(request, response)) return;
     const forwarded = http.request(`http://${registry.host}${url}`, { method, headers }, (answer) => {
       answer.pipe(response.writeHead(answer.statusCode as number, answer.headers));
     });
@@ -97,7 +97,7 @@ export async function startProxy(registry: TestRegistry) {
   const proxy = {
     host: `127.0.0.1:${(server.address() as AddressInfo).port}`,
     log: [] as string[],
-    fault: undefined as Fault | undefined,
+    intercept: undefined as Interceptor | undefined,
     stop: () => server.close().closeAllConnections(),
   };
   return proxy;

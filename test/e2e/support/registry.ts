@@ -49,7 +49,7 @@ export async function startRegistry({ auth, tls = false }: RegistryOptions = {})
   try {
     if (tls || auth === 'token') {
       const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test-registry';
-      const names = ['-addext', 'subjectAltName=IP:127.0.0.1'];
+      const names = ['-addext', 'subjectAltName=IP:127.0.0.1,DNS:registry.test,DNS:storage.test'];
       await run('openssl', [...request.split(' '), ...names, '-keyout', key, '-out', certificate]);
     }
     const config: Record<string, unknown> = { version: 0.1, storage: { inmemory: {} }, log: { level: 'error' } };

@@ -17,7 +17,7 @@ afterAll(async () => {
 
 /** A published fleet, in which every cluster has changed since. */
 async function changedFleet() {
-  proxy.fault = undefined;
+  proxy.intercept = undefined;
   const fleet = await fleetOn(registry, { host: proxy.host });
   const before = digests(await fleet.push());
   await fleet.resize({ a: 7, b: 7, c: 7 });
@@ -28,17 +28,23 @@ async function changedFleet() {
 const is = (request: { method?: string; url?: string }, pattern: RegExp) =>
   pattern.test(`${request.method} ${request.url}`);
 
-test('429s and dropped connections are outlasted, and tags move last', async () => {
+test('429s and dropped connections are retried, and tags move last', async () => {
   const fleet = await changedFleet();
-  const faults = [/^GET .*a\/manifests/, /^GET .*b\/blobs/, /^POST .*a\/blobs/, /^PUT .*c\/blobs/, /^PUT .*b.*latest/];
-  proxy.fault = (request, response) => {
-    const index = faults.findIndex((pattern) => is(request, pattern));
+  const patterns = [
+    /^GET .*a\/manifests/,
+    /^GET .*b\/blobs/,
+    /^POST .*a\/blobs/,
+    /^PUT .*c\/blobs/,
+    /^PUT .*b.*latest/,
+  ];
+  proxy.intercept = (request, response) => {
+    const index = patterns.findIndex((pattern) => is(request, pattern));
     if (index < 0) return false;
-    faults.splice(index, 1);
+    patterns.splice(index, 1);
     return is(request, /^PUT|blobs\/sha/) ? response.destroy() : response.writeHead(429, { 'retry-after': '0' }).end();
   };
   await fleet.push();
-  expect(faults).toEqual([]);
+  expect(patterns).toEqual([]);
   expect(await fleet.followed()).toEqual(fleet.after);
   const writes = proxy.log.filter((line) => line.startsWith('PUT'));
   const firstMove = writes.findIndex((line) => line.endsWith('/latest'));
@@ -52,7 +58,7 @@ test('429s and dropped connections are outlasted, and tags move last', async () 
 test('no more clusters are worked on at once than --concurrency', async () => {
   const fleet = await changedFleet();
   let [open, most] = [0, 0];
-  proxy.fault = async () => {
+  proxy.intercept = async () => {
     most = Math.max(most, ++open);
     await new Promise((resolve) => setTimeout(resolve, 30));
     open--;
@@ -65,7 +71,7 @@ test('no more clusters are worked on at once than --concurrency', async () => {
 test('a failed upload moves no cluster; a failed move says which did; a second run finishes', async () => {
   const fleet = await changedFleet();
   const failing = (pattern: RegExp) => {
-    proxy.fault = (request, response) => is(request, pattern) && response.writeHead(400).end();
+    proxy.intercept = (request, response) => is(request, pattern) && response.writeHead(400).end();
     return fleet.cli(['push', '--concurrency', '1']);
   };
   expect(await failing(/^PUT .*c\/blobs/)).toMatchObject({
@@ -78,7 +84,7 @@ test('a failed upload moves no cluster; a failed move says which did; a second r
   expect([code, stderr]).toEqual([1, expect.stringContaining('Moved: a. May have moved: b. Not moved: c.')]);
   expect(await fleet.followed()).toEqual([fleet.after[0], ...fleet.before.slice(1)]);
 
-  proxy.fault = undefined;
+  proxy.intercept = undefined;
   expect(statuses(await fleet.push())).toEqual(['unchanged', 'updated', 'updated']);
   expect(await fleet.followed()).toEqual(fleet.after);
 });
@@ -87,7 +93,7 @@ test('a tag that another push moves meanwhile is left to it', async () => {
   const fleet = await changedFleet();
   const theirs = (await (await fleet.request('a/manifests/latest')).text()).replace('"annotations":{', '$&"x":"y",');
   const headers = { 'content-type': JSON.parse(theirs).mediaType };
-  proxy.fault = async (request) => {
+  proxy.intercept = async (request) => {
     if (is(request, /^POST/)) await fleet.request('a/manifests/latest', { method: 'PUT', headers, body: theirs });
   };
   const result = await fleet.cli(['push', '--cluster', 'a']);
@@ -102,11 +108,11 @@ test('a push that is killed during an upload moves no tag, and a second run fini
     env: { ...process.env, ...registry.env },
     stdio: 'ignore',
   });
-  proxy.fault = (request) => is(request, /^PUT .*c\/blobs/) && child.kill('SIGKILL');
+  proxy.intercept = (request) => is(request, /^PUT .*c\/blobs/) && child.kill('SIGKILL');
   expect(await once(child, 'close')).toEqual([null, 'SIGKILL']);
   expect(await fleet.followed()).toEqual(fleet.before);
 
-  proxy.fault = undefined;
+  proxy.intercept = undefined;
   await fleet.push();
   expect(await fleet.followed()).toEqual(fleet.after);
 });
