@@ -61,7 +61,7 @@ function main(): void {
   if (ratio > TARGET) process.exitCode = 1;
 }
 
-/** Each 100th commit changes every instance's objects, each other 20th the one's values, and the rest another's. */
+/** Every 100th commit changes all objects, every other 20th the timed instance's values, and the rest another's. */
 function importStream(commits: number, instances: number): string {
   const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
   const replicas = new Array<number>(instances).fill(1);

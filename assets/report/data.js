@@ -1,5 +1,5 @@
 import { badge } from './dom.js';
-import { pairs } from './words.js';
+import { pairs } from './format.js';
 
 const SOON_MS = 7 * 86_400_000;
 const TONES = {

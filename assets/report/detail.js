@@ -1,7 +1,7 @@
 import { stateBadge, unpack } from './data.js';
 import { badge, fill, h, table } from './dom.js';
-import { changeList, problem } from './findings.js';
-import { distance, moment, pairs, place, spell } from './words.js';
+import { distance, formatValue, pairs, place, timestamp } from './format.js';
+import { changeList, problem } from './sections.js';
 
 const OPEN_OBJECTS = 5;
 const LAYERS = { schema: 'grey', fleet: 'violet', cluster: 'blue', instance: 'green' };
@@ -62,7 +62,7 @@ function describe(fleet, row, { origins, ignoredValues, objects, ...source }) {
     Release: [badge(fleet.toneOf(template, release), release), row.held && stateBadge('held')],
     Live: live && [stateBadge(live.state), live.release && ` on ${live.release}`, live.reason && ` ${live.reason}`],
     Plan: row.change && stateBadge(row.change),
-    [row.expired ? 'Expired' : 'Expires']: expiresAt && `${moment(expiresAt)} (${distance(expiresAt, fleet.now)})`,
+    [row.expired ? 'Expired' : 'Expires']: expiresAt && `${timestamp(expiresAt)} (${distance(expiresAt, fleet.now)})`,
     Labels: labels.length > 0 && labels,
     'Declared in': source.file && h('span.mono', {}, place(source)),
     'Ignored values': ignoredValues.join(', '),
@@ -87,7 +87,7 @@ function value({ path, value, layer, overrides, ...source }) {
     'tr',
     {},
     h('th.mono', { scope: 'row' }, path),
-    h('td.mono.prose', {}, spell(value)),
+    h('td.mono.prose', {}, formatValue(value)),
     h('td.origin', {}, badge(LAYERS[layer], layer), h('span.quiet', {}, place(source)), lower),
   );
 }

@@ -1,6 +1,6 @@
 import { byNumber, groupBy, stateBadge } from './data.js';
 import { arrowKeys, badge, h, section, table } from './dom.js';
-import { count, number, pairs } from './words.js';
+import { count, number, pairs } from './format.js';
 
 const LEGEND = {
   green: 'newest release',

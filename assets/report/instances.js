@@ -1,6 +1,6 @@
 import { byNumber, stateBadge } from './data.js';
 import { arrowKeys, badge, fill, h, instanceLink, section, table } from './dom.js';
-import { count, number } from './words.js';
+import { count, number } from './format.js';
 
 const PAGE_SIZE = 50;
 const VALUES_WIDTH = 200;

@@ -1,11 +1,11 @@
 import { loadFleet } from './data.js';
 import { detail } from './detail.js';
 import { h } from './dom.js';
-import { plan, status, warnings } from './findings.js';
+import { number, timestamp } from './format.js';
 import { grid } from './grid.js';
 import { instances } from './instances.js';
 import { expiring, rollouts } from './rollouts.js';
-import { moment, number } from './words.js';
+import { plan, status, warnings } from './sections.js';
 
 function masthead(fleet) {
   const { length: clusters } = fleet.clusters;
@@ -16,7 +16,7 @@ function masthead(fleet) {
     Instances: number(fleet.rows.filter((row) => !row.expired).length),
     'Rolling out': number(fleet.rollouts.filter((rollout) => rollout.next).length),
   }).map(([term, figure]) => h('div', {}, h('dt', {}, term), h('dd', {}, figure)));
-  const title = h('div', {}, h('h1', {}, fleet.name), h('p.quiet', {}, `Fleet report · ${moment(fleet.now)}`));
+  const title = h('div', {}, h('h1', {}, fleet.name), h('p.quiet', {}, `Fleet report · ${timestamp(fleet.now)}`));
   return h('header.masthead', {}, title, h('dl', {}, figures));
 }
 

@@ -1,5 +1,5 @@
 import { badge, h, instanceLink, section, some } from './dom.js';
-import { count, distance, moment, number } from './words.js';
+import { count, distance, number, timestamp } from './format.js';
 
 export function rollouts(fleet) {
   const released = fleet.rollouts.filter(({ releases }) => releases.length > 0);
@@ -26,7 +26,7 @@ function rollout(fleet, { template, releases, rolledBack, workingCopy, waves, ho
   const [done, total] = [sum(waves.filter((wave) => runs(wave.release))) + sum(held), sum(waves)];
 
   function step({ name, release, instances, where, percent, since, forced, reason }) {
-    const facts = [where, percent < 100 && `${percent}%`, since && `since ${moment(since)}`, reason];
+    const facts = [where, percent < 100 && `${percent}%`, since && `since ${timestamp(since)}`, reason];
     const label = release === 'head' && workingCopy ? `head = ${workingCopy}` : release;
     return h(
       name === next?.wave ? 'li.next' : 'li',
@@ -59,7 +59,7 @@ export function expiring(fleet) {
     const when = `${expired ? 'expired ' : ''}${distance(expiresAt, fleet.now)}`;
     return h(
       'div.item.spread',
-      { title: moment(expiresAt) },
+      { title: timestamp(expiresAt) },
       instanceLink(id),
       badge(expired ? 'grey' : 'violet', when),
     );

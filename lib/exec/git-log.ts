@@ -1,4 +1,4 @@
-import { type GitFolder, output } from './git';
+import { type GitFolder, gitOutput } from './git';
 
 // Only plumbing is used here: unlike `git log`, it prints the same whatever the user's configuration says.
 
@@ -16,7 +16,7 @@ export interface Commit {
 export interface FileChange {
   /** Relative to the folder. */
   readonly path: string;
-  /** The blobs. */
+  /** The ids of its blobs. */
   readonly before?: string;
   readonly after?: string;
 }
@@ -26,7 +26,7 @@ export function branchCommits(folder: GitFolder, range: readonly string[], globs
   return listCommits(folder, ['--first-parent', ...range, '--', ...pathspecs(folder, globs)]);
 }
 
-/** The commit that the branch stood at, at a time. */
+/** The branch's newest commit at a given time. */
 export function branchCommitAt(folder: GitFolder, tip: string, time: Date): Commit | undefined {
   const seconds = Math.floor(time.getTime() / 1000);
   return seconds < 0 ? undefined : listCommits(folder, ['-1', '--first-parent', `--min-age=${seconds}`, tip, '--'])[0];
@@ -46,17 +46,17 @@ export function mergedCommits(folder: GitFolder, merges: readonly Commit[]): Map
   const [newest, oldest] = [merges[0], merges.at(-1)];
   if (newest === undefined || oldest === undefined) return brought;
   const commits = listCommits(folder, ['--date-order', newest.id, `^${oldest.parents[0]}`, '--']);
-  const unclaimed = new Map(commits.map((commit) => [commit.id, commit]));
+  const unassigned = new Map(commits.map((commit) => [commit.id, commit]));
   const branch: string[] = [];
-  for (let at = unclaimed.get(newest.id); at; at = unclaimed.get(at.parents[0] ?? '')) branch.push(at.id);
-  // A commit came with the oldest commit of the branch that can reach it.
+  for (let at = unassigned.get(newest.id); at; at = unassigned.get(at.parents[0] ?? '')) branch.push(at.id);
+  // A commit belongs to the oldest merge on the branch that has it in its history.
   const owners = new Map<string, string>();
   for (const owner of branch.reverse()) {
     const pending = [owner];
     for (const id of pending) {
-      const commit = unclaimed.get(id);
+      const commit = unassigned.get(id);
       if (commit === undefined) continue;
-      unclaimed.delete(id);
+      unassigned.delete(id);
       owners.set(id, owner);
       pending.push(...commit.parents);
     }
@@ -77,7 +77,7 @@ export function fileChanges(
   const flags = ['--stdin', '-r', '-z', '--root', '--no-renames', ...(only === 'added' ? ['--diff-filter=A'] : [])];
   const input = commits.map(({ id, parents }) => `${[id, ...parents.slice(0, 1)].join(' ')}\n`).join('');
   const args = ['--no-literal-pathspecs', 'diff-tree', ...flags, '--', ...pathspecs(folder, globs)];
-  const fields = output(folder, args, input).toString().split('\0');
+  const fields = gitOutput(folder, args, input).toString().split('\0');
   let current: FileChange[] = [];
   for (let at = 0; at < fields.length - 1; at++) {
     const field = fields[at] as string;
@@ -98,7 +98,13 @@ export function fileChanges(
 
 function listCommits(folder: GitFolder, args: readonly string[]): Commit[] {
   const format = '--format=%x00%H%x00%P%x00%ct%x00%aN <%aE>%x00%s%x00';
-  const text = output(folder, ['--no-literal-pathspecs', 'rev-list', '--encoding=UTF-8', format, ...args]).toString();
+  const text = gitOutput(folder, [
+    '--no-literal-pathspecs',
+    'rev-list',
+    '--encoding=UTF-8',
+    format,
+    ...args,
+  ]).toString();
   return Array.from(text.matchAll(/\0(\w+)\0([\w ]*)\0(\d*)\0([^\0]*)\0([^\0]*)\0/g), (fields) => {
     const [, id = '', parents = '', seconds, author = '', subject = ''] = fields;
     return { id, parents: parents.split(' ').filter(Boolean), time: new Date(Number(seconds) * 1000), author, subject };

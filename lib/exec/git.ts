@@ -32,36 +32,32 @@ export function findGitFolder(folder: string): GitFolder | undefined {
 /** The commit that a ref names, or nothing if there is none. */
 export function resolveCommit(folder: GitFolder, ref: string): string | undefined {
   if (ref.startsWith('-')) return undefined;
-  return answer(folder, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
+  return query(folder, ['rev-parse', '--verify', '--quiet', `${ref}^{commit}`]);
 }
 
 export function isShallow(folder: GitFolder): boolean {
-  return answer(folder, ['rev-parse', '--is-shallow-repository']) === 'true';
+  return query(folder, ['rev-parse', '--is-shallow-repository']) === 'true';
 }
 
 /** Whether this clone holds the history that joins a commit to `HEAD`. */
 export function isJoinedToHead(folder: GitFolder, commit: string): boolean {
-  return answer(folder, ['merge-base', commit, 'HEAD']) !== undefined;
+  return query(folder, ['merge-base', commit, 'HEAD']) !== undefined;
 }
 
 /** Whether `commit` is `descendant`, or in its history. */
 export function isAncestor(folder: GitFolder, commit: string, descendant: string): boolean {
-  return answer(folder, ['merge-base', '--is-ancestor', commit, descendant]) !== undefined;
+  return query(folder, ['merge-base', '--is-ancestor', commit, descendant]) !== undefined;
 }
 
-export function commitTime(folder: GitFolder, commit: string): Date {
-  return new Date(Number(answer(folder, ['log', '-1', '--no-show-signature', '--format=%ct', commit, '--'])) * 1000);
-}
-
-/** As it is configured, so it may hold credentials. */
+/** The URL as it is configured, which may hold credentials. */
 export function originUrl(folder: GitFolder): string | undefined {
-  return answer(folder, ['config', '--get', 'remote.origin.url']);
+  return query(folder, ['config', '--get', 'remote.origin.url']);
 }
 
 /** The folder's paths that differ from `HEAD`, and those that git ignores. An ignored folder ends with `/`. */
 export function uncommittedPaths(folder: GitFolder): { changed: string[]; ignored: string[] } {
   const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
-  const entries = output(folder, ['status', ...flags, '--', folder.prefix || '.'])
+  const entries = gitOutput(folder, ['status', ...flags, '--', folder.prefix || '.'])
     .toString()
     .split('\0');
   const paths = (isIgnored: boolean): string[] =>
@@ -73,20 +69,20 @@ export function uncommittedPaths(folder: GitFolder): { changed: string[]; ignore
 
 /** The newest commit of `HEAD`'s history that changed the folder. */
 export function lastCommitOf(folder: GitFolder): string | undefined {
-  return answer(folder, ['rev-list', '-1', 'HEAD', '--', folder.prefix || '.']) || undefined;
+  return query(folder, ['rev-list', '-1', 'HEAD', '--', folder.prefix || '.']) || undefined;
 }
 
 /** The messages of the commits after `since` up to `HEAD`, or of `HEAD` alone. */
 export function commitMessages(folder: GitFolder, since: string | undefined): string[] {
   const range = since === undefined ? ['-1', 'HEAD'] : [`${since}..HEAD`];
-  return output(folder, ['log', '-z', '--no-show-signature', '--format=%B', ...range, '--'])
+  return gitOutput(folder, ['log', '-z', '--no-show-signature', '--format=%B', ...range, '--'])
     .toString()
     .split('\0');
 }
 
 /** The regular files that a commit holds in the folder. */
 export function listFiles(folder: GitFolder, commit: string): GitFile[] {
-  const listing = output(folder, ['ls-tree', '-r', '-z', commit, '--', folder.prefix || '.']).toString();
+  const listing = gitOutput(folder, ['ls-tree', '-r', '-z', commit, '--', folder.prefix || '.']).toString();
   return listing
     .split('\0')
     .filter((entry) => entry.startsWith('100'))
@@ -99,7 +95,7 @@ export function listFiles(folder: GitFolder, commit: string): GitFile[] {
 /** The texts of many files, in their order, from one process. */
 export function readFiles(folder: GitFolder, files: readonly GitFile[]): string[] {
   if (files.length === 0) return [];
-  const bytes = output(folder, ['cat-file', '--batch'], files.map((file) => `${file.blob}\n`).join(''));
+  const bytes = gitOutput(folder, ['cat-file', '--batch'], files.map((file) => `${file.blob}\n`).join(''));
   let offset = 0;
   return files.map((file) => {
     const start = bytes.indexOf('\n', offset) + 1;
@@ -114,7 +110,7 @@ export function readFiles(folder: GitFolder, files: readonly GitFile[]): string[
   });
 }
 
-/** Whether a committed file has this text, told from its hash alone. */
+/** Whether a committed file has this text. It compares hashes, and does not start git. */
 export function hasText(file: GitFile, text: string): boolean {
   const { createHash } = require('node:crypto') as typeof import('node:crypto');
   const hash = createHash(file.blob.length === 40 ? 'sha1' : 'sha256');
@@ -127,12 +123,12 @@ function git(folder: GitFolder, args: readonly string[], input?: string): RunRes
 }
 
 /** What git prints. Paths in `args` are taken literally, unless it starts with `--no-literal-pathspecs`. */
-export function output(folder: GitFolder, args: readonly string[], input?: string): Buffer {
+export function gitOutput(folder: GitFolder, args: readonly string[], input?: string): Buffer {
   return checked(args, git(folder, args, input));
 }
 
-/** For questions that git answers with a silent exit code 1 when the answer is "none". */
-function answer(folder: GitFolder, args: readonly string[]): string | undefined {
+/** Gives nothing if git exits with 1 and no message, which is how it says "no" or "not found". */
+function query(folder: GitFolder, args: readonly string[]): string | undefined {
   const result = git(folder, args);
   return result.status === 1 && result.stderr === '' ? undefined : checked(args, result).toString().trim();
 }
@@ -142,10 +138,10 @@ function checked(args: readonly string[], { status, stdout, stderr }: RunResult)
   return stdout;
 }
 
-/** The folder's files whose CRLF is meant, since their attributes say `-text` or `eol=crlf`. Paths are relative to it. */
+/** The folder's files whose CRLF must be kept, because their attributes say `-text` or `eol=crlf`. Paths are relative to it. */
 export function verbatimFiles(folder: GitFolder): string[] {
   const flags = ['-z', '--eol', '--cached', '--others', '--exclude-standard'];
-  return output(folder, ['ls-files', ...flags, '--', folder.prefix || '.'])
+  return gitOutput(folder, ['ls-files', ...flags, '--', folder.prefix || '.'])
     .toString()
     .split('\0')
     .filter((entry) => /^[^\t]*attr\/(?:-text|[^\t]*eol=crlf)/.test(entry))

@@ -7,7 +7,7 @@ import { toolPath } from './support/tools';
 
 let browser: Browser;
 let page: Page;
-let faults: string[];
+let problems: string[];
 let [example, workers] = ['', ''];
 
 async function write(project, ...flags) {
@@ -32,9 +32,9 @@ beforeAll(async () => {
   browser = await chromium.launch({ executablePath: toolPath('chromium'), args: ['--disable-gpu', '--disable-quic'] });
   page = await browser.newPage();
   page.setDefaultTimeout(15_000);
-  page.on('console', (message) => faults.push(message.text()));
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on('request', (request) => request.url().includes('/fleet-report.html') || faults.push(request.url()));
+  page.on('console', (message) => problems.push(message.text()));
+  page.on('pageerror', (error) => problems.push(error.message));
+  page.on('request', (request) => request.url().includes('/fleet-report.html') || problems.push(request.url()));
   example = await write(exampleProject());
   const project = await reportProject(60);
   project.edit('clusters/index.ts', '1.4.2', '1.5.0').edit('clusters/us/worker.csv', /us1,.*\n/, '');
@@ -42,10 +42,10 @@ beforeAll(async () => {
   workers = await write(project, '--plan');
 });
 beforeEach(async () => {
-  faults = [];
+  problems = [];
   await page.goto('about:blank');
 });
-afterEach(() => expect(faults).toEqual([]));
+afterEach(() => expect(problems).toEqual([]));
 afterAll(() => browser?.close());
 
 test('by mouse: the grid and the filters narrow the table, and a row opens', async () => {

@@ -1,15 +1,17 @@
 import { append, compareText } from '../../core/data';
+import { formatTimestamp } from '../../core/time';
 import type { GitFile } from '../../exec/git';
-import { branchCommits, type Commit, type FileChange, fileChanges } from '../../exec/git-log';
+import { branchCommits, type Commit, type FileChange, fileChanges, mergedCommits } from '../../exec/git-log';
 import { diffValues } from '../../kubernetes/diff-values';
-import { creditAuthors } from './authors';
-import type { HistoryChange, HistoryResult } from './model';
-import { describeCommit, type Point } from './points';
+import type { HistoryChange, HistoryCommit, HistoryResult } from './model';
 import type { Selection } from './selection';
-import { type Version, Versions } from './versions';
+import { Versions } from './versions';
 
-/** An instance's file on both sides of a commit. */
-interface Step {
+/** A time, or the id of a commit. */
+export type Point = Date | string;
+
+/** An instance's file before and after a commit. */
+interface FilePair {
   readonly id: string;
   readonly before?: GitFile;
   readonly after?: GitFile;
@@ -28,15 +30,15 @@ export function readChanges(
   const files = selection.filesIn(head);
   const versions = new Versions(folder);
   const found = new Map<Commit, HistoryChange[]>();
-  // Most commits here give a change, so one round is the rule. Those that only move files, say, do not.
+  // One round is usually enough. More are needed when commits change no instance, such as those that only move files.
   for (let size = limit + 1; pending.length > 0 && found.size <= limit; size *= 4) {
     const commits = pending.splice(0, size);
     const changed = fileChanges(folder, commits, globs);
-    const steps = commits.map(({ id }) => stepBack(files, changed.get(id) ?? [], selection));
-    versions.load(steps.flat().flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
+    const pairs = commits.map(({ id }) => pairFiles(files, changed.get(id) ?? [], selection));
+    versions.load(pairs.flat().flatMap(({ before, after }) => [before ?? [], after ?? []].flat()));
     commits.forEach((commit, index) => {
       if (found.size > limit) return;
-      const changes = (steps[index] as Step[]).flatMap((step) => describe(step, commit, versions) ?? []);
+      const changes = (pairs[index] as FilePair[]).flatMap((pair) => describeChange(pair, commit, versions) ?? []);
       if (changes.length > 0) found.set(commit, changes);
     });
   }
@@ -44,14 +46,14 @@ export function readChanges(
   return { changes, more: found.size > limit, problems: versions.problems };
 }
 
-/** Pairs a commit's files by instance, so that a move is no removal, and takes `files` back to before the commit. */
-function stepBack(files: Map<string, Map<string, string>>, changed: FileChange[], selection: Selection): Step[] {
+/** Pairs a commit's files by instance, so that a move is not a removal. It also rewinds `files` to before the commit. */
+function pairFiles(files: Map<string, Map<string, string>>, changed: FileChange[], selection: Selection): FilePair[] {
   const byId = new Map<string, FileChange[]>();
   for (const change of changed) {
     const id = selection.idAt(change.path);
     if (id !== undefined) append(byId, id, change);
   }
-  const steps: Step[] = [];
+  const pairs: FilePair[] = [];
   for (const [id, changes] of byId) {
     const blobs = files.get(id) ?? new Map<string, string>();
     for (const { path } of changes) blobs.delete(path);
@@ -65,16 +67,20 @@ function stepBack(files: Map<string, Map<string, string>>, changed: FileChange[]
     files.set(id, blobs);
     const isLeftoverDeleted = after === undefined && untouched !== undefined;
     before ??= untouched;
-    if (!isLeftoverDeleted && before?.blob !== after?.blob) steps.push({ id, before, after });
+    if (!isLeftoverDeleted && before?.blob !== after?.blob) pairs.push({ id, before, after });
   }
-  return steps.sort((a, b) => compareText(a.id, b.id));
+  return pairs.sort((a, b) => compareText(a.id, b.id));
 }
 
-function describe({ id, before, after }: Step, commit: Commit, versions: Versions): HistoryChange | undefined {
-  const now: Version | undefined = after && versions.get(after, id, commit.id);
-  const old: Version | undefined = before && versions.get(before, id, commit.parents[0] as string);
+function describeChange(
+  { id, before, after }: FilePair,
+  commit: Commit,
+  versions: Versions,
+): HistoryChange | undefined {
+  const now = after && versions.get(after, id, commit.id);
+  const old = before && versions.get(before, id, commit.parents[0] as string);
   if (!old?.isGenerated && !now?.isGenerated) return undefined;
-  const isUnreadable = old?.fault !== undefined || now?.fault !== undefined;
+  const isUnreadable = old?.problem !== undefined || now?.problem !== undefined;
   const [from, to] = isUnreadable ? [] : [old?.header, now?.header];
   const newValues = versions.valuesOf(id, now?.header);
   const oldValues = versions.valuesOf(id, old?.header);
@@ -90,4 +96,28 @@ function describe({ id, before, after }: Step, commit: Commit, versions: Version
   };
   const isHeaderSame = from?.release === to?.release && from?.expiresAt === to?.expiresAt && change.values.length === 0;
   return isUnreadable || change.objectsChanged || !isHeaderSame ? change : undefined;
+}
+
+/** Credits what a merge did to an instance to those who changed its file on the merged side. */
+function creditAuthors(found: ReadonlyMap<Commit, HistoryChange[]>, selection: Selection): HistoryChange[] {
+  const { folder, globs } = selection;
+  const merges = [...found.keys()].filter(({ parents }) => parents.length > 1);
+  const merged = mergedCommits(folder, merges);
+  const changed = fileChanges(folder, [...merged.values()].flat(), globs);
+  return [...found].flatMap(([commit, changes]) => {
+    const commits = merged.get(commit.id);
+    if (commits === undefined) return changes;
+    const authors = new Map<string | undefined, string[]>();
+    for (const { id, author } of commits) {
+      for (const { path } of changed.get(id) ?? []) append(authors, selection.idAt(path), author);
+    }
+    return changes.map((change) => {
+      const [author = commit.author, ...coAuthors] = new Set(authors.get(change.instance));
+      return { ...change, author, mergedBy: commit.author, ...(coAuthors.length > 0 && { coAuthors }) };
+    });
+  });
+}
+
+export function describeCommit({ id, time, author, subject }: Commit): HistoryCommit {
+  return { commit: id, time: formatTimestamp(time), author, subject };
 }

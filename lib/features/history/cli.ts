@@ -33,11 +33,11 @@ const history = defineCommand({
 });
 
 const SIGNS = { added: ['green', '+'], changed: ['yellow', '~'], removed: ['red', '-'] } as const;
-/** More kinds of entry than this, with one action in one commit, are summed up by what they share. */
-const MOST_KINDS = 5;
+/** A commit's entries for one action are grouped by their details. Groups beyond this many are summed up in one. */
+const MAX_GROUPS = 5;
 const IDS_SHOWN = 5;
 
-export function printChanges({ changes, more }: HistoryResult, out: Printer): void {
+function printChanges({ changes, more }: HistoryResult, out: Printer): void {
   if (changes.length === 0) out.line('No commit changed these instances.');
   groupBy(changes, ({ commit }) => commit).forEach((ofCommit, index) => {
     const { commit, time, subject, mergedBy } = ofCommit[0] as HistoryChange;
@@ -52,7 +52,7 @@ export function printChanges({ changes, more }: HistoryResult, out: Printer): vo
   if (more) out.line('\nThere are older changes. Raise --limit, or give 0 for all.');
 }
 
-export function printState({ commit, time, subject, author, instances }: HistoryState, out: Printer): void {
+function printState({ commit, time, subject, author, instances }: HistoryState, out: Printer): void {
   printHeading(out, commit, time, subject);
   out.line(['dim', `by ${author}`]);
   if (instances.length === 0) out.line('This commit holds none of these instances.');
@@ -72,12 +72,13 @@ function printHeading(out: Printer, commit: string, time: string, subject: strin
 }
 
 function printEntries(changes: readonly HistoryChange[], out: Printer): void {
-  const kinds = groupBy(changes, (change) => detailsOf(change).join('\n'));
-  // The largest kinds stay whole, so that a few exceptions do not blur what a commit did to the rest.
-  const bySize = kinds.toSorted((a, b) => b.length - a.length);
-  const whole = kinds.length <= MOST_KINDS ? kinds : bySize.slice(0, MOST_KINDS - 1).filter((kind) => kind.length > 1);
-  for (const kind of whole) printEntry(kind, detailsOf(kind[0] as HistoryChange), out);
-  const rest = kinds.filter((kind) => !whole.includes(kind));
+  const groups = groupBy(changes, (change) => detailsOf(change).join('\n'));
+  // The largest groups are shown in full, so that a few exceptions do not hide what the commit did to the rest.
+  const bySize = groups.toSorted((a, b) => b.length - a.length);
+  const whole =
+    groups.length <= MAX_GROUPS ? groups : bySize.slice(0, MAX_GROUPS - 1).filter((group) => group.length > 1);
+  for (const group of whole) printEntry(group, detailsOf(group[0] as HistoryChange), out);
+  const rest = groups.filter((group) => !whole.includes(group));
   if (rest.length === 0) return;
   const details = rest.map(([first]) => detailsOf(first as HistoryChange));
   const shared = details.reduce((common, lines) => common.filter((line) => lines.includes(line)));

@@ -1,22 +1,20 @@
 import * as path from 'node:path';
+import { compareText } from '../../core/data';
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
-import { findGitFolder, type GitFolder, isShallow, resolveCommit } from '../../exec/git';
+import { formatTimestamp, normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
+import { findGitFolder, type GitFile, type GitFolder, isShallow, resolveCommit } from '../../exec/git';
+import { branchCommitAt, type Commit, firstCommit, readCommit } from '../../exec/git-log';
 import { UNSHALLOW } from '../../output/committed-output';
 import { findProject } from '../../project/project';
-import { readChanges } from './changes';
-import type { HistoryOptions, HistoryResult, HistoryState } from './model';
-import { commitAt, readPoint } from './points';
+import { describeCommit, type Point, readChanges } from './changes';
+import type { HistoryInstance, HistoryOptions, HistoryResult, HistoryState } from './model';
 import { Selection } from './selection';
-import { readState } from './state';
+import { Versions } from './versions';
 
 const DEFAULT_LIMIT = 20;
 
-/** What was committed for which instance, or with `at` the state at that point. It reads git, and loads no fleet. */
-export function history(options: HistoryOptions & { readonly at: string }): Promise<HistoryState>;
-export function history(options?: HistoryOptions & { readonly at?: undefined }): Promise<HistoryResult>;
-export function history(options: HistoryOptions): Promise<HistoryResult | HistoryState>;
-export async function history(options: HistoryOptions = {}): Promise<HistoryResult | HistoryState> {
+export async function history(options: HistoryOptions): Promise<HistoryResult | HistoryState> {
   const { at, since, limit = since === undefined ? DEFAULT_LIMIT : 0 } = options;
   if (at !== undefined && (since !== undefined || options.limit !== undefined)) {
     fail('--at shows one state, so it takes neither --since nor --limit', { hint: 'Leave one of them out.' });
@@ -52,4 +50,54 @@ function openRepository(cwd: string): { folder: GitFolder; head: string } {
     resolveCommit(folder, 'HEAD') ??
     fail('this branch has no commit yet', { hint: 'Run "cdk8s-fleet synth", and commit dist/.' });
   return { folder, head };
+}
+
+/** The selected instances as a commit holds them. */
+function readState(selection: Selection, commit: Commit, head: string): HistoryState {
+  const files = filesIn(selection, commit.id);
+  const latest = filesIn(selection, head);
+  const versions = new Versions(selection.folder);
+  versions.load([...files, ...latest]);
+  for (const file of latest) versions.noteHiddenValues(file.id, file);
+  const instances = files.flatMap(({ id, ...file }): HistoryInstance[] => {
+    const { isGenerated, header } = versions.get(file, id, commit.id);
+    if (!isGenerated) return [];
+    if (header === undefined) return [{ id, unreadable: true }];
+    return [{ id, release: header.release, expiresAt: header.expiresAt, values: versions.valuesOf(id, header) }];
+  });
+  return { ...describeCommit(commit), instances, problems: versions.problems };
+}
+
+function filesIn(selection: Selection, commit: string): (GitFile & { id: string })[] {
+  return [...selection.filesIn(commit)]
+    .flatMap(([id, blobs]) => Array.from(blobs, ([path, blob]) => ({ id, path, blob })))
+    .sort((a, b) => compareText(a.id, b.id));
+}
+
+function readPoint(folder: GitFolder, flag: string, text: string): Point {
+  const { iso, ambiguity } = normalizeTimestamp(text);
+  const time = parseTimestamp(text) ?? parseTimestamp(iso ?? '');
+  const commit = resolveCommit(folder, text);
+  if (time !== undefined && commit !== undefined) {
+    fail(`${flag} ${quote(text)} is both a date and a git ref`, {
+      hint: `Write ${formatTimestamp(time)} for the date, or ${commit.slice(0, 12)} for the ref.`,
+    });
+  }
+  const point = time ?? commit;
+  if (point !== undefined) return point;
+  const hint = `${TIMESTAMP_RULE} If it is a ref, check its spelling, or fetch it first.`;
+  if (ambiguity !== undefined)
+    fail(`${flag} ${quote(text)} is no git ref, and as a date it is unclear: ${ambiguity}`, { hint });
+  return fail(`${flag} ${quote(text)} is neither a date nor a git ref`, { hint });
+}
+
+/** The commit that a point names, or that was the branch's newest at that time. */
+function commitAt(folder: GitFolder, head: string, point: Point): Commit {
+  if (typeof point === 'string') return readCommit(folder, point);
+  return (
+    branchCommitAt(folder, head, point) ??
+    fail(`${formatTimestamp(point)} is before the first commit of this branch`, {
+      hint: `Give ${formatTimestamp(firstCommit(folder, head).time)} or later.`,
+    })
+  );
 }

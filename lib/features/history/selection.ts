@@ -2,7 +2,7 @@ import { failOnErrors } from '../../core/errors';
 import { idMatcher } from '../../core/id-glob';
 import { error, type Problem } from '../../core/problem';
 import { closest, quote, suggest } from '../../core/text';
-import { type GitFile, type GitFolder, listFiles } from '../../exec/git';
+import { type GitFolder, listFiles } from '../../exec/git';
 import { branchCommits, fileChanges } from '../../exec/git-log';
 import type { HistoryOptions } from './model';
 
@@ -10,14 +10,14 @@ import type { HistoryOptions } from './model';
 const INSTANCE_PATH = /^([a-z\d][\w.-]*\/[a-z\d][\w.-]*)\/(?:\d+-of-\d+\/)?([a-z\d][\w.-]*)\.yaml$/;
 const EVERYTHING = '**';
 
-/** The instances that were asked for, as paths in `dist/`. It remembers which it has met, to tell a misspelt one. */
+/** The instances that were asked for, as paths in `dist/`. It remembers those that it has seen, to report a typo. */
 export class Selection {
   /** They match the files of these instances under any `split`, and may match more. */
   readonly globs: readonly string[];
   private readonly ids: readonly string[];
   private readonly clusters: readonly string[];
   private readonly matches: (id: string) => boolean;
-  private readonly met = new Set<string>();
+  private readonly seen = new Set<string>();
 
   constructor(
     readonly folder: GitFolder,
@@ -34,15 +34,15 @@ export class Selection {
     const id = idOf(path);
     if (id === undefined || !this.matches(id)) return undefined;
     if (this.clusters.length > 0 && !this.clusters.includes(clusterOf(id))) return undefined;
-    this.met.add(id);
+    this.seen.add(id);
     return id;
   }
 
-  /** Each instance's files in a commit. There are two if a change of `split` was committed half done. */
+  /** Each instance's files in a commit. There are two if only half of a change of `split` was committed. */
   filesIn(commit: string): Map<string, Map<string, string>> {
     const start = sharedFolder(this.globs);
     const files = new Map<string, Map<string, string>>();
-    const listed: GitFile[] = listFiles({ ...this.folder, prefix: this.folder.prefix + start }, commit);
+    const listed = listFiles({ ...this.folder, prefix: this.folder.prefix + start }, commit);
     for (const { path, blob } of listed) {
       const id = this.idAt(start + path);
       if (id !== undefined) files.set(id, (files.get(id) ?? new Map()).set(start + path, blob));
@@ -52,7 +52,7 @@ export class Selection {
 
   /** Fails for a cluster or a glob that nothing has matched, now or in any commit up to the tips. */
   failIfUnknown(tips: readonly string[]): void {
-    if (this.unknownAmong([...this.met], []).length === 0) return;
+    if (this.unknownAmong([...this.seen], []).length === 0) return;
     const commits = tips.flatMap((tip) => branchCommits(this.folder, [tip], [EVERYTHING]));
     const added = fileChanges(this.folder, commits, [EVERYTHING], 'added');
     const paths = [...added.values()].flat().map(({ path }) => path);
@@ -92,9 +92,10 @@ function clusterOf(idOrPath: string): string {
 
 function pathGlobs(idGlob: string): string[] {
   const parts = idGlob.split('/').filter(Boolean);
-  // From a part that git would read otherwise, everything below is taken.
-  const odd = parts.findIndex((part) => part.includes('**') || !/^[\w*?][\w*?.-]*$/.test(part));
-  if (odd >= 0 || parts.length < 3) return [[...parts.slice(0, odd < 0 ? undefined : odd), EVERYTHING].join('/')];
+  // Where git would read a part differently, everything below its parent is matched.
+  const special = parts.findIndex((part) => part.includes('**') || !/^[\w*?][\w*?.-]*$/.test(part));
+  if (special >= 0 || parts.length < 3)
+    return [[...parts.slice(0, special < 0 ? undefined : special), EVERYTHING].join('/')];
   const [cluster, template, name] = parts;
   return [`${cluster}/${template}/${name}.yaml`, `${cluster}/${template}/*-of-*/${name}.yaml`];
 }

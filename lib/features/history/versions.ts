@@ -1,38 +1,38 @@
 import { createHash } from 'node:crypto';
-import type { DataMap } from '../../core/data';
+import { type DataMap, isMap, ownValue } from '../../core/data';
 import { FleetError } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
 import { quote } from '../../core/text';
 import { type GitFile, type GitFolder, readFiles } from '../../exec/git';
 import { type Header, isGenerated, readHeader } from '../../formats/header';
 import { normalizeText } from '../../output/compare';
-import { hideLike } from './secrets';
+import { HIDDEN } from '../../secrets/values';
 
-/** So that the texts of a large fleet's history are never all in memory. */
+/** Files are read in batches, so that the texts of a large fleet's history are never all in memory. */
 const FILES_AT_ONCE = 20_000;
 
 /** What is kept of one committed text of a file. */
-export interface Version {
+interface Version {
   readonly isGenerated: boolean;
-  /** A hash of all below the header. */
+  /** A hash of the text below the header. */
   readonly objects: string;
   readonly header?: Header;
   /** Why there is no header. */
-  readonly fault?: string;
+  readonly problem?: string;
 }
 
-/** Reads committed files, each text once, and notes each file whose header is of no use, once. */
+/** Reads each committed text once, and warns once of each file whose header cannot be used. */
 export class Versions {
   private readonly byBlob = new Map<string, Version>();
-  private readonly notes = new Map<string, Problem>();
+  private readonly warnings = new Map<string, Problem>();
 
-  /** By instance, the values that were last given out. */
+  /** By instance, the values that `valuesOf` returned last. */
   private readonly newer = new Map<string, DataMap>();
 
   constructor(private readonly folder: GitFolder) {}
 
   get problems(): Problem[] {
-    return [...this.notes.values()];
+    return [...this.warnings.values()];
   }
 
   load(files: readonly GitFile[]): void {
@@ -52,11 +52,11 @@ export class Versions {
   get({ path, blob }: GitFile, id: string, commit: string): Version {
     const version = this.byBlob.get(blob) as Version;
     const named = version.header?.id ?? id;
-    const fault = named === id ? version.fault : `the header is that of ${quote(named)}`;
-    const key = `${path} ${fault}`;
-    if (fault !== undefined && !this.notes.has(key)) {
+    const problem = named === id ? version.problem : `the header is that of ${quote(named)}`;
+    const key = `${path} ${problem}`;
+    if (problem !== undefined && !this.warnings.has(key)) {
       const hint = `To see the file, run: git show ${commit.slice(0, 12)}:./dist/${path}`;
-      this.notes.set(key, warning(`in commit ${commit.slice(0, 7)}, ${fault}`, { file: `dist/${path}`, hint }));
+      this.warnings.set(key, warning(`in commit ${commit.slice(0, 7)}, ${problem}`, { file: `dist/${path}`, hint }));
     }
     return version;
   }
@@ -64,13 +64,13 @@ export class Versions {
   /** A version's values as they may be shown. An instance's versions must come newest first. */
   valuesOf(id: string, header: Header | undefined): DataMap {
     if (header?.values === undefined) return {};
-    const values = hideLike(header.values, this.newer.get(id));
+    const values = hide(header.values, this.newer.get(id)) as DataMap;
     this.newer.set(id, values);
     return values;
   }
 
-  /** Tells `valuesOf` what a later file of the instance hides. */
-  heed(id: string, { blob }: GitFile): void {
+  /** Makes `valuesOf` hide all that this newer file of the instance hides. */
+  noteHiddenValues(id: string, { blob }: GitFile): void {
     this.valuesOf(id, this.byBlob.get(blob)?.header);
   }
 }
@@ -80,13 +80,25 @@ function toVersion(text: string, path: string): Version {
   const objects = createHash('sha1')
     .update(end < 0 ? '' : text.slice(end))
     .digest('base64');
-  if (!isGenerated(text)) return { isGenerated: false, objects, fault: 'the file is hand-written: it has no header' };
+  if (!isGenerated(text)) return { isGenerated: false, objects, problem: 'the file is hand-written: it has no header' };
   try {
     // A copy, since a slice of a string keeps the whole of it in memory.
     const comments = Buffer.from(end < 0 ? text : text.slice(0, end)).toString();
     return { isGenerated: true, objects, header: readHeader(comments, path) };
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;
-    return { isGenerated: true, objects, fault: thrown.problems[0]?.message };
+    return { isGenerated: true, objects, problem: thrown.problems[0]?.message };
   }
+}
+
+/** Hides in an old value whatever the newer one hides: it may have been committed before it was marked as secret. */
+function hide(value: unknown, newer: unknown): unknown {
+  if (newer === HIDDEN) return HIDDEN;
+  // Items can move within a list, so what any newer item hides is hidden in every old one.
+  if (Array.isArray(value) && Array.isArray(newer)) {
+    const hiding = newer.filter((item) => JSON.stringify(item).includes(HIDDEN));
+    return value.map((item) => hiding.reduce(hide, item));
+  }
+  if (!isMap(value) || !isMap(newer)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, hide(item, ownValue(newer, key))]));
 }

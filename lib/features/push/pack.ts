@@ -3,6 +3,7 @@ import { error, type Problem, warning } from '../../core/problem';
 import { count, listSome } from '../../core/text';
 import type { ArtifactAddress } from '../../delivery/settings';
 import * as git from '../../exec/git';
+import { readCommit } from '../../exec/git-log';
 import { checkProject } from '../../fleet/check';
 import { followedTagOf } from '../../oci/address';
 import {
@@ -122,7 +123,7 @@ class WorkingTree {
     const commit = folder && git.resolveCommit(folder, 'HEAD');
     if (folder === undefined || commit === undefined) return;
     this.checkout = { folder, commit };
-    this.origin = { commit, committedAt: git.commitTime(folder, commit), remote: git.originUrl(folder) };
+    this.origin = { commit, committedAt: readCommit(folder, commit).time, remote: git.originUrl(folder) };
     const { changed, ignored } = git.uncommittedPaths(folder);
     this.ignored = ignored;
     for (const file of changed) {

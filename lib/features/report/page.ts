@@ -2,14 +2,22 @@ import * as path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
 import { sha256 } from '../../core/digest';
-import type { ReportContent } from './model';
 
 const ASSETS = path.join(__dirname, '..', '..', '..', 'assets', 'report');
 
-/** How every report starts, by which a later run knows that it may replace the file. */
+/** Every report starts with this, so that a later run knows that it may replace the file. */
 export const REPORT_START = '<!doctype html><html lang="en" data-generator="cdk8s-fleet report">';
 
-/** Data as the page holds it. Base64 has no character that HTML gives a meaning, so no value can end its element. */
+/** All that the page shows. Only the scripts in `assets/report` read it. */
+interface ReportContent {
+  readonly title: string;
+  /** What the page unpacks at once. */
+  readonly overview: object;
+  /** From `pack`, by cluster: what it unpacks when an instance is opened. */
+  readonly details: ReadonlyMap<string, string>;
+}
+
+/** Encodes data for the page. Base64 has no character with a meaning in HTML, so no value can end its element. */
 export function pack(data: unknown): string {
   const json = JSON.stringify(data, (_key, value) => (typeof value === 'bigint' ? String(value) : value));
   return gzipSync(json).toString('base64');

@@ -1,18 +1,18 @@
+import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { displayPath } from '../../core/call-site';
-import { refuseLinks } from '../../core/files';
+import { fail, messageOf } from '../../core/errors';
+import { refuseLinks, replaceFile } from '../../core/files';
 import type { Problem } from '../../core/problem';
 import { Build } from '../../fleet/build';
 import { loadProject } from '../../project/load-project';
 import { type ClusterSelection, type CommandOptions, clockOf } from '../../project/options';
 import { distOf } from '../../project/project';
-import { planProject } from '../plan/plan';
+import { planProject } from '../plan';
 import { rolloutsOf } from '../rollout';
-import type { ClusterStatus } from '../status';
-import { statusOf } from '../status/status';
-import { checkTarget, writeReport } from './file';
-import { reportPage } from './page';
-import { maskStatus, reportCluster } from './report-cluster';
+import { statusOf } from '../status';
+import { maskStatus, reportCluster } from './cluster';
+import { REPORT_START, reportPage } from './page';
 
 export interface ReportOptions extends CommandOptions, ClusterSelection {
   /** The file to write, absolute or from `cwd`. @default `fleet-report.html` in the project's folder */
@@ -41,8 +41,7 @@ export interface ReportResult {
   readonly problems: readonly Problem[];
 }
 
-/** Writes one HTML page of the fleet, which works offline and holds no secret. */
-export async function report(options: ReportOptions = {}): Promise<ReportResult> {
+export async function report(options: ReportOptions): Promise<ReportResult> {
   const { cwd = '.', out, base, where, caFile, onProgress, dryRun = false } = options;
   const project = await loadProject(options.cwd);
   const target = out === undefined ? path.join(project.root, 'fleet-report.html') : path.resolve(cwd, out);
@@ -50,7 +49,7 @@ export async function report(options: ReportOptions = {}): Promise<ReportResult>
   if (out === undefined) refuseLinks(project.root, file, 'Delete the link, or name the file to write with --out.');
   checkTarget(target, distOf(project), file, out !== undefined);
 
-  // One moment for every part, so that they agree on what has expired.
+  // One timestamp for every part, so that they agree on what has expired.
   const selection = { clusters: options.clusters, where, now: clockOf(options), onProgress };
   const build = new Build(project, selection);
   const parts = Array.from(build.clusters(), ({ rendered }) => reportCluster(rendered, build.fleet));
@@ -71,11 +70,45 @@ export async function report(options: ReportOptions = {}): Promise<ReportResult>
       rollouts,
       problems,
       plan,
-      status: live?.map((status, index): ClusterStatus => maskStatus(status, parts[index]?.secrets ?? [])),
+      status: live?.map((status, index) => maskStatus(status, parts[index]?.secrets ?? [])),
     },
     details: new Map(parts.map(({ cluster, details }) => [cluster.name, details])),
   });
   if (!dryRun) writeReport(target, file, page);
   const instances = clusters.reduce((sum, cluster) => sum + cluster.instances.length, 0);
   return { file, bytes: Buffer.byteLength(page), clusters: clusters.length, instances, dryRun, problems };
+}
+
+/** Refuses a path in `dist/` or one that is not a file. Without `--out`, only a report may be replaced. */
+function checkTarget(target: string, dist: string, file: string, isNamed: boolean): void {
+  // Case is ignored, as on macOS and Windows.
+  const asFolder = (place: string): string => realPathOf(place).toLowerCase() + path.sep;
+  if (asFolder(target).startsWith(asFolder(dist))) {
+    fail('the report would be inside dist/, which holds only manifests', { file, hint: 'Give --out another place.' });
+  }
+  if (!fs.existsSync(target)) return;
+  if (!fs.statSync(target).isFile()) {
+    fail('this is not a file', { file, hint: 'Give --out the name of a file, such as fleet-report.html.' });
+  }
+  if (!isNamed && !fs.readFileSync(target, 'utf8').startsWith(REPORT_START)) {
+    fail('this file is not a report, so it stays', { file, hint: 'Move it, or name the file to write with --out.' });
+  }
+}
+
+/** Writes in one step, so that a server never shows half a page. */
+function writeReport(target: string, file: string, page: string): void {
+  const real = realPathOf(target);
+  try {
+    replaceFile(real, page, { temporary: `${real}.${process.pid}.new` });
+  } catch (thrown) {
+    const hint = 'Make sure that its folder is writable and that the disk has room.';
+    fail(`the report cannot be written: ${messageOf(thrown)}`, { file, hint });
+  }
+}
+
+/** With links followed, as far as the path exists. */
+function realPathOf(place: string): string {
+  if (fs.existsSync(place)) return fs.realpathSync(place);
+  const parent = path.dirname(place);
+  return parent === place ? place : path.join(realPathOf(parent), path.basename(place));
 }

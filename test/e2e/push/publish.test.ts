@@ -1,8 +1,10 @@
 import fs from 'node:fs';
+import path from 'node:path';
 import { publishedState } from '../../../lib/features/push';
 import { RegistryClient } from '../../../lib/oci/registry';
+import { mockProxy, named } from '../../oci/mock-proxy';
 import { tempProject } from '../../support';
-import { type RegistryOptions, runTool, startRegistry, type TestRegistry } from '../support';
+import { REPO_ROOT, type RegistryOptions, run, runTool, startRegistry, type TestRegistry } from '../support';
 import { digests, fleetOn, statuses } from './fixture';
 
 const NOTE = 'apiVersion: v1\r\nkind: ConfigMap\r\nmetadata: { name: note, namespace: web }\r\n';
@@ -42,6 +44,21 @@ test.each<RegistryOptions>([{}, { auth: 'basic' }, { auth: 'token', tls: true }]
   },
 );
 
+test('the program pushes through HTTPS_PROXY with --ca-file, and prints nothing else', async () => {
+  const [registry, proxy] = [await startRegistry({ tls: true }), await mockProxy()];
+  try {
+    const { host } = named('registry.test', registry);
+    const { project } = await fleetOn(registry, { host });
+    const args = [path.join(REPO_ROOT, 'bin/cdk8s-fleet.js'), 'push', '--ca-file', registry.caFile as string];
+    const env = { HTTPS_PROXY: `me:secret@${proxy.host}`, NO_PROXY: 'other.test' };
+    const { stdout, stderr } = await run(process.execPath, args, { cwd: project.root, env });
+    expect([stdout, stderr]).toEqual([expect.stringContaining('3 pushed'), '']);
+    expect(new Set(proxy.lines())).toEqual(new Set([`CONNECT ${host}`]));
+  } finally {
+    await registry.stop();
+  }
+});
+
 describe('on an open registry', () => {
   let registry: TestRegistry;
   beforeAll(async () => {
@@ -49,7 +66,7 @@ describe('on an open registry', () => {
   });
   afterAll(() => registry?.stop());
 
-  test('only changed clusters move, and a dry run foretells it', async () => {
+  test('only changed clusters move, and a dry run predicts it', async () => {
     const fleet = await fleetOn(registry);
     const first = await fleet.push();
     const commit = await fleet.resize({ b: 7 });
@@ -72,7 +89,7 @@ describe('on an open registry', () => {
     client.close();
   });
 
-  test('a CRLF clone with other modes, leftovers, clock and remote spelling gives the same digests', async () => {
+  test('a CRLF clone with other modes, leftovers, clock and remote URL gives the same digests', async () => {
     const fleet = await fleetOn(registry);
     fleet.project.git('remote', 'add', 'origin', 'https://ci:hunter2@git.example.com/acme/fleet.git');
     const clone = tempProject();

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { history } from '../../../lib/features/history/history';
+import { history } from '../../../lib/features/history';
 import { type Header, writeHeader } from '../../../lib/formats/header';
 import { runCli, type TempProject, tempProject } from '../../support';
 import { GIT_ENV } from '../../support/temp-project';

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { report } from 'cdk8s-fleet';
-import { maskStatus } from '../../../lib/features/report/report-cluster';
+import { maskStatus } from '../../../lib/features/report/cluster';
 import { runCli } from '../../support';
 import { MARKUP, NOW, PARTS, PASSWORD, reportProject, TOKEN, unpacked } from './support';
 
@@ -26,7 +26,7 @@ test('it writes one file, the same each time, and a dry run writes none', async 
   expect(project.list()).toEqual([...before, FILE].sort());
 });
 
-test('an instance has what explain gives, and markup never stands in the file', async () => {
+test('an instance has what explain gives, and markup never appears in the file', async () => {
   const { project, run, data } = await setUp();
   await run();
   const { origins, file, line } = JSON.parse((await project.cli('explain', 'lab/worker/markup', '--json')).stdout);
@@ -45,7 +45,7 @@ test('secrets, present and former, are in no part of the page', async () => {
   const all = project.read(FILE) + JSON.stringify(data());
   for (const text of ['Bearer <secret>', 'password: ', 'token=<secret>']) expect(all).toContain(text);
   for (const text of [TOKEN, PASSWORD, 'rotated-9012-token']) {
-    for (const spelling of [text, btoa(text)]) expect(all).not.toContain(spelling);
+    for (const form of [text, btoa(text)]) expect(all).not.toContain(form);
   }
 });
 
@@ -84,7 +84,7 @@ test('--out counts from where the command was typed, and its folder is made', as
   expect(project.list('clusters/site')).toEqual(['clusters/site/a.html']);
 });
 
-test('bad places and a faulty fleet write nothing', async () => {
+test('bad places and an invalid fleet write nothing', async () => {
   const { project, run } = await setUp();
   fs.symlinkSync(project.path('dist'), project.path('link'), 'junction');
   const before = project.tree();

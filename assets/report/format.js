@@ -8,13 +8,14 @@ export const number = (amount) => amount.toLocaleString('en');
 
 export const count = (amount, noun) => `${number(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 
-export const moment = (time) => `${time.slice(0, 16).replace('T', ' ')} UTC`;
+export const timestamp = (time) => `${time.slice(0, 16).replace('T', ' ')} UTC`;
 
 export const place = ({ file, line }) => (line ? `${file}:${line}` : file);
 
 export const pairs = (labels) => Object.entries(labels).map(([key, value]) => `${key}=${value}`);
 
-export const spell = (value) => (typeof value === 'string' && value !== '' ? value : JSON.stringify(value, null, 2));
+export const formatValue = (value) =>
+  typeof value === 'string' && value !== '' ? value : JSON.stringify(value, null, 2);
 
 /** Such as `in 3 hours`, counted from when the report was made. */
 export function distance(time, now) {

@@ -1,6 +1,6 @@
 import { stateBadge } from './data.js';
 import { badge, h, instanceLink, section, some, table } from './dom.js';
-import { count, number, place, spell } from './words.js';
+import { count, formatValue, number, place } from './format.js';
 
 const SIGNS = { added: '+', removed: '−' };
 
@@ -64,7 +64,7 @@ export function changeList(changes) {
 }
 
 function change({ kind, object, path, action, before, after, diff }) {
-  const sides = [before !== undefined && `-${spell(before)}`, after !== undefined && `+${spell(after)}`];
+  const sides = [before !== undefined && `-${formatValue(before)}`, after !== undefined && `+${formatValue(after)}`];
   const lines = (diff ?? sides.filter(Boolean)).map((text) =>
     text[0] === '+' ? h('ins.green', {}, text.slice(1)) : h('del.red', {}, text.slice(1)),
   );

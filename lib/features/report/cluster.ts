@@ -1,4 +1,5 @@
 import { displaySource } from '../../core/call-site';
+import type { StringMap } from '../../core/data';
 import { nodeOf } from '../../core/schema-node';
 import { writeYaml } from '../../formats/yaml-writer';
 import type { KubeObject } from '../../kubernetes/objects';
@@ -8,14 +9,28 @@ import { explainValues } from '../../resolve/values/explain';
 import { maskObject } from '../../secrets/objects';
 import { hideSecrets, secretTexts } from '../../secrets/values';
 import type { ClusterStatus } from '../status';
-import type { ReportRow } from './model';
 import { pack } from './page';
 
-/** A cluster's part of the page. Only `secrets` holds any, and it never goes there. */
-export interface ReportedCluster {
+/** A line of the page's table. It holds what can be searched; the rest is in its cluster's details. */
+interface ReportRow {
+  readonly id: string;
+  readonly namespace: string;
+  readonly labels: StringMap;
+  readonly wave?: string;
+  readonly release?: string;
+  readonly held?: true;
+  readonly expiresAt?: string;
+  readonly expired?: true;
+  /** As `queue=billing replicas=2`. */
+  readonly values: string;
+}
+
+/** A cluster's part of the page. */
+interface ReportedCluster {
   readonly cluster: ResolvedCluster;
   readonly rows: readonly ReportRow[];
   readonly details: string;
+  /** For masking the cluster's status. They are never written to the page. */
   readonly secrets: readonly string[];
 }
 
@@ -30,7 +45,7 @@ export function reportCluster({ cluster, instances }: RenderedCluster, fleet: Re
     const secrets = secretTexts(nodeOf(instance.template.values), instance.values);
     for (const secret of secrets) allSecrets.add(secret);
     const origins = explainValues(instance, fleet.folder);
-    const values = origins.map(({ path, value }) => `${path}=${spell(value)}`).join('  ');
+    const values = origins.map(({ path, value }) => `${path}=${formatValue(value)}`).join('  ');
     const held = stage.isHeld || undefined;
     rows.push({ id, namespace, labels, wave: stage.wave, release: stage.release, held, expiresAt, expired, values });
     details[id] = {
@@ -43,7 +58,7 @@ export function reportCluster({ cluster, instances }: RenderedCluster, fleet: Re
 
   for (const { instance, objects } of instances) add(instance, objects);
   for (const placed of cluster.expired) {
-    // Synth never reads an expired instance's values, so a fault there stops nothing.
+    // Synth never reads an expired instance's values, so a problem in them is ignored here too.
     const instance = fleet.resolveInstance(placed, []);
     if (instance) add(instance, [], true);
   }
@@ -66,6 +81,6 @@ function describeObject(object: KubeObject): { kind: string; name?: string; yaml
   return { kind: object.kind, name: object.metadata.name, yaml: writeYaml([object]).replace(/^---\n/, '') };
 }
 
-function spell(value: unknown): string {
+function formatValue(value: unknown): string {
   return typeof value === 'object' ? JSON.stringify(value) : String(value);
 }
