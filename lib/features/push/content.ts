@@ -19,7 +19,7 @@ export function isLeftover(file: string): boolean {
 }
 
 /** A cluster's folder, as its artifact holds it. */
-export interface ClusterContent {
+interface ClusterContent {
   readonly files: ArtifactFiles;
   /** Those of the files that were not generated. */
   readonly handWritten: readonly string[];
