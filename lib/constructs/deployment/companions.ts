@@ -1,11 +1,13 @@
 import type { MetricSpec } from 'kubernetes-types/autoscaling/v2';
 import type { ContainerPort, ServicePort, ServiceSpec } from 'kubernetes-types/core/v1';
 import type { IngressRule } from 'kubernetes-types/networking/v1';
+import { isMap } from '../../core/data';
+import type { Field } from '../../core/field';
 import { quote, suggest } from '../../core/text';
 import type { KubeObject } from '../../kubernetes/objects';
 import type { Identity } from './identity';
-import type { DeploymentSettings, IngressSettings, ServiceSettings } from './settings';
-import { type Faults, listAt, referredName, unlessEmpty } from './shape';
+import type { DeploymentSettings, IngressSettings, ServiceAccountSettings, ServiceSettings } from './settings';
+import { listAt, pullSecrets, referredName, reportConflict, reportWrongKind, unlessEmpty } from './shape';
 
 const SERVICE_NAME = /^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
 const SERVICE_NAME_RULE =
@@ -15,38 +17,39 @@ export function buildService(
   setting: DeploymentSettings['service'],
   containerPorts: readonly ContainerPort[],
   identity: Identity,
-  faults: Faults,
+  root: Field,
 ): KubeObject | undefined {
   if (setting === false || (setting === undefined && containerPorts.length === 0)) return undefined;
+  const field = root.at('service');
   const given: ServiceSettings = typeof setting === 'object' ? setting : {};
   const { name, labels: _labels, annotations: _annotations, port: _port, nodePort: _nodePort, ...further } = given;
   const metadata = identity.companionMetadata('service', given);
   if (!SERVICE_NAME.test(metadata.name)) {
-    const path = name === undefined ? ['name'] : ['service', 'name'];
-    faults.add(path, `${quote(metadata.name)} is not a legal Service name`, SERVICE_NAME_RULE);
+    const owner = name === undefined ? root : field;
+    owner.at('name').error(`${quote(metadata.name)} is not a valid Service name`, SERVICE_NAME_RULE);
   }
-  const ports = servicePorts(given, containerPorts, faults);
+  const ports = servicePorts(given, containerPorts, field);
   if (ports.length === 0 && given.clusterIP !== 'None') {
-    faults.add(['service'], 'the Service has no port', 'Set "port", "ports" or "service.ports", or service: false.');
+    field.error('the Service has no port', 'Set "port", "ports" or "service.ports", or service: false.');
   }
   const hasNodePort = ports.some((port) => port.nodePort !== undefined);
   const type = given.type ?? (hasNodePort ? 'NodePort' : undefined);
   if (hasNodePort && type !== 'NodePort' && type !== 'LoadBalancer') {
-    faults.add(['service', 'type'], `a ${type} Service cannot have a node port`, 'Use NodePort or LoadBalancer.');
+    field.at('type').error(`a ${type} Service cannot have a node port`, 'Use NodePort or LoadBalancer.');
   }
   if (given.selector === undefined && identity.selector.matchExpressions?.length) {
     const message = 'a Service cannot select by the matchExpressions of "selector"';
-    faults.add(['service', 'selector'], message, 'Set "service.selector" to a map of labels.');
+    field.at('selector').error(message, 'Set "service.selector" to a map of labels.');
   }
   const spec: ServiceSpec = { type, selector: identity.selector.matchLabels, ...further, ports: unlessEmpty(ports) };
   return { apiVersion: 'v1', kind: 'Service', metadata, spec };
 }
 
-function servicePorts(given: ServiceSettings, containerPorts: readonly ContainerPort[], faults: Faults): ServicePort[] {
+function servicePorts(given: ServiceSettings, containerPorts: readonly ContainerPort[], field: Field): ServicePort[] {
   if (given.ports !== undefined) {
-    if (given.port !== undefined) faults.addConflict(['service', 'port'], 'service.ports');
-    if (given.nodePort !== undefined) faults.addConflict(['service', 'nodePort'], 'service.ports');
-    return [...listAt(given.ports, ['service', 'ports'], faults)];
+    if (given.port !== undefined) reportConflict('service.ports', field.at('port'));
+    if (given.nodePort !== undefined) reportConflict('service.ports', field.at('nodePort'));
+    return [...listAt(given.ports, field.at('ports'))];
   }
   return containerPorts.map(({ name, containerPort, protocol }, index) => ({
     // Kubernetes wants a name on each port once there are two.
@@ -62,20 +65,20 @@ export function buildIngress(
   setting: DeploymentSettings['ingress'],
   service: KubeObject | undefined,
   identity: Identity,
-  faults: Faults,
+  field: Field,
 ): KubeObject | undefined {
   if (setting === undefined || setting === false) return undefined;
   const given: IngressSettings = typeof setting === 'string' ? { host: setting } : setting;
   const { ingressClassName, defaultBackend, host } = given;
   let { rules, tls } = given;
-  if (host === '') faults.add(['ingress', 'host'], 'is empty', 'Give a host, or leave it out to match every host.');
+  if (host === '') field.at('host').error('is empty', 'Give a host, or leave it out to match every host.');
   const shortKey = (['host', 'path', 'pathType', 'port'] as const).find((key) => given[key] !== undefined);
   if (rules === undefined) {
-    if (shortKey !== undefined || defaultBackend === undefined) rules = ruleFor(given, service, faults);
-  } else if (shortKey !== undefined) faults.addConflict(['ingress', shortKey], 'ingress.rules');
+    if (shortKey !== undefined || defaultBackend === undefined) rules = ruleFor(given, service, field);
+  } else if (shortKey !== undefined) reportConflict('ingress.rules', field.at(shortKey));
   if (tls !== undefined && !Array.isArray(tls)) {
-    const secretName = referredName(tls, 'Secret', ['ingress', 'tls'], faults);
-    const hosts = listAt(rules, ['ingress', 'rules'], faults).flatMap((rule) => rule.host ?? []);
+    const secretName = referredName(tls, 'Secret', field.at('tls'));
+    const hosts = listAt(rules, field.at('rules')).flatMap((rule) => rule.host ?? []);
     tls = [{ hosts: unlessEmpty([...new Set(hosts)]), secretName }];
   }
   const metadata = identity.companionMetadata('ingress', given);
@@ -83,16 +86,16 @@ export function buildIngress(
   return { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata, spec };
 }
 
-function ruleFor(given: IngressSettings, service: KubeObject | undefined, faults: Faults): IngressRule[] {
+function ruleFor(given: IngressSettings, service: KubeObject | undefined, field: Field): IngressRule[] {
   const ports = (service?.spec as ServiceSpec | undefined)?.ports ?? [];
   const { host, path = '/', pathType = 'Prefix', port = ports[0]?.port } = given;
   if (service === undefined || port === undefined) {
-    faults.add(['ingress'], 'there is no Service to route to', 'Set "port", and leave "service" on.');
+    field.error('there is no Service to route to', 'Set "port", and leave "service" on.');
     return [];
   }
   if (!ports.some((known) => known.port === port || known.name === port)) {
     const choices = ports.flatMap((known) => [String(known.port), ...(known.name ? [known.name] : [])]);
-    faults.add(['ingress', 'port'], `the Service has no port ${quote(port)}`, suggest(String(port), choices));
+    field.at('port').error(`the Service has no port ${quote(port)}`, suggest(String(port), choices));
   }
   const target = { name: service.metadata.name, port: typeof port === 'number' ? { number: port } : { name: port } };
   return [{ host, http: { paths: [{ path, pathType, backend: { service: target } }] } }];
@@ -101,20 +104,20 @@ function ruleFor(given: IngressSettings, service: KubeObject | undefined, faults
 export function buildAutoscaler(
   given: DeploymentSettings['autoscaling'],
   identity: Identity,
-  faults: Faults,
+  field: Field,
 ): KubeObject | undefined {
   if (!given) return undefined;
   const { minReplicas, maxReplicas, behavior } = given;
   if (!Number.isInteger(maxReplicas) || maxReplicas < 1) {
-    faults.addWrongKind(['autoscaling', 'maxReplicas'], maxReplicas, 'a whole number, 1 or more');
+    reportWrongKind(maxReplicas, 'a whole number, 1 or more', field.at('maxReplicas'));
   } else if (minReplicas !== undefined && minReplicas > maxReplicas) {
     const message = `${minReplicas} is more than maxReplicas, ${maxReplicas}`;
-    faults.add(['autoscaling', 'minReplicas'], message, 'Lower it, or raise maxReplicas.');
+    field.at('minReplicas').error(message, 'Lower it, or raise maxReplicas.');
   }
   const metrics = unlessEmpty([
     ...utilization('cpu', given.targetCPUUtilizationPercentage),
     ...utilization('memory', given.targetMemoryUtilizationPercentage),
-    ...listAt(given.metrics, ['autoscaling', 'metrics'], faults),
+    ...listAt(given.metrics, field.at('metrics')),
   ]);
   const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: identity.name };
   return {
@@ -133,19 +136,35 @@ function utilization(name: string, averageUtilization: number | undefined): Metr
 export function buildDisruptionBudget(
   given: DeploymentSettings['disruptionBudget'],
   identity: Identity,
-  faults: Faults,
+  field: Field,
 ): KubeObject | undefined {
   if (!given) return undefined;
   const { minAvailable, maxUnavailable, unhealthyPodEvictionPolicy } = given;
   if (minAvailable === undefined && maxUnavailable === undefined) {
-    faults.add(['disruptionBudget'], 'sets no limit', 'Set "minAvailable" or "maxUnavailable".');
+    field.error('sets no limit', 'Set "minAvailable" or "maxUnavailable".');
   } else if (minAvailable !== undefined && maxUnavailable !== undefined) {
-    faults.addConflict(['disruptionBudget', 'maxUnavailable'], 'minAvailable');
+    reportConflict('minAvailable', field.at('maxUnavailable'));
   }
   return {
     apiVersion: 'policy/v1',
     kind: 'PodDisruptionBudget',
     metadata: identity.companionMetadata('disruptionBudget', given),
     spec: { selector: identity.selector, minAvailable, maxUnavailable, unhealthyPodEvictionPolicy },
+  };
+}
+
+export function buildServiceAccount(
+  setting: DeploymentSettings['serviceAccount'],
+  identity: Identity,
+  field: Field,
+): KubeObject | undefined {
+  if (setting !== true && !isMap(setting)) return undefined;
+  const given = (setting === true ? {} : setting) as ServiceAccountSettings;
+  return {
+    apiVersion: 'v1',
+    kind: 'ServiceAccount',
+    metadata: identity.companionMetadata('serviceAccount', given),
+    automountServiceAccountToken: given.automountServiceAccountToken,
+    imagePullSecrets: pullSecrets(given.imagePullSecrets, field),
   };
 }

@@ -8,7 +8,7 @@ import { PlainObject } from '../plain-object';
 
 export const CONFIG_HASH_ANNOTATION = 'cdk8s-fleet/config-hash';
 
-/** Marks a Deployment whose pods follow their ConfigMaps. Registered, so that two copies of this library agree. */
+/** Marks a Deployment that restarts when its ConfigMaps change. A global symbol, so that two installed copies agree. */
 const RESTARTS_ON_CONFIG_CHANGE = Symbol.for('cdk8s-fleet.restartsOnConfigChange');
 
 /** The keys that a pod reads, by ConfigMap name. */
@@ -41,7 +41,7 @@ function stampConfigHashFrom(deployment: KubeObject, find: (name: string) => Kub
     if (configMap) contents.push(name, entriesOf(configMap, uses.get(name) ?? 'all'));
   }
   if (contents.length === 0) return;
-  // Any change to this recipe restarts every user's pods.
+  // Any change to how this is computed restarts every user's pods.
   const hash = sha256Hex(JSON.stringify(contents)).slice(0, 16);
   template.metadata ??= {};
   template.metadata.annotations = Object.assign({}, template.metadata.annotations);
@@ -83,7 +83,7 @@ function configUsesOf({ spec }: PodTemplateSpec): ConfigUses {
   return uses;
 }
 
-/** A patch can put anything anywhere; reporting that is left to the checks. */
+/** A patch may have put something else in a list's place. The checks report that later. */
 function listed<T>(list: readonly T[] | undefined): readonly (T | undefined)[] {
   return Array.isArray(list) ? list : [];
 }
@@ -91,24 +91,24 @@ function listed<T>(list: readonly T[] | undefined): readonly (T | undefined)[] {
 /** A chart's ConfigMaps, rendered once for all of its Deployments. */
 interface ConfigIndex {
   readonly configMaps: Map<string, KubeObject>;
-  /** Each Deployment may use the index once. One that comes back is part of a later synth. */
-  readonly unserved: Set<Construct>;
+  /** The Deployments that have not used the index yet. A second use means a new synth, which needs a new index. */
+  readonly pending: Set<Construct>;
 }
 
 const indexes = new WeakMap<Chart, ConfigIndex>();
 
-/** A Deployment whose pods follow their ConfigMaps. A fleet stamps it with their hash, after the instance's patches. */
+/** A Deployment that restarts when its ConfigMaps change. The fleet adds their hash after the instance's patches. */
 export class MarkedDeployment extends PlainObject {
   get [RESTARTS_ON_CONFIG_CHANGE](): boolean {
     return true;
   }
 }
 
-/** The same outside a fleet, where nobody else would stamp it. */
+/** The same outside a fleet, where it must add the hash itself. */
 export class SelfStampingDeployment extends MarkedDeployment {
   constructor(scope: Construct, id: string, data: KubeObject) {
     super(scope, id, data);
-    // Validation is the one sign that cdk8s gives of a synth starting.
+    // cdk8s has no hook for the start of a synth, but every synth validates first.
     this.node.addValidation({
       validate: (): string[] => {
         indexes.delete(this.chart);
@@ -131,17 +131,17 @@ export class SelfStampingDeployment extends MarkedDeployment {
 
 function indexFor(deployment: ApiObject): ConfigIndex {
   const known = indexes.get(deployment.chart);
-  if (known?.unserved.delete(deployment)) return known;
-  const index: ConfigIndex = { configMaps: new Map(), unserved: new Set() };
+  if (known?.pending.delete(deployment)) return known;
+  const index: ConfigIndex = { configMaps: new Map(), pending: new Set() };
   for (const construct of deployment.chart.node.findAll()) {
     if (RESTARTS_ON_CONFIG_CHANGE in construct) {
-      index.unserved.add(construct);
+      index.pending.add(construct);
     } else if (isConfigMap(construct)) {
       const configMap = construct.toJson() as KubeObject;
       index.configMaps.set(keyOf(configMap.metadata), configMap);
     }
   }
-  index.unserved.delete(deployment);
+  index.pending.delete(deployment);
   indexes.set(deployment.chart, index);
   return index;
 }

@@ -1,6 +1,7 @@
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { ownValue, type StringMap } from '../../core/data';
 import { FleetError } from '../../core/errors';
+import type { Field } from '../../core/field';
 import { quote } from '../../core/text';
 import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain } from '../../kubernetes/names';
 import { DEPLOYMENT_LABEL, type KubeMetadata } from '../../kubernetes/objects';
@@ -11,7 +12,6 @@ import {
   type ObjectSettings,
   type TemplatedDeploymentProps,
 } from './settings';
-import type { Faults } from './shape';
 
 const NAME_RULE = 'Use lower-case letters, digits, "-" and ".", starting and ending with a letter or digit.';
 
@@ -27,37 +27,37 @@ export class Identity {
     readonly name: string,
     private readonly settings: DeploymentSettings,
     private readonly props: TemplatedDeploymentProps,
-    private readonly faults: Faults,
+    private readonly root: Field,
   ) {
     const { namespace, selector, podLabels } = settings;
-    this.checkName(name, 'name');
+    this.checkName(name, root);
     if (namespace !== undefined && !isDnsLabel(namespace)) {
-      faults.add(['namespace'], `${quote(namespace)} is not a legal namespace`, DNS_LABEL_RULE);
+      root.at('namespace').error(`${quote(namespace)} is not a valid namespace`, DNS_LABEL_RULE);
     }
     if (selector === undefined && name.length > 63) {
       const message = `${quote(name)} has ${name.length} characters, and the selector's label holds at most 63`;
-      faults.add(['name'], message, 'Shorten the instance name or the construct id, or set "name".');
+      root.at('name').error(message, 'Shorten the instance name or the construct id, or set "name".');
     }
     const isWhole = selector && ('matchLabels' in selector || 'matchExpressions' in selector);
     this.selector = isWhole ? selector : { matchLabels: (selector as StringMap) ?? { [DEPLOYMENT_LABEL]: name } };
     this.podLabels = { ...this.selector.matchLabels, ...podLabels };
     if (selector !== undefined) this.checkAdopted(selector as Where);
     else if (podLabels && (ownValue(podLabels, DEPLOYMENT_LABEL) ?? name) !== name) {
-      faults.add(['podLabels', DEPLOYMENT_LABEL], "is the selector's label", 'Remove it, or use another key.');
+      root.at('podLabels').at(DEPLOYMENT_LABEL).error("is the selector's label", 'Remove it, or use another key.');
     }
   }
 
-  /** The metadata of the Deployment, or with a suffix that of one of its ConfigMaps. */
+  /** The metadata of the Deployment, or of its ConfigMap with this suffix. */
   metadata(suffix = ''): KubeMetadata {
     const { namespace, labels, annotations } = this.settings;
     const name = this.name + suffix;
-    if (name.length > 253) this.checkName(name, 'name');
+    if (name.length > 253) this.checkName(name, this.root);
     return { name, namespace, labels, annotations: suffix === '' ? annotations : undefined };
   }
 
   companionMetadata(setting: Companion, { name, annotations }: ObjectSettings): KubeMetadata {
-    if (name !== undefined) this.checkName(name, setting, 'name');
-    // Layered afresh, so that a `null` can also remove one of the shared labels.
+    if (name !== undefined) this.checkName(name, this.root.at(setting));
+    // Merged again from the props, so that a `null` can also remove one of the shared labels.
     const own = this.props[setting] as ObjectSettings | null | undefined;
     const inherited = this.props.template?.[setting] as ObjectSettings | undefined;
     const isInherited = own === undefined || (typeof own === 'object' && own !== null);
@@ -65,10 +65,10 @@ export class Identity {
     return { name: name ?? this.name, namespace: this.settings.namespace, labels: labels as StringMap, annotations };
   }
 
-  private checkName(name: unknown, ...path: string[]): void {
+  private checkName(name: unknown, owner: Field): void {
     if (isDnsLabel(name) || (typeof name === 'string' && isDnsSubdomain(name))) return;
     const hint = String(name).length > 253 ? 'Use at most 253 characters.' : NAME_RULE;
-    this.faults.add(path, `${quote(name)} is not a legal name`, hint);
+    owner.at('name').error(`${quote(name)} is not a valid name`, hint);
   }
 
   private checkAdopted(where: Where): void {
@@ -77,14 +77,14 @@ export class Identity {
       selector = parseSelector(where);
     } catch (thrown) {
       if (!FleetError.isFleetError(thrown)) throw thrown;
-      for (const { message, hint = '' } of thrown.problems) this.faults.add(['selector'], message, hint);
+      for (const { message, hint = '' } of thrown.problems) this.root.at('selector').error(message, hint);
       return;
     }
     if (selector.length === 0) {
-      this.faults.add(['selector'], 'is empty', 'Copy the selector of the running Deployment, or remove the setting.');
+      this.root.at('selector').error('is empty', 'Copy the selector of the running Deployment, or remove the setting.');
     } else if (!matches(selector, this.podLabels)) {
       const message = `does not pick the pods, whose labels are ${quote(this.podLabels)}`;
-      this.faults.add(['selector'], message, 'Make "podLabels" agree with it.');
+      this.root.at('selector').error(message, 'Make "podLabels" agree with it.');
     }
   }
 }

@@ -2,12 +2,33 @@ import { posix } from 'node:path';
 import type { Container, ContainerPort, PodSpec, Volume, VolumeMount } from 'kubernetes-types/core/v1';
 import { type DataMap, isMap, setOwn } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
+import type { Field } from '../../core/field';
 import { quote } from '../../core/text';
 import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
 import { buildExtraContainer, buildMainContainer, checkContainer } from './containers';
-import { scalarText } from './env';
+import { CONFIG_KEY } from './env';
 import { containerDefaults, type DeploymentSettings, type VolumeSettings } from './settings';
-import { type Faults, isToken, itemsOf, KEYS, listAt, pullSecrets, referredName, unlessEmpty } from './shape';
+import {
+  checkKeys,
+  isToken,
+  itemsOf,
+  KEYS,
+  listAt,
+  pullSecrets,
+  referredName,
+  reportConflict,
+  reportWrongKind,
+  unlessEmpty,
+} from './shape';
+
+const FILES_VOLUME = 'files';
+
+/** The `files` setting as a ConfigMap's fields and the mounts that put each key in place. */
+export interface Files {
+  readonly data?: Record<string, string>;
+  readonly binaryData?: Record<string, string>;
+  readonly mounts: VolumeMount[];
+}
 
 /** What the pod needs to know of the objects around it. */
 interface PodParts {
@@ -18,24 +39,24 @@ interface PodParts {
   readonly serviceAccountName: string | undefined;
 }
 
-export function buildPodSpec(settings: DeploymentSettings, parts: PodParts, faults: Faults): PodSpec {
+export function buildPodSpec(settings: DeploymentSettings, parts: PodParts, root: Field): PodSpec {
   const { ports, configMap, serviceAccountName } = parts;
-  const { volumes, mounts } = buildVolumes(settings, parts.filesConfigMap, faults);
+  const { volumes, mounts } = buildVolumes(settings, parts.filesConfigMap, root);
   if (parts.files) mounts.push(...parts.files.mounts);
-  const main = buildMainContainer(settings, { ports, mounts, configMap }, faults);
+  const main = buildMainContainer(settings, { ports, mounts, configMap }, root);
   const extras = (setting: 'sidecars' | 'initContainers'): Container[] =>
     settings[setting]?.map((given, index) =>
-      buildExtraContainer(given, containerDefaults(settings), [setting, index], faults),
+      buildExtraContainer(given, containerDefaults(settings), root.at(setting).at(index)),
     ) ?? [];
   const sidecars = extras('sidecars');
   const initContainers = extras('initContainers');
 
   const further = settings.pod ?? {};
   if (serviceAccountName && further.serviceAccountName) {
-    faults.addConflict(['pod', 'serviceAccountName'], 'serviceAccount');
+    reportConflict('serviceAccount', root.at('pod').at('serviceAccountName'));
   }
   if (initContainers.length > 0 && further.initContainers) {
-    faults.addConflict(['pod', 'initContainers'], 'initContainers');
+    reportConflict('initContainers', root.at('pod').at('initContainers'));
   }
   const pod: PodSpec = {
     serviceAccountName: serviceAccountName ?? further.serviceAccountName,
@@ -47,17 +68,17 @@ export function buildPodSpec(settings: DeploymentSettings, parts: PodParts, faul
     volumes: undefined,
   };
   Object.assign(pod, further);
-  pod.imagePullSecrets = pullSecrets(further.imagePullSecrets, 'pod', faults);
+  pod.imagePullSecrets = pullSecrets(further.imagePullSecrets, root.at('pod'));
   pod.volumes = unlessEmpty(volumes);
 
-  checkContainer(main, pod, ['container'], faults);
+  checkContainer(main, pod, root.at('container'), root.at('pod'));
   const names = [main.name];
   const checkExtras = (setting: string, containers: readonly Container[]): void => {
     containers.forEach((container, index) => {
-      checkContainer(container, pod, [setting, index], faults);
+      checkContainer(container, pod, root.at(setting).at(index), root.at('pod'));
       if (names.includes(container.name)) {
         const message = `a second container is named ${quote(container.name)}`;
-        faults.add([setting, index, 'name'], message, 'Give each container its own name.');
+        root.at(setting).at(index).at('name').error(message, 'Give each container its own name.');
       }
       names.push(container.name);
     });
@@ -71,72 +92,46 @@ export function buildPodSpec(settings: DeploymentSettings, parts: PodParts, faul
 function buildVolumes(
   settings: DeploymentSettings,
   filesConfigMap: string | undefined,
-  faults: Faults,
+  root: Field,
 ): { volumes: Volume[]; mounts: VolumeMount[] } {
-  const volumes = [...listAt(settings.pod?.volumes, ['pod', 'volumes'], faults)];
+  const volumes = [...listAt(settings.pod?.volumes, root.at('pod').at('volumes'))];
   const mounts: VolumeMount[] = [];
-  for (const [path, item, key] of itemsOf('volumes', settings.volumes)) {
+  for (const [field, item, key] of itemsOf(settings.volumes, root.at('volumes'))) {
     if (!isMap(item)) {
-      faults.addWrongKind(path, item, 'a volume such as { emptyDir: {}, mountPath: "/tmp" }');
+      reportWrongKind(item, 'a volume such as { emptyDir: {}, mountPath: "/tmp" }', field);
       continue;
     }
-    faults.checkKeys(path, item, KEYS.volume);
+    checkKeys(item, KEYS.volume, field);
     const { name = key ?? '', mountPath, subPath, readOnly, ...source } = item as VolumeSettings & { name?: string };
-    if (!isDnsLabel(name)) faults.add(path, `${quote(name)} is not a legal volume name`, DNS_LABEL_RULE);
+    if (!isDnsLabel(name)) field.error(`${quote(name)} is not a valid volume name`, DNS_LABEL_RULE);
     if (volumes.some((other) => other.name === name)) {
-      faults.add(path, `a second volume is named ${quote(name)}`, 'Give each volume its own name.');
+      field.error(`a second volume is named ${quote(name)}`, 'Give each volume its own name.');
     }
     const [first, second] = Object.keys(source).filter((kind) => item[kind] !== undefined);
-    if (second !== undefined) faults.addConflict([...path, second], first as string);
+    if (second !== undefined) reportConflict(first as string, field.at(second));
     if (source.configMap && !isMap(source.configMap)) {
-      source.configMap = { name: referredName(source.configMap, 'ConfigMap', [...path, 'configMap'], faults) };
+      source.configMap = { name: referredName(source.configMap, 'ConfigMap', field.at('configMap')) };
     }
     if (source.secret && !isMap(source.secret)) {
-      source.secret = { secretName: referredName(source.secret, 'Secret', [...path, 'secret'], faults) };
+      source.secret = { secretName: referredName(source.secret, 'Secret', field.at('secret')) };
     }
     volumes.push({ name, ...source } as Volume);
     if (mountPath !== undefined) mounts.push({ name, mountPath, subPath, readOnly });
     else if (subPath !== undefined || readOnly !== undefined) {
-      faults.add(path, '"subPath" and "readOnly" describe a mount, and there is none', 'Set "mountPath".');
+      field.error('"subPath" and "readOnly" describe a mount, and there is none', 'Set "mountPath".');
     }
   }
   if (filesConfigMap !== undefined) {
     if (volumes.some(({ name }) => name === FILES_VOLUME)) {
-      faults.add(['volumes'], `the name "${FILES_VOLUME}" is taken by the "files" setting`, 'Rename your volume.');
+      root.at('volumes').error(`the name "${FILES_VOLUME}" is taken by the "files" setting`, 'Rename your volume.');
     }
     volumes.push({ name: FILES_VOLUME, configMap: { name: filesConfigMap } });
   }
   return { volumes, mounts };
 }
 
-const FILES_VOLUME = 'files';
-
-const CONFIG_KEY = /^(?!\.\.|\.$)[-.\w]{1,253}$/;
-
-/** The `files` setting as a ConfigMap's fields and the mounts that put each key in place. */
-export interface Files {
-  readonly data?: Record<string, string>;
-  readonly binaryData?: Record<string, string>;
-  readonly mounts: VolumeMount[];
-}
-
-/** The data of the `config` ConfigMap, unless there is none. */
-export function buildConfig(config: DataMap | undefined, faults: Faults): Record<string, string> | undefined {
-  let data: Record<string, string> | undefined;
-  for (const key in config) {
-    const text = scalarText(config[key]);
-    if (text === undefined) faults.addWrongKind(['config', key], config[key], 'a string, a number or a boolean');
-    if (!CONFIG_KEY.test(key)) {
-      faults.add(['config', key], 'is not a legal ConfigMap key', 'Use at most 253 letters, digits, "-", "_" and ".".');
-    }
-    data ??= {};
-    setOwn(data, key, text ?? '');
-  }
-  return data;
-}
-
 /** Each file is mounted by `subPath`, which leaves the rest of its directory visible. */
-export function buildFiles(files: DataMap | undefined, faults: Faults): Files | undefined {
+export function buildFiles(files: DataMap | undefined, field: Field): Files | undefined {
   if (files === undefined) return undefined;
   // Sorted, so that reordering the setting restarts nothing.
   const paths = Object.keys(files).sort();
@@ -145,7 +140,7 @@ export function buildFiles(files: DataMap | undefined, faults: Faults): Files | 
   let data: Record<string, string> | undefined;
   let binaryData: Record<string, string> | undefined;
   const mounts = paths.map((path, index): VolumeMount => {
-    checkPath(path, files, faults);
+    checkPath(path, files, field.at(path));
     const base = baseNames[index] as string;
     const isUsable = CONFIG_KEY.test(base) && baseNames.indexOf(base) === baseNames.lastIndexOf(base);
     const key = isUsable ? base : distinctKey(path, base);
@@ -157,7 +152,7 @@ export function buildFiles(files: DataMap | undefined, faults: Faults): Files | 
       data ??= {};
       setOwn(data, key, content as string);
     } else {
-      faults.addWrongKind(['files', path], content, "the file's content, as a string or a Buffer");
+      reportWrongKind(content, "the file's content, as a string or a Buffer", field.at(path));
     }
     return { name: FILES_VOLUME, mountPath: path, subPath: key, readOnly: true };
   });
@@ -169,13 +164,12 @@ function distinctKey(path: string, base: string): string {
   return `${hash}-${base.replace(/[^-.\w]/g, '_').slice(-200)}`;
 }
 
-function checkPath(path: string, files: DataMap, faults: Faults): void {
+function checkPath(path: string, files: DataMap, field: Field): void {
   if (!path.startsWith('/') || path.endsWith('/') || posix.normalize(path) !== path) {
-    faults.add(['files', path], 'is not the absolute path of a file', 'Write a path such as /etc/app/config.yaml.');
+    field.error('is not the absolute path of a file', 'Write a path such as /etc/app/config.yaml.');
     return;
   }
   for (let folder = posix.dirname(path); folder !== '/'; folder = posix.dirname(folder)) {
-    if (Object.hasOwn(files, folder))
-      faults.add(['files', path], `lies inside the file ${folder}`, 'Move one of them.');
+    if (Object.hasOwn(files, folder)) field.error(`lies inside the file ${folder}`, 'Move one of them.');
   }
 }

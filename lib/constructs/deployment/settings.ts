@@ -174,7 +174,7 @@ const POD_DEFAULTS = {
   securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
 };
 
-/** What lies under each container's own settings. */
+/** The defaults that each container's own settings are laid over. */
 export function containerDefaults({ securityDefaults }: Pick<DeploymentSettings, 'securityDefaults'>): DataMap {
   return securityDefaults === false ? {} : CONTAINER_DEFAULTS;
 }

@@ -1,49 +1,79 @@
-import type { LocalObjectReference } from 'kubernetes-types/core/v1';
-import { type DataMap, type FieldPath, formatPath, isMap } from '../../core/data';
-import { failOnErrors } from '../../core/errors';
-import { error, type Problem } from '../../core/problem';
+import type * as core from 'kubernetes-types/core/v1';
+import { type DataMap, isMap } from '../../core/data';
+import type { Field } from '../../core/field';
 import { suggest } from '../../core/text';
-import type { DeploymentSettings } from './settings';
+import type {
+  AutoscalingSettings,
+  DeploymentSettings,
+  DisruptionBudgetSettings,
+  IngressSettings,
+  PodSettings,
+  ProbeSettings,
+  ServiceAccountSettings,
+  ServiceSettings,
+  VolumeSettings,
+} from './settings';
 
-function words(text: string): ReadonlySet<string> {
-  return new Set(text.trim().split(/\s+/));
+type Split<Text, Gap extends string> = Text extends `${infer Head}${Gap}${infer Rest}` ? Head | Split<Rest, Gap> : Text;
+type Words<Text> = Exclude<Split<Split<Text, '\n'>, ' '>, ''>;
+type Exactly<Listed, Keys, Differing = Exclude<Listed | Keys, Listed & Keys>> = [Differing] extends [never]
+  ? unknown
+  : { differing: Differing };
+
+/**
+ * The keys of a type, for use at run time. It compiles only if `text` lists exactly those keys, and the compiler's
+ * error names the ones that differ. `Newer` are the fields that Kubernetes added after the version of its types.
+ */
+function keysOf<Type, Newer extends string = never>() {
+  return <Text extends string>(text: Text & Exactly<Words<Text>, keyof Type | Newer>): ReadonlySet<string> =>
+    new Set(text.split(/\s+/));
 }
 
-const METADATA = 'name labels annotations';
-const VOLUME = `name mountPath subPath readOnly awsElasticBlockStore azureDisk azureFile cephfs cinder configMap csi
-  downwardAPI emptyDir ephemeral fc flexVolume flocker gcePersistentDisk gitRepo glusterfs hostPath image iscsi nfs
-  persistentVolumeClaim photonPersistentDisk portworxVolume projected quobyte rbd scaleIO secret storageos vsphereVolume`;
-
-/** The keys of each map of settings, with the fields that Kubernetes added after the types' version. */
+/** The keys of each map of settings. */
 export const KEYS = {
-  container: words(`args command env envFrom image imagePullPolicy lifecycle livenessProbe name ports readinessProbe
-    resizePolicy resources restartPolicy restartPolicyRules securityContext startupProbe stdin stdinOnce
-    terminationMessagePath terminationMessagePolicy tty volumeDevices volumeMounts workingDir`),
-  pod: words(`activeDeadlineSeconds affinity automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks
-    ephemeralContainers hostAliases hostIPC hostNetwork hostPID hostUsers hostname hostnameOverride imagePullSecrets
-    initContainers nodeName nodeSelector os overhead preemptionPolicy priority priorityClassName readinessGates
-    resourceClaims resources restartPolicy runtimeClassName schedulerName schedulingGates securityContext serviceAccount
-    serviceAccountName setHostnameAsFQDN shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations
-    topologySpreadConstraints volumes workloadRef`),
-  spec: words('minReadySeconds paused progressDeadlineSeconds revisionHistoryLimit'),
-  resources: words('requests limits claims'),
-  strategy: words('type rollingUpdate'),
-  probes: words('readiness liveness startup'),
-  probe: words(`exec grpc httpGet tcpSocket failureThreshold initialDelaySeconds periodSeconds successThreshold
-    terminationGracePeriodSeconds timeoutSeconds`),
-  port: words('containerPort name protocol hostIP hostPort'),
-  volume: words(VOLUME),
-  envSource: words('secretKeyRef configMapKeyRef fieldRef resourceFieldRef fileKeyRef'),
-  envFrom: words('configMapRef secretRef prefix'),
-  service: words(`${METADATA} type port nodePort ports selector allocateLoadBalancerNodePorts clusterIP clusterIPs
-    externalIPs externalName externalTrafficPolicy healthCheckNodePort internalTrafficPolicy ipFamilies ipFamilyPolicy
-    loadBalancerClass loadBalancerIP loadBalancerSourceRanges publishNotReadyAddresses sessionAffinity
-    sessionAffinityConfig trafficDistribution`),
-  autoscaling: words(`${METADATA} minReplicas maxReplicas targetCPUUtilizationPercentage
-    targetMemoryUtilizationPercentage metrics behavior`),
-  disruptionBudget: words(`${METADATA} minAvailable maxUnavailable unhealthyPodEvictionPolicy`),
-  ingress: words(`${METADATA} host path pathType port tls ingressClassName rules defaultBackend`),
-  serviceAccount: words(`${METADATA} automountServiceAccountToken imagePullSecrets`),
+  container: keysOf<core.Container, 'restartPolicyRules'>()(`args command env envFrom image imagePullPolicy lifecycle
+    livenessProbe name ports readinessProbe resizePolicy resources restartPolicy restartPolicyRules securityContext
+    startupProbe stdin stdinOnce terminationMessagePath terminationMessagePolicy tty volumeDevices volumeMounts
+    workingDir`),
+  pod: keysOf<PodSettings, 'hostnameOverride' | 'resources' | 'workloadRef'>()(`activeDeadlineSeconds affinity
+    automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks ephemeralContainers hostAliases hostIPC
+    hostNetwork hostPID hostUsers hostname hostnameOverride imagePullSecrets initContainers nodeName nodeSelector os
+    overhead preemptionPolicy priority priorityClassName readinessGates resourceClaims resources restartPolicy
+    runtimeClassName schedulerName schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN
+    shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes
+    workloadRef`),
+  spec: keysOf<Required<DeploymentSettings>['spec']>()(
+    'minReadySeconds paused progressDeadlineSeconds revisionHistoryLimit',
+  ),
+  resources: keysOf<Required<DeploymentSettings>['resources']>()('requests limits claims'),
+  strategy: keysOf<Required<DeploymentSettings>['strategy']>()('type rollingUpdate'),
+  probes: keysOf<ProbeSettings>()('readiness liveness startup'),
+  probe: keysOf<core.Probe>()(`exec grpc httpGet tcpSocket failureThreshold initialDelaySeconds periodSeconds
+    successThreshold terminationGracePeriodSeconds timeoutSeconds`),
+  port: keysOf<core.ContainerPort>()('containerPort name protocol hostIP hostPort'),
+  volume: keysOf<VolumeSettings & core.Volume, 'image'>()(`name mountPath subPath readOnly awsElasticBlockStore
+    azureDisk azureFile cephfs cinder configMap csi downwardAPI emptyDir ephemeral fc flexVolume flocker
+    gcePersistentDisk gitRepo glusterfs hostPath image iscsi nfs persistentVolumeClaim photonPersistentDisk
+    portworxVolume projected quobyte rbd scaleIO secret storageos vsphereVolume`),
+  envSource: keysOf<core.EnvVarSource, 'fileKeyRef'>()(
+    'secretKeyRef configMapKeyRef fieldRef resourceFieldRef fileKeyRef',
+  ),
+  envFrom: keysOf<core.EnvFromSource>()('configMapRef secretRef prefix'),
+  service: keysOf<ServiceSettings>()(`name labels annotations type port nodePort ports selector
+    allocateLoadBalancerNodePorts clusterIP clusterIPs externalIPs externalName externalTrafficPolicy
+    healthCheckNodePort internalTrafficPolicy ipFamilies ipFamilyPolicy loadBalancerClass loadBalancerIP
+    loadBalancerSourceRanges publishNotReadyAddresses sessionAffinity sessionAffinityConfig trafficDistribution`),
+  autoscaling: keysOf<AutoscalingSettings>()(`name labels annotations minReplicas maxReplicas
+    targetCPUUtilizationPercentage targetMemoryUtilizationPercentage metrics behavior`),
+  disruptionBudget: keysOf<DisruptionBudgetSettings>()(
+    'name labels annotations minAvailable maxUnavailable unhealthyPodEvictionPolicy',
+  ),
+  ingress: keysOf<IngressSettings>()(
+    'name labels annotations host path pathType port tls ingressClassName rules defaultBackend',
+  ),
+  serviceAccount: keysOf<ServiceAccountSettings>()(
+    'name labels annotations automountServiceAccountToken imagePullSecrets',
+  ),
 } as const;
 
 interface Shape {
@@ -124,33 +154,33 @@ const SHAPES: Readonly<Record<keyof DeploymentSettings, Shape>> = {
 };
 const SETTING_NAMES: ReadonlySet<string> = new Set(Object.keys(SHAPES));
 
-/** Checks what the compiler would have, for JavaScript and for values that came from files. */
-export function checkShape(settings: DeploymentSettings, faults: Faults): void {
-  faults.checkKeys([], settings, SETTING_NAMES);
+/** Checks the settings' types at run time, for JavaScript callers and for values that came from files. */
+export function checkShape(settings: DeploymentSettings, root: Field): void {
+  checkKeys(settings, SETTING_NAMES, root);
   for (const key in settings) {
     if (!SETTING_NAMES.has(key)) continue;
     const shape = SHAPES[key as keyof DeploymentSettings];
     const value = settings[key as keyof DeploymentSettings];
-    if (!shape.accepts(value)) faults.addWrongKind([key], value, shape.wanted);
-    else if (shape.keys && isMap(value)) faults.checkKeys([key], value, shape.keys);
+    if (!shape.accepts(value)) reportWrongKind(value, shape.wanted, root.at(key));
+    else if (shape.keys && isMap(value)) checkKeys(value, shape.keys, root.at(key));
   }
   if (settings.image === undefined || settings.image === '') {
-    faults.add(['image'], 'there is no image', 'Set "image" in the props or in their template.');
+    root.at('image').error('there is no image', 'Set "image" in the props or in their template.');
   }
 }
 
 /** A list that sits inside a setting. One that is absent, or reported here, is empty. */
-export function listAt<T>(value: readonly T[] | undefined, path: FieldPath, faults: Faults): readonly T[] {
+export function listAt<T>(value: readonly T[] | undefined, field: Field): readonly T[] {
   if (Array.isArray(value)) return value;
-  if (value !== undefined) faults.addWrongKind(path, value, 'a list');
+  if (value !== undefined) reportWrongKind(value, 'a list', field);
   return [];
 }
 
-/** The items of a setting that is a list, or a map by name, each with its path. */
-export function itemsOf(setting: string, value: object | undefined): [FieldPath, unknown, string | undefined][] {
+/** The items of a setting that is a list, or a map by name, each with its field and its name. */
+export function itemsOf(value: object | undefined, field: Field): [Field, unknown, string | undefined][] {
   if (value === undefined) return [];
-  if (Array.isArray(value)) return value.map((item, index) => [[setting, index], item, undefined]);
-  return Object.entries(value as DataMap).map(([name, item]) => [[setting, name], item, name]);
+  if (Array.isArray(value)) return value.map((item, index) => [field.at(index), item, undefined]);
+  return Object.entries(value as DataMap).map(([name, item]) => [field.at(name), item, name]);
 }
 
 /** An empty list is left out of a manifest. */
@@ -158,41 +188,25 @@ export function unlessEmpty<T>(list: T[]): T[] | undefined {
   return list.length === 0 ? undefined : list;
 }
 
-/** Gathers what is wrong with one construct's settings, so that all of it is reported at once. */
-export class Faults {
-  readonly #problems: Problem[] = [];
-
-  add(path: FieldPath, message: string, hint: string): void {
-    this.#problems.push(error(message, { field: formatPath(path), hint }));
-  }
-
-  /** Names the kind of value and not the value, which may be a secret. */
-  addWrongKind(path: FieldPath, value: unknown, wanted: string): void {
-    this.add(path, `found ${describe(value)}`, `Give ${wanted}.`);
-  }
-
-  addConflict(path: FieldPath, other: string): void {
-    this.add(path, `cannot be set together with "${other}"`, 'Keep one. If a template sets the other, give it null.');
-  }
-
-  checkKeys(path: FieldPath, map: object, known: ReadonlySet<string>): void {
-    for (const key in map) {
-      if (!known.has(key)) this.add([...path, key], 'unknown setting', suggest(key, known));
-    }
-  }
-
-  /** The object is named because one instance may have several Deployments. */
-  throwIfAny(name: string, namespace: string | undefined): void {
-    if (this.#problems.length === 0) return;
-    const object = namespace === undefined ? `Deployment/${name}` : `Deployment/${namespace}/${name}`;
-    failOnErrors(this.#problems.map((problem) => ({ ...problem, object })));
-  }
-}
-
 /** True for cdk8s' `Lazy` and for other tokens, whose value is known only at synth. */
 export function isToken(value: unknown): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return typeof (value as DataMap).produce === 'function' || typeof (value as DataMap).resolve === 'function';
+}
+
+/** Names the kind of value and not the value, which may be a secret. */
+export function reportWrongKind(value: unknown, wanted: string, field: Field): void {
+  field.error(`found ${describe(value)}`, `Give ${wanted}.`);
+}
+
+export function reportConflict(other: string, field: Field): void {
+  field.error(`cannot be set together with "${other}"`, 'Keep one. If a template sets the other, give it null.');
+}
+
+export function checkKeys(map: object, known: ReadonlySet<string>, field: Field): void {
+  for (const key in map) {
+    if (!known.has(key)) field.at(key).error('unknown setting', suggest(key, known));
+  }
 }
 
 function describe(value: unknown): string {
@@ -213,22 +227,21 @@ export function isResource(value: unknown): value is Resource {
   return typeof value === 'object' && value !== null && !isMap(value) && 'kind' in value && 'name' in value;
 }
 
-/** The name that a reference stands for: the string itself, or the name of a construct of the right kind. */
-export function referredName(reference: unknown, kind: string, path: FieldPath, faults: Faults): string {
+/** The name in a reference: the string itself, or the name of a construct of the right kind. */
+export function referredName(reference: unknown, kind: string, field: Field): string {
   if (typeof reference === 'string' && reference !== '') return reference;
   if (isResource(reference) && reference.kind === kind) return reference.name;
-  faults.addWrongKind(path, reference, `a ${kind} or its name`);
+  reportWrongKind(reference, `a ${kind} or its name`, field);
   return '';
 }
 
 export function pullSecrets(
   secrets: readonly object[] | undefined,
-  setting: string,
-  faults: Faults,
-): LocalObjectReference[] | undefined {
+  owner: Field,
+): core.LocalObjectReference[] | undefined {
   if (secrets === undefined) return undefined;
-  const path = [setting, 'imagePullSecrets'];
-  return listAt(secrets, path, faults).map((secret, index) =>
-    isMap(secret) ? secret : { name: referredName(secret, 'Secret', [...path, index], faults) },
+  const field = owner.at('imagePullSecrets');
+  return listAt(secrets, field).map((secret, index) =>
+    isMap(secret) ? secret : { name: referredName(secret, 'Secret', field.at(index)) },
   );
 }

@@ -3,23 +3,22 @@ import type * as plus from 'cdk8s-plus-28';
 import { Construct } from 'constructs';
 import type { DeploymentSpec } from 'kubernetes-types/apps/v1';
 import { isMap } from '../../core/data';
+import { failOnErrors } from '../../core/errors';
+import { Field } from '../../core/field';
+import type { Problem } from '../../core/problem';
 import { quote } from '../../core/text';
 import { isDnsSubdomain, toNamePart } from '../../kubernetes/names';
 import type { KubeObject } from '../../kubernetes/objects';
 import { InstanceChart } from '../instance-chart';
 import { PlainObject } from '../plain-object';
-import { buildAutoscaler, buildDisruptionBudget, buildIngress, buildService } from './companions';
+import { buildAutoscaler, buildDisruptionBudget, buildIngress, buildService, buildServiceAccount } from './companions';
 import { MarkedDeployment, SelfStampingDeployment } from './config-hash';
 import { buildPorts } from './containers';
+import { buildConfig } from './env';
 import { Identity } from './identity';
-import { buildConfig, buildFiles, buildPodSpec } from './pod';
-import {
-  type DeploymentSettings,
-  mergeSettings,
-  type ServiceAccountSettings,
-  type TemplatedDeploymentProps,
-} from './settings';
-import { checkShape, Faults, pullSecrets, referredName } from './shape';
+import { buildFiles, buildPodSpec } from './pod';
+import { type DeploymentSettings, mergeSettings, type TemplatedDeploymentProps } from './settings';
+import { checkShape, referredName, reportConflict, reportWrongKind } from './shape';
 
 /** Which construct has each Deployment name, in charts that no fleet checks. */
 const ownersByChart = new WeakMap<Chart, Map<string, Construct>>();
@@ -43,18 +42,22 @@ export class TemplatedDeployment
   constructor(scope: Construct, id: string, props: TemplatedDeploymentProps) {
     super(scope, id);
     const instance = InstanceChart.find(scope);
-    const faults = new Faults();
-    const { template } = props ?? {};
-    if (template != null && !isMap(template)) faults.addWrongKind(['template'], template, 'a map of settings');
     const settings = mergeSettings(props ?? {});
     this.name = settings.name ?? instance?.nameFor(this) ?? (isDnsSubdomain(id) ? id : toNamePart(id));
     this.namespace = settings.namespace ?? Chart.of(this).namespace;
-    checkShape(settings, faults);
-    faults.throwIfAny(this.name, this.namespace);
+    const problems: Problem[] = [];
+    // One instance may have several Deployments, so each problem names its own.
+    const root = Field.into(problems, () => ({
+      object: ['Deployment', this.namespace, this.name].filter((part) => part !== undefined).join('/'),
+    }));
+    const template = props?.template;
+    if (template != null && !isMap(template)) reportWrongKind(template, 'a map of settings', root.at('template'));
+    checkShape(settings, root);
+    failOnErrors(problems);
 
-    const manifests = buildManifests(settings, new Identity(this.name, settings, props, faults), faults);
-    faults.throwIfAny(this.name, this.namespace);
-    if (!instance) claimName(this, faults);
+    const manifests = buildManifests(settings, new Identity(this.name, settings, props, root), root);
+    if (!instance && root.isValid) claimName(this, root);
+    failOnErrors(problems);
 
     const Restarting = instance ? MarkedDeployment : SelfStampingDeployment;
     const Deployment = settings.restartOnConfigChange === false ? PlainObject : Restarting;
@@ -102,7 +105,7 @@ export class TemplatedDeployment
     return this;
   }
 
-  /** As much as cdk8s-plus reads. Its `connections.allowTo` looks for this name, and without it opens every port. */
+  /** The fields that cdk8s-plus reads. Its `connections.allowTo` opens every port if this property is missing. */
   private get containers(): plus.Container[] {
     const containers = this.spec.template.spec?.containers ?? [];
     return containers.map(({ name, ports = [], resources: { requests, limits } = {} }) => ({
@@ -116,7 +119,7 @@ export class TemplatedDeployment
   }
 }
 
-function claimName(deployment: TemplatedDeployment, faults: Faults): void {
+function claimName(deployment: TemplatedDeployment, root: Field): void {
   const { name, namespace } = deployment;
   const chart = Chart.of(deployment);
   const owners = ownersByChart.get(chart) ?? new Map<string, Construct>();
@@ -125,13 +128,11 @@ function claimName(deployment: TemplatedDeployment, faults: Faults): void {
   const owner = owners.get(key);
   if (owner && owner.node.scope?.node.tryFindChild(owner.node.id) === owner) {
     const message = `${owner.node.path} and ${deployment.node.path} are both named ${quote(name)}`;
-    faults.add(['name'], message, 'Give one of them another "name" or "namespace".');
-    faults.throwIfAny(name, namespace);
-  }
-  owners.set(key, deployment);
+    root.at('name').error(message, 'Give one of them another "name" or "namespace".');
+  } else owners.set(key, deployment);
 }
 
-/** One construct's objects as plain data, by construct id, with what a pod needs before the Deployment. */
+/** One construct's objects as plain data, by construct id, in order: what the pods need comes before the Deployment. */
 export type Manifests = {
   readonly ServiceAccount?: KubeObject;
   readonly Config?: KubeObject;
@@ -143,10 +144,10 @@ export type Manifests = {
   readonly DisruptionBudget?: KubeObject;
 };
 
-function buildManifests(settings: DeploymentSettings, identity: Identity, faults: Faults): Manifests {
-  const ports = buildPorts(settings, faults);
-  const data = buildConfig(settings.config, faults);
-  const files = buildFiles(settings.files, faults);
+function buildManifests(settings: DeploymentSettings, identity: Identity, root: Field): Manifests {
+  const ports = buildPorts(settings, root);
+  const data = buildConfig(settings.config, root.at('config'));
+  const files = buildFiles(settings.files, root.at('files'));
   const Config = data && { apiVersion: 'v1', kind: 'ConfigMap', metadata: identity.metadata('-config'), data };
   const Files = files && {
     apiVersion: 'v1',
@@ -156,15 +157,15 @@ function buildManifests(settings: DeploymentSettings, identity: Identity, faults
     binaryData: files.binaryData,
   };
   const account = settings.serviceAccount;
-  const ServiceAccount = buildServiceAccount(account, identity, faults);
+  const ServiceAccount = buildServiceAccount(account, identity, root.at('serviceAccount'));
   const serviceAccountName =
     account === undefined || account === false
       ? undefined
-      : (ServiceAccount?.metadata.name ?? referredName(account, 'ServiceAccount', ['serviceAccount'], faults));
+      : (ServiceAccount?.metadata.name ?? referredName(account, 'ServiceAccount', root.at('serviceAccount')));
   const parts = { ports, files, configMap: Config?.metadata.name, filesConfigMap: Files?.metadata.name };
   const { replicas, strategy, podAnnotations } = settings;
   if (strategy?.type === 'Recreate' && strategy.rollingUpdate) {
-    faults.addConflict(['strategy', 'rollingUpdate'], 'type: Recreate');
+    reportConflict('type: Recreate', root.at('strategy').at('rollingUpdate'));
   }
   const spec: DeploymentSpec = {
     replicas,
@@ -172,36 +173,20 @@ function buildManifests(settings: DeploymentSettings, identity: Identity, faults
     selector: identity.selector,
     template: {
       metadata: { labels: identity.podLabels, annotations: podAnnotations },
-      spec: buildPodSpec(settings, { ...parts, serviceAccountName }, faults),
+      spec: buildPodSpec(settings, { ...parts, serviceAccountName }, root),
     },
   };
   // Not a spread, which makes the literal around it several times slower.
   if (settings.spec) Object.assign(spec, settings.spec);
-  const Service = buildService(settings.service, ports, identity, faults);
+  const Service = buildService(settings.service, ports, identity, root);
   return {
     ServiceAccount,
     Config,
     Files,
     Resource: { apiVersion: 'apps/v1', kind: 'Deployment', metadata: identity.metadata(), spec },
     Service,
-    Ingress: buildIngress(settings.ingress, Service, identity, faults),
-    Autoscaler: buildAutoscaler(settings.autoscaling, identity, faults),
-    DisruptionBudget: buildDisruptionBudget(settings.disruptionBudget, identity, faults),
-  };
-}
-
-function buildServiceAccount(
-  setting: DeploymentSettings['serviceAccount'],
-  identity: Identity,
-  faults: Faults,
-): KubeObject | undefined {
-  if (setting !== true && !isMap(setting)) return undefined;
-  const given = (setting === true ? {} : setting) as ServiceAccountSettings;
-  return {
-    apiVersion: 'v1',
-    kind: 'ServiceAccount',
-    metadata: identity.companionMetadata('serviceAccount', given),
-    automountServiceAccountToken: given.automountServiceAccountToken,
-    imagePullSecrets: pullSecrets(given.imagePullSecrets, 'serviceAccount', faults),
+    Ingress: buildIngress(settings.ingress, Service, identity, root.at('ingress')),
+    Autoscaler: buildAutoscaler(settings.autoscaling, identity, root.at('autoscaling')),
+    DisruptionBudget: buildDisruptionBudget(settings.disruptionBudget, identity, root.at('disruptionBudget')),
   };
 }
