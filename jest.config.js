@@ -1,6 +1,9 @@
 const shared = {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
-  moduleNameMapper: { '^cdk8s-fleet$': '<rootDir>/lib/index.ts' },
+  moduleNameMapper: {
+    '^cdk8s-fleet$': '<rootDir>/lib/index.ts',
+    '^\\./pool-worker$': '<rootDir>/test/support/pool-worker.js',
+  },
   roots: ['<rootDir>/test'],
 };
 

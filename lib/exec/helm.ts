@@ -1,5 +1,6 @@
 import * as os from 'node:os';
-import { type Job, runAll } from './run';
+import type { Job } from './pool-worker';
+import { runAll } from './run';
 
 export interface RemoteChart {
   /** A name in `repo`, or an `oci://` address. */

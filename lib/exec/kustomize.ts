@@ -1,23 +1,13 @@
-import { FleetError, fail } from '../core/errors';
+import { FleetError } from '../core/errors';
 import { error, type Problem } from '../core/problem';
-import { run, runAll } from './run';
+import { runAll } from './run';
 
 const INSTALL_HINT =
   'Install kustomize (https://kubectl.docs.kubernetes.io/installation/kustomize/) or kubectl, and put it on the PATH.';
 
-/** The YAML that a kustomization builds. `shown` is how messages name its folder. */
-export function buildKustomization(folder: string, shown: string): Buffer {
-  const { status, stdout, stderr } = withEither((program, verb) =>
-    run(program, [verb, folder], { installHint: INSTALL_HINT }),
-  );
-  if (status === 0) return stdout;
-  const { message, file, hint } = failureOf(stderr, folder, shown);
-  return fail(message, { file, hint });
-}
-
-/** Builds many at once, and gives each one's YAML or its problem. The map is from folder to how messages name it. */
+/** Builds in parallel, and gives each folder's YAML or its problem. `folders` maps each to its name in messages. */
 export function buildKustomizations(folders: ReadonlyMap<string, string>): Map<string, string | Problem> {
-  const results = withEither((program, verb) => {
+  const results = withKustomizeOrKubectl((program, verb) => {
     const jobs = [...folders.keys()].map((folder) => ({ args: [verb, folder] }));
     return runAll(program, jobs, { installHint: INSTALL_HINT });
   });
@@ -37,7 +27,7 @@ function failureOf(stderr: string, folder: string, shown: string): Problem {
   });
 }
 
-function withEither<Result>(build: (program: string, verb: string) => Result): Result {
+function withKustomizeOrKubectl<Result>(build: (program: string, verb: string) => Result): Result {
   try {
     return build('kustomize', 'build');
   } catch (thrown) {

@@ -9,7 +9,7 @@ import {
   readKustomizeOutput,
   readManifestFile,
 } from '../formats/manifest-reader';
-import { buildKustomization } from './kustomize';
+import { buildKustomizations } from './kustomize';
 
 /**
  * The objects of a file, a kustomization, or a folder of those. Finding none is an error.
@@ -18,24 +18,26 @@ import { buildKustomization } from './kustomize';
 export function readManifestsAt(target: string, root: string | undefined, problems?: Problem[]): ManifestInFile[] {
   const shown = displayPath(root, target) || '.';
   if (!fs.existsSync(target)) fail(`${shown} does not exist`, { hint: 'Give the path of a YAML file or a folder.' });
-  const faults: Problem[] = [];
+  const unreadable: Problem[] = [];
   const manifests = manifestSourcesAt(target, root).flatMap((source) => {
     const folder = kustomizationAt(source);
     const file = displayPath(root, folder ?? source) || '.';
     try {
       if (folder === undefined) return readManifestFile(source, file);
-      return readKustomizeOutput(buildKustomization(folder, file), `${file}/<kustomize output>`);
+      const built = buildKustomizations(new Map([[folder, file]])).get(folder) as string | Problem;
+      if (typeof built !== 'string') throw new FleetError([built]);
+      return readKustomizeOutput(Buffer.from(built), `${file}/<kustomize output>`);
     } catch (thrown) {
       if (FleetError.isFleetError(thrown)) {
-        for (const problem of thrown.problems) faults.push(problem);
-      } else if (codeOf(thrown)) faults.push(error(`the file cannot be read: ${codeOf(thrown)}`, { file }));
+        for (const problem of thrown.problems) unreadable.push(problem);
+      } else if (codeOf(thrown)) unreadable.push(error(`the file cannot be read: ${codeOf(thrown)}`, { file }));
       else throw thrown;
       return [];
     }
   });
-  if (problems === undefined) failOnErrors(faults);
-  for (const fault of faults) problems?.push(fault);
-  if (manifests.length === 0 && faults.length === 0) {
+  if (problems === undefined) failOnErrors(unreadable);
+  for (const problem of unreadable) problems?.push(problem);
+  if (manifests.length === 0 && unreadable.length === 0) {
     fail(`${shown} holds no Kubernetes object`, { hint: 'Put objects in it, or remove what refers to it.' });
   }
   return manifests;
