@@ -10,7 +10,10 @@ import { describeFile } from '../../resolve/releases/run-bundle';
 import { externalPackages, PACKAGES } from './packages';
 import { registerSourceMap } from './stack-traces';
 
-/** What each source file says about itself, which would otherwise describe the bundle. */
+/** The text of files that are not on disk yet, or not with this text, by absolute path. */
+export type UnsavedFiles = ReadonlyMap<string, string>;
+
+/** Redirects the names by which a file finds its own path, which would otherwise give the bundle's. */
 export const OWN_PLACE = {
   __dirname: '__fleetFile.dirname',
   __filename: '__fleetFile.filename',
@@ -99,11 +102,8 @@ const ownPlaces = (unsaved: UnsavedFiles): Plugin => ({
   },
 });
 
-/** The text of files that are not on disk yet, or not with this text, by absolute path. */
-export type UnsavedFiles = ReadonlyMap<string, string>;
-
 /** Lets a relative import find a TypeScript file that is only in memory. */
-export function unsavedModules(unsaved: UnsavedFiles): Plugin {
+function unsavedModules(unsaved: UnsavedFiles): Plugin {
   return {
     name: 'unsaved-modules',
     setup(build): void {

@@ -4,7 +4,7 @@ import { compareText, isMap, type StringMap } from '../../core/data';
 import { digestOf } from '../../core/digest';
 import { fail, failOnErrors } from '../../core/errors';
 import { error } from '../../core/problem';
-import { withoutBom } from '../../formats/text';
+import { readText } from '../../formats/text';
 
 // This is a stored format: releases made by any earlier version must stay loadable.
 export const RELEASE_FORMAT = 1;
@@ -13,13 +13,15 @@ export const BUNDLE = 'template.cjs';
 export const FILES = 'files';
 /** The function by which a bundled source learns its place in `files/`. */
 export const PLACE = '__fleetPlace';
+/** What file managers leave in any folder that they open. */
+export const LITTER: readonly string[] = ['.DS_Store', 'Thumbs.db', 'desktop.ini'];
 
 /** What `release.json` says. */
 export interface ReleaseRecord {
   readonly version: number;
-  /** Of `content`. */
+  /** The digest of `content`. */
   readonly digest: string;
-  /** Of what was frozen, before bundling. */
+  /** The digest of what was frozen, before bundling. */
   readonly sources: string;
   /** The versions that were installed, by name. */
   readonly packages: StringMap;
@@ -27,44 +29,13 @@ export interface ReleaseRecord {
   readonly content: StringMap;
 }
 
-/** One digest for many files' digests, whatever their order. */
-export function digestOfAll(digests: StringMap): string {
-  return digestOf(JSON.stringify(Object.entries(digests).sort(([a], [b]) => compareText(a, b))));
-}
-
-export function parseRecord(text: string, file: string, hint: string): ReleaseRecord {
-  let data: unknown;
-  try {
-    data = JSON.parse(withoutBom(text));
-  } catch {
-    fail(/^<{7} /m.test(text) ? 'the file has merge conflict marks' : 'the file is not JSON', { file, hint });
-  }
-  const { version, digest, sources, packages, content } = isMap(data) ? data : ({} as Record<string, unknown>);
-  if (typeof version === 'number' && version > RELEASE_FORMAT) {
-    fail(`the release has version ${version}, and this cdk8s-fleet reads only up to version ${RELEASE_FORMAT}`, {
-      file,
-      hint: 'Upgrade cdk8s-fleet to the version that made the release.',
-    });
-  }
-  const isWhole = version === RELEASE_FORMAT && typeof sources === 'string' && isTexts(packages) && isTexts(content);
-  if (!isWhole || digest !== digestOfAll(content)) fail('the file was edited after the release', { file, hint });
-  return { version, digest, sources, packages, content };
-}
-
-function isTexts(value: unknown): value is StringMap {
-  return isMap(value) && Object.values(value).every((one) => typeof one === 'string');
-}
-
-/** What file managers leave in any folder that they open. */
-export const LITTER: readonly string[] = ['.DS_Store', 'Thumbs.db', 'desktop.ini'];
-
 /** Checks that a release's folder holds what was frozen and no more. `shown` is its path in messages. */
 export function verifyRelease(folder: string, shown: string): { record: ReleaseRecord; code: string } {
   const hint = `A release never changes. Restore ${shown}/ from git; to change the template, edit its working copy and release that.`;
   const found = new Map(filesIn(folder, '').map((name) => [name.normalize(), path.join(folder, name)]));
   const missing = 'the file is missing from its release';
   const recordFile = found.get(RECORD) ?? fail(missing, { file: `${shown}/${RECORD}`, hint });
-  const record = parseRecord(fs.readFileSync(recordFile, 'utf8'), `${shown}/${RECORD}`, hint);
+  const record = parseRecord(fs.readFileSync(recordFile), `${shown}/${RECORD}`, hint);
 
   let code = '';
   const problems = Object.entries(record.content).flatMap(([name, digest]) => {
@@ -84,6 +55,35 @@ export function verifyRelease(folder: string, shown: string): { record: ReleaseR
   }
   failOnErrors(problems);
   return { record, code };
+}
+
+/** One digest for many files' digests, whatever their order. */
+export function digestOfAll(digests: StringMap): string {
+  return digestOf(JSON.stringify(Object.entries(digests).sort(([a], [b]) => compareText(a, b))));
+}
+
+function parseRecord(bytes: Buffer, file: string, hint: string): ReleaseRecord {
+  const text = readText(bytes, file, hint);
+  let data: unknown;
+  try {
+    data = JSON.parse(text);
+  } catch {
+    fail(/^<{7} /m.test(text) ? 'the file has merge conflict marks' : 'the file is not JSON', { file, hint });
+  }
+  const { version, digest, sources, packages, content } = isMap(data) ? data : ({} as Record<string, unknown>);
+  if (typeof version === 'number' && version > RELEASE_FORMAT) {
+    fail(`the release has version ${version}, and this cdk8s-fleet reads only up to version ${RELEASE_FORMAT}`, {
+      file,
+      hint: 'Upgrade cdk8s-fleet to the version that made the release.',
+    });
+  }
+  const isValid = version === RELEASE_FORMAT && typeof sources === 'string' && isTexts(packages) && isTexts(content);
+  if (!isValid || digest !== digestOfAll(content)) fail('the file was edited after the release', { file, hint });
+  return { version, digest, sources, packages, content };
+}
+
+function isTexts(value: unknown): value is StringMap {
+  return isMap(value) && Object.values(value).every((one) => typeof one === 'string');
 }
 
 function filesIn(root: string, folder: string): string[] {

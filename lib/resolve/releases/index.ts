@@ -52,7 +52,7 @@ export class Releases {
     return [...names].sort((a, b) => releaseNumber(a) - releaseNumber(b));
   }
 
-  /** Checks a release's digest and runs its code. Faults are thrown, and warnings added to `problems`. */
+  /** Checks a release's digest and runs its code. Errors are thrown, and warnings are added to `problems`. */
   load(template: string, release: string, problems: Problem[]): LoadedRelease {
     const shown = `${releasesFolderOf(template)}/${release}`;
     const folder = this.options.stagedReleases?.get(`${template}/${release}`) ?? path.resolve(this.root, shown);
@@ -93,7 +93,7 @@ export class Releases {
   }
 }
 
-/** The frames below the bundle's belong to whoever resolved the fleet. */
+/** Keeps only the bundle's stack frames, so that an error does not point at the code that loaded the release. */
 function ownFrames(thrown: unknown): { stack: string } {
   const lines = String(Object(thrown).stack).split('\n');
   return { stack: lines.filter((line) => line.includes(BUNDLE)).join('\n') };

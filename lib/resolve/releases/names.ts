@@ -1,4 +1,4 @@
-/** Stands for the working copy where a release's name would. */
+/** The working copy, in a place that takes a release's name. */
 export const HEAD = 'head';
 
 /** On each object of a template that has releases: a release's name, or `head`. */

@@ -35,7 +35,9 @@ export function packageDrift(recorded: StringMap, folder: string): string[] {
 
 /** Another major version may break the code, as may another minor before 1.0; an older minor may lack what it calls. */
 function isCompatible(then: string, now: string): boolean {
-  const [major, minor = 0] = then.split('.').map(Number);
-  const [majorNow, minorNow = 0] = now.split('.').map(Number);
-  return then === now || (major === majorNow && (major === 0 ? minorNow === minor : minorNow >= minor));
+  if (then === now) return true;
+  const coerce = require('semver/functions/coerce') as typeof import('semver/functions/coerce');
+  const [recorded, installed] = [coerce(then), coerce(now)];
+  if (recorded === null || installed === null || recorded.major !== installed.major) return false;
+  return recorded.major === 0 ? installed.minor === recorded.minor : installed.minor >= recorded.minor;
 }

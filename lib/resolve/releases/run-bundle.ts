@@ -5,7 +5,7 @@ import type { DataMap } from '../../core/data';
 import { PLACE } from './format';
 import { packageOf, SHARED_PACKAGES } from './package-versions';
 
-export interface BundlePlaces {
+interface BundlePlaces {
   /** The bundle's path in stack traces. */
   readonly file: string;
   /** The template's working copy, from which packages are found. */
@@ -14,7 +14,7 @@ export interface BundlePlaces {
   readonly files: string;
 }
 
-/** Runs a release's code afresh, past every module cache, and gives its exports. */
+/** Runs a release's code without any module cache, and gives its exports. */
 export function runBundle(code: string, places: BundlePlaces, requireOwn?: (name: string) => unknown): DataMap {
   const theirs = createRequire(path.join(places.home, 'index.ts'));
   const module = { exports: {} };
@@ -36,7 +36,7 @@ export function runBundle(code: string, places: BundlePlaces, requireOwn?: (name
   return module.exports;
 }
 
-/** Stands in for a bundled source's `import.meta`, `__dirname`, `__filename` and `require.resolve`. */
+/** Replaces a bundled source's `import.meta`, `__dirname`, `__filename` and `require.resolve`. */
 export function describeFile(filename: string, packages?: NodeJS.Require): DataMap {
   const requireResolve = (name: string): string =>
     ((name.startsWith('.') ? undefined : packages) ?? createRequire(filename)).resolve(name);
