@@ -3,6 +3,7 @@ import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { FleetError } from '../core/errors';
 import type { Problem } from '../core/problem';
+import { readManifestsAt } from '../exec/manifests-at';
 import { groupKindOf, type KubeObject, objectKey } from '../kubernetes/objects';
 import { clusterScopedKindsIn, isClusterScoped } from '../kubernetes/scope';
 import { ChartStore } from './helm/chart-store';
@@ -14,7 +15,7 @@ const ofApps = new WeakMap<Construct, Includes>();
 
 /** What `HelmChart` and `Manifests` have read in one run, so that nothing is read twice. */
 export class Includes {
-  /** The fleet's, or outside a fleet the App's. */
+  /** Those of the fleet's run. Outside a fleet, each App has its own. */
   static of(construct: Construct): Includes {
     const { root } = construct.node;
     const includes = InstanceChart.find(construct)?.instance.includes ?? ofApps.get(root) ?? new Includes();
@@ -33,7 +34,7 @@ export class Includes {
     this.charts = new ChartStore(root);
   }
 
-  /** The APIs that charts are told of. */
+  /** What charts see as `.Capabilities.APIVersions`. */
   get apiVersions(): readonly string[] {
     this.#apiVersions ??= apiVersionsOf(this.crds());
     return this.#apiVersions;
@@ -49,7 +50,6 @@ export class Includes {
     let result = this.#manifests.get(absolute);
     if (result === undefined) {
       try {
-        const { readManifestsAt } = require('../exec/manifests-at') as typeof import('../exec/manifests-at');
         result = { objects: readManifestsAt(absolute, this.root).map(({ object }) => object) };
       } catch (thrown) {
         if (!FleetError.isFleetError(thrown)) throw thrown;

@@ -2,12 +2,13 @@ import { type ApiObject, App, Chart, type IResolver, LazyResolver } from 'cdk8s'
 import { Construct } from 'constructs';
 import type { Problem } from '../core/problem';
 import { toNamePart } from '../kubernetes/names';
+import type { ChartRequest } from './helm/request';
 import type { Includes } from './includes';
 
 const INSTANCE_CHART = Symbol.for('cdk8s-fleet.InstanceChart');
 
-/** Ids that cdk8s and its libraries give to a construct's one real object. */
-const SILENT_IDS = new Set(['main', 'Default', 'Resource']);
+/** Ids that cdk8s and its libraries give to a construct's main object. They add nothing to its name. */
+const UNNAMED_IDS = new Set(['main', 'Default', 'Resource']);
 
 /** cdk8s' own resolver asks `instanceof`, and so misses a `Lazy` made by a second copy of cdk8s. */
 const LAZY_OF_ANY_COPY: IResolver = {
@@ -24,7 +25,9 @@ interface InstanceChartProps {
   readonly kubernetesVersion?: string | undefined;
   /** The charts and manifests of this run, which all instances share. */
   readonly includes?: Includes;
-  /** Where a chart's or manifests' path leads, for an instance that is pinned to a release. */
+  /** If given, a chart that needs helm is added to this list and has no objects, so that helm can run in parallel. */
+  readonly missingCharts?: ChartRequest[] | undefined;
+  /** Resolves the path of a chart or of manifests, for an instance that is pinned to a release. */
   readonly resolvePath?: ((target: string) => string) | undefined;
   /** Whether any of the instance's values is marked as secret. */
   readonly hasSecrets?: () => boolean;
@@ -32,7 +35,7 @@ interface InstanceChartProps {
 
 /**
  * The scope that `render` is given. Each sits in an App of its own at the path `<template>/<name>`, because cdk8s-plus
- * hashes construct paths into selectors: neither the fleet's name nor the route taken can change them.
+ * hashes construct paths into selectors: they must not depend on the fleet's name or on how it is synthesized.
  */
 export class InstanceChart extends Chart {
   /** The instance that a construct belongs to, if any. */
@@ -59,7 +62,7 @@ export class InstanceChart extends Chart {
   nameFor(construct: Construct): string {
     let suffix = '';
     for (let scope: Construct | undefined = construct; scope && scope !== this; scope = scope.node.scope) {
-      if (!SILENT_IDS.has(scope.node.id)) suffix = `-${toNamePart(scope.node.id)}${suffix}`;
+      if (!UNNAMED_IDS.has(scope.node.id)) suffix = `-${toNamePart(scope.node.id)}${suffix}`;
     }
     return this.instance.name + suffix;
   }

@@ -8,7 +8,7 @@ import type { KubeMetadata, KubeObject } from '../kubernetes/objects';
 const STOCK_RESOLVERS = 3;
 
 /**
- * An `ApiObject` for data that is already in Kubernetes' own spelling. It skips cdk8s' resolver pass, which costs more
+ * An `ApiObject` for data that is already in Kubernetes' own format. It skips cdk8s' resolver pass, which costs more
  * than all the rest of a synth, and keeps the `null`s that cdk8s would drop.
  */
 export class PlainObject extends ApiObject {
@@ -71,7 +71,7 @@ function copyData(value: unknown): unknown {
       const item = value[key];
       const child = typeof item === 'object' ? copyData(item) : item;
       if (child === undefined) continue;
-      // Its own assignment, which the engine tunes for this one place.
+      // An assignment here is faster than the shared one in `setOwn`, since V8 optimizes it for these keys.
       if (key === '__proto__') setOwn(copy, key, child);
       else copy[key] = child;
     }
@@ -81,6 +81,6 @@ function copyData(value: unknown): unknown {
   if (typeof token.produce === 'function') return copyData(token.produce());
   if (typeof token.resolve === 'function') return copyData(token.resolve());
   return fail(`a manifest cannot hold a ${value.constructor.name}`, {
-    hint: "Give plain data in Kubernetes' own spelling, such as '100m' or '256Mi'.",
+    hint: "Give plain data as Kubernetes writes it, such as '100m' or '256Mi'.",
   });
 }

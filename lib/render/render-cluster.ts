@@ -1,51 +1,77 @@
 import type { NamespacePolicy } from '../config/template';
+import type { ChartRequest } from '../constructs/helm/request';
 import { compareText } from '../core/data';
 import type { Problem } from '../core/problem';
 import { KEEP_ANNOTATIONS } from '../delivery';
 import { syncFiles } from '../delivery/sync-objects';
 import { groupKindOf, type KubeObject } from '../kubernetes/objects';
 import { clusterScopedKindsIn } from '../kubernetes/scope';
-import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
+import type { PlacedInstance, ResolvedCluster, ResolvedInstance } from '../resolve/model';
 import type { RenderedCluster, RenderedInstance, SharedObjects } from './model';
 import { renderInstance } from './render-instance';
 import type { RenderRun } from './render-run';
 
-/** Renders every instance that can be, and adds the faults of the others to `problems`. */
+/** Every cluster has these, and no fleet should own them. */
+const BUILT_IN_NAMESPACES = new Set(['default', 'kube-node-lease', 'kube-public', 'kube-system']);
+
+/** An instance that cannot be rendered until helm has rendered these charts. */
+interface WaitingInstance {
+  readonly instance: ResolvedInstance;
+  readonly missingCharts: readonly ChartRequest[];
+}
+
+/** Nothing, if the instance has errors. */
+type Attempt = RenderedInstance | WaitingInstance | undefined;
+
+/** Renders a cluster's instances. Those that fail are left out, and their errors are added to `problems`. */
 export function renderCluster(
   cluster: ResolvedCluster,
   run: RenderRun,
   problems: Problem[],
   onInstance?: () => void,
 ): RenderedCluster {
-  const { charts } = run.includes;
-  const { fleet } = run;
-  const slots: (RenderedInstance | undefined)[] = [];
-  const waiting = new Map<number, ResolvedInstance>();
-  // Rendering is synchronous, so instances first only ask for the charts that they lack, and helm runs for all at once.
-  for (const placed of cluster.instances) {
-    const resolved = fleet.resolveInstance(placed, problems);
-    const known = problems.length;
-    const isWhole = charts.withoutHelm(() => slots.push(resolved && renderInstance(resolved, run, problems)));
-    if (isWhole || resolved === undefined) onInstance?.();
-    else {
-      problems.length = known;
-      waiting.set(slots.length - 1, resolved);
-    }
-  }
-  charts.renderMissing();
-  for (const [slot, resolved] of waiting) {
-    slots[slot] = renderInstance(resolved, run, problems);
+  const attempts = cluster.instances.map((placed) => {
+    const attempt = renderOrRequestCharts(placed, run, problems);
+    if (!isWaiting(attempt)) onInstance?.();
+    return attempt;
+  });
+
+  // A template's `render` is synchronous, so helm can run in parallel only here, between two passes.
+  run.includes.charts.render(attempts.filter(isWaiting).flatMap(({ missingCharts }) => missingCharts));
+
+  const instances = attempts.flatMap((attempt) => {
+    if (!isWaiting(attempt)) return attempt ?? [];
+    const rendered = renderInstance(attempt.instance, run, problems);
     onInstance?.();
-  }
-  const instances = slots.filter((rendered) => rendered !== undefined);
+    return rendered ?? [];
+  });
+
   problems.push(...run.crds.problems);
   unsetCustomNamespaces(instances, run.crds.objects);
+  const { fleet } = run;
   const outline = { name: fleet.definition.name, templates: [...fleet.templates.keys()] };
   return {
     cluster,
     instances,
     shared: [...renderNamespaces(instances), ...syncFiles(outline, cluster, fleet.clusters)],
   };
+}
+
+/** Renders an instance without running helm. If it uses charts that need helm, it gives their requests instead. */
+function renderOrRequestCharts(placed: PlacedInstance, run: RenderRun, problems: Problem[]): Attempt {
+  const instance = run.fleet.resolveInstance(placed, problems);
+  if (instance === undefined) return undefined;
+  const missingCharts: ChartRequest[] = [];
+  const ofRender: Problem[] = [];
+  const rendered = renderInstance(instance, run, ofRender, missingCharts);
+  // The template may have failed only because those charts had no objects yet.
+  if (missingCharts.length > 0) return { instance, missingCharts };
+  problems.push(...ofRender);
+  return rendered;
+}
+
+function isWaiting(attempt: Attempt): attempt is WaitingInstance {
+  return attempt !== undefined && 'missingCharts' in attempt;
 }
 
 /** A custom kind's scope is known only once its CRD, perhaps from another instance, has been rendered. */
@@ -57,12 +83,9 @@ function unsetCustomNamespaces(instances: readonly RenderedInstance[], crds: rea
   }
 }
 
-/** Every cluster has these, and no fleet should own them. */
-const BUILT_IN = new Set(['default', 'kube-node-lease', 'kube-public', 'kube-system']);
-
 /**
  * The Namespaces that a cluster's instances use, a file each, so that two additions never conflict in git. Where an
- * instance renders the Namespace itself, that object serves, and gets the policy's annotations.
+ * instance renders the Namespace itself, that object is used, and gets the policy's annotations.
  */
 function renderNamespaces(instances: readonly RenderedInstance[]): SharedObjects[] {
   const policies = new Map<string, NamespacePolicy>();
@@ -73,7 +96,7 @@ function renderNamespaces(instances: readonly RenderedInstance[]): SharedObjects
       const isNamespace = object.kind === 'Namespace' && object.apiVersion === 'v1';
       if (isNamespace) rendered.set(object.metadata.name, object);
       if ((isNamespace ? object.metadata.name : object.metadata.namespace) !== instance.namespace) continue;
-      // Templates that disagree get the policy that can neither delete the namespace nor leave it unmade.
+      // If templates disagree, `keep` is the safe policy: it creates the namespace and never deletes it.
       const agreed = (policies.get(instance.namespace) ?? policy) === policy;
       policies.set(instance.namespace, agreed ? policy : 'keep');
     }
@@ -85,13 +108,13 @@ function renderNamespaces(instances: readonly RenderedInstance[]): SharedObjects
       const namespace = own ?? { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
       if (policy === 'keep')
         namespace.metadata.annotations = { ...KEEP_ANNOTATIONS, ...namespace.metadata.annotations };
-      if (own !== undefined || policy === 'external' || BUILT_IN.has(name)) return [];
+      if (own !== undefined || policy === 'external' || BUILT_IN_NAMESPACES.has(name)) return [];
       return [{ name: `namespace-${name}`, objects: [namespace] }];
     });
 }
 
 function policyOf({ declared, template }: ResolvedInstance, objects: readonly KubeObject[]): NamespacePolicy {
   if (!declared.origin?.discoveredBy) return template.props.namespacePolicy ?? 'keep';
-  // A discovered namespace is someone else's: it is not made, and it is kept if the template renders it.
+  // A discovered namespace is someone else's: it is not created, and it is kept if the template renders it.
   return objects.some(({ kind }) => kind === 'Namespace') ? 'keep' : 'external';
 }

@@ -3,10 +3,11 @@ import { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { RenderContext } from '../config/context';
 import { restartsOnConfigChange, stampConfigHash } from '../constructs/deployment/config-hash';
+import type { ChartRequest } from '../constructs/helm/request';
 import { InstanceChart } from '../constructs/instance-chart';
 import { displayPath, displaySource } from '../core/call-site';
 import { FleetError, fail } from '../core/errors';
-import { error, type Problem } from '../core/problem';
+import { error, type Problem, type ProblemDetails } from '../core/problem';
 import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
 import { dropIfPromise, problemsOfThrow } from '../core/thrown';
@@ -20,41 +21,63 @@ import { secretTexts, withoutSecrets } from '../secrets/values';
 import type { RenderedInstance } from './model';
 import type { RenderRun } from './render-run';
 
-/** Runs the template's `render` for one instance. With faults, it adds them to `problems` and gives nothing. */
+/**
+ * Runs the template's `render` for one instance. If that fails, it adds to `problems` and gives nothing.
+ * With `missingCharts`, helm is not run: the charts that need it are added to that list, and have no objects.
+ */
 export function renderInstance(
   instance: ResolvedInstance,
   run: RenderRun,
   problems: Problem[],
+  missingCharts?: ChartRequest[],
 ): RenderedInstance | undefined {
+  const { folder } = run.fleet;
+  const report = (found: readonly Problem[]): number => problems.push(...withoutSecrets(found, instance));
+  const details = (): ProblemDetails => ({
+    ...displaySource(folder, instance.template.locate()),
+    instance: instance.id,
+  });
   try {
-    return { instance, objects: renderObjects(instance, run, problems) };
+    const scope = runTemplate(instance, run, missingCharts);
+    const objects = objectsOf(scope, instance);
+    if (scope.warnings.length > 0) report(scope.warnings.map((problem) => ({ ...details(), ...problem })));
+    return { instance, objects };
   } catch (thrown) {
-    const { fleet } = run;
-    const details = { ...displaySource(fleet.folder, instance.template.locate()), instance: instance.id };
-    problems.push(...withoutSecrets(problemsOfThrow(thrown, 'render', fleet.folder, details), instance));
+    report(problemsOfThrow(thrown, 'render', folder, details()));
     return undefined;
   }
 }
 
-function renderObjects(instance: ResolvedInstance, run: RenderRun, problems: Problem[]): KubeObject[] {
+function runTemplate(
+  instance: ResolvedInstance,
+  { fleet, includes }: RenderRun,
+  missingCharts?: ChartRequest[],
+): InstanceChart {
   const { id, name, namespace, labels, values, expiresAt, cluster, template } = instance;
-  const { fleet } = run;
   const scope = new InstanceChart({
     template: template.name,
     name,
     namespace,
     kubernetesVersion: cluster.kubernetesVersion,
-    includes: run.includes,
+    includes,
+    missingCharts,
     resolvePath: frozenPathResolver(instance, fleet.folder),
     hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0,
   });
   const file = fileResolver(fleet.definition.root, `apps/${template.name}`, instance.stage.frozenFolder);
   const context: RenderContext = { id, name, namespace, labels, values, expiresAt, cluster, fleet: fleet.view, file };
-  rejectPromise(template.props.render(scope, context as never));
+  // Whatever an async `render` made after its first `await` would be silently left out.
+  if (dropIfPromise(template.props.render(scope, context as never))) {
+    fail('render returned a promise', { hint: 'Make it synchronous, and load what it needs beforehand.' });
+  }
+  return scope;
+}
 
+/** The instance's finished objects: with its metadata, its patches and the hashes of its ConfigMaps. */
+function objectsOf(scope: InstanceChart, instance: ResolvedInstance): KubeObject[] {
   const apiObjects = collectApiObjects(scope);
   const rendered = apiObjects.map((apiObject) => apiObject.toJson() as KubeObject);
-  for (const object of rendered) adoptObject(object, instance);
+  for (const object of rendered) addMetadata(object, instance);
   const patched = instance.patches.length === 0 ? rendered : patch(rendered, instance);
   const objects = patched.filter((object) => object !== undefined);
   // After the patches, since one may change a ConfigMap.
@@ -62,17 +85,7 @@ function renderObjects(instance: ResolvedInstance, run: RenderRun, problems: Pro
     const object = patched[index];
     if (object !== undefined && restartsOnConfigChange(apiObject)) stampConfigHash(object, objects);
   });
-  if (scope.warnings.length > 0) {
-    const details = { ...displaySource(fleet.folder, template.locate()), instance: id };
-    problems.push(...withoutSecrets(scope.warnings, instance).map((problem) => ({ ...details, ...problem })));
-  }
   return objects;
-}
-
-/** Whatever an async `render` made after its first `await` would be left out without a word. */
-function rejectPromise(result: unknown): void {
-  if (!dropIfPromise(result)) return;
-  fail('render returned a promise', { hint: 'Make it synchronous, and load what it needs beforehand.' });
 }
 
 function patch(objects: KubeObject[], instance: ResolvedInstance): (KubeObject | undefined)[] {
@@ -97,15 +110,15 @@ function patch(objects: KubeObject[], instance: ResolvedInstance): (KubeObject |
 /** The API objects under a scope, in the order in which they were made, once every construct's own checks pass. */
 export function collectApiObjects(scope: Construct): ApiObject[] {
   const constructs = scope.node.findAll();
-  const complaints = constructs.flatMap((construct) =>
+  const problems = constructs.flatMap((construct) =>
     construct.node.validate().map((message) => error(`the construct "${construct.node.id}" is not valid: ${message}`)),
   );
-  if (complaints.length > 0) throw new FleetError(complaints);
+  if (problems.length > 0) throw new FleetError(problems);
   return constructs.filter((construct): construct is ApiObject => ApiObject.isApiObject(construct));
 }
 
 /** Puts the instance's namespace, labels and annotations on an object. Pods get none, so that no label restarts them. */
-function adoptObject(object: KubeObject, instance: ResolvedInstance): void {
+function addMetadata(object: KubeObject, instance: ResolvedInstance): void {
   requireIdentity(object);
   const { metadata } = object;
   if (isClusterScoped(object)) delete metadata.namespace;
@@ -141,7 +154,7 @@ function requireText(field: string, value: unknown): void {
   }
 }
 
-/** Where a pinned instance finds a chart or manifests, so that no edit outside its release reaches it. */
+/** Makes a pinned instance read charts and manifests from its release, so that later edits do not reach it. */
 function frozenPathResolver(
   { stage, cluster, template }: PlacedInstance,
   root: string,
@@ -152,11 +165,11 @@ function frozenPathResolver(
     const absolute = path.resolve(root, target);
     const workingCopy = path.join(root, 'apps', template.name);
     const isIn = (folder: string): boolean => absolute === folder || absolute.startsWith(folder + path.sep);
-    const isUnstaged =
+    const isNeverFrozen =
       isIn(cluster.file('.')) || path.relative(root, absolute).split(path.sep).includes('node_modules');
-    if (isIn(frozenFolder) || isUnstaged) return absolute;
+    if (isIn(frozenFolder) || isNeverFrozen) return absolute;
     if (isIn(workingCopy)) return path.join(frozenFolder, path.relative(workingCopy, absolute));
-    return fail(`the release ${stage.release} reads ${displayPath(root, absolute)}, which is no part of it`, {
+    return fail(`the release ${stage.release} reads ${displayPath(root, absolute)}, which is not part of it`, {
       hint: `Move or link it into apps/${template.name}/, and read it with file().`,
     });
   };

@@ -6,6 +6,7 @@ import { fail } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
+import { readManifestsAt } from '../exec/manifests-at';
 import { isCrd, type KubeObject } from '../kubernetes/objects';
 import type { ResolvedFleet } from '../resolve/model';
 
@@ -61,7 +62,6 @@ function crdsOf(entry: unknown, root: string | undefined): KubeObject[] {
       hint: "Give defineFleet a root: path.join(__dirname, '..').",
     });
   }
-  const { readManifestsAt } = require('../exec/manifests-at') as typeof import('../exec/manifests-at');
   // An operator's install file holds its workloads too.
   const crds = readManifestsAt(path.resolve(root, entry), root).filter(({ object }) => isCrd(object));
   if (crds.length === 0) fail(`${entry} holds no CustomResourceDefinition`, { hint: HINT });

@@ -146,7 +146,21 @@ test('renders several instances in one run, each with its own release', async ()
     expect(project.read(`dist/one/app/${name}.yaml`)).toContain(`name: ${name}\n`);
 });
 
-test("reports a chart's own complaint", async () => {
+test('renders an instance twice only if it waits for helm, and reports nothing from the first pass', async () => {
+  const project = projectWith({ 'templates/a.yaml': configMap('a: b') });
+  project.edit(
+    'clusters/index.ts',
+    '{ file }) { new HelmChart',
+    '{ file, name }) { console.error("ran", name); const chart = new HelmChart',
+  );
+  project.edit('clusters/index.ts', '}); } });', "}); chart.apiObjects[0].metadata.addLabel('seen', 'yes'); } });");
+  await objectsOf(project);
+  project.write({ 'clusters/one/app.yaml': '- name: web\n- name: api\n' });
+  const { code, stderr } = await synth(project);
+  expect([code, stderr.match(/ran \w+/g)]).toEqual([0, ['ran api', 'ran web', 'ran api']]);
+});
+
+test("reports a chart's own error", async () => {
   const { code, stderr } = await synth(
     projectWith({ 'templates/a.yaml': '{{ required "give a host" .Values.host }}' }),
   );

@@ -3,11 +3,13 @@ import * as path from 'node:path';
 import { displayPath } from '../../core/call-site';
 import { sha256Hex } from '../../core/digest';
 import { FleetError, fail, messageOf } from '../../core/errors';
-import { refuseLinks } from '../../core/files';
+import { refuseLinks, replaceFile } from '../../core/files';
 import { error, type Problem, warning } from '../../core/problem';
+import { readText } from '../../formats/text';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
 import { clearTextFields } from '../../secrets/objects';
-import { type ChartOutcome, type ChartRequest, entryNameOf, type LocalChart, readLocalChart } from './request';
+import { type ChartOutcome, renderCharts } from './render-charts';
+import { type ChartRequest, type LocalChart, readLocalChart } from './request';
 
 /** Bounds how much of helm's output is in memory at once. */
 const BATCH = 200;
@@ -16,12 +18,12 @@ const BATCH = 200;
 export class ChartStore {
   readonly #cache: CacheFolder | undefined;
   readonly #localCharts = new Map<string, LocalChart>();
+  /** By cache entry, as are the two sets. */
   readonly #outcomes = new Map<string, ChartOutcome>();
-  readonly #missing = new Map<string, ChartRequest>();
-  readonly #rendered = new Set<string>();
+  /** What helm rendered in this run, and the cache does not have yet. */
+  readonly #unsaved = new Set<string>();
+  /** What this run used, and may cache. */
   readonly #kept = new Set<string>();
-  #isDeferring = false;
-  #deferrals = 0;
 
   constructor(private readonly root: string | undefined) {
     this.#cache = root === undefined ? undefined : new CacheFolder(root);
@@ -33,52 +35,34 @@ export class ChartStore {
     return chart;
   }
 
-  /** Runs `work` with no objects for the charts that need helm, and notes those. False if there were any. */
-  withoutHelm(work: () => void): boolean {
-    const before = this.#deferrals;
-    this.#isDeferring = true;
-    try {
-      work();
-    } finally {
-      this.#isDeferring = false;
-    }
-    return this.#deferrals === before;
+  /** Whether a chart's objects are available without running helm. */
+  has({ entry }: ChartRequest): boolean {
+    if (this.#outcomes.has(entry)) return true;
+    const objects = this.#cache?.read(entry);
+    if (objects !== undefined) this.#outcomes.set(entry, { objects });
+    return objects !== undefined;
   }
 
-  /** Renders the noted charts in parallel. Their faults are thrown to whoever asks for them next. */
-  renderMissing(): void {
-    if (this.#missing.size === 0) return;
-    const { renderCharts } = require('./render-charts') as typeof import('./render-charts');
-    const missing = [...this.#missing];
-    this.#missing.clear();
-    while (missing.length > 0) {
-      const batch = missing.splice(0, BATCH);
-      const outcomes = renderCharts(batch.map(([, request]) => request));
-      batch.forEach(([name], index) => {
-        this.#outcomes.set(name, outcomes[index] as ChartOutcome);
-        this.#rendered.add(name);
-      });
+  /** Runs helm in parallel, once for equal requests. A chart's problems are thrown when its objects are asked for. */
+  render(requests: readonly ChartRequest[]): void {
+    const queue = [...new Map(requests.map((request) => [request.entry, request])).values()];
+    while (queue.length > 0) {
+      for (const [entry, outcome] of renderCharts(queue.splice(0, BATCH))) {
+        this.#outcomes.set(entry, outcome);
+        this.#unsaved.add(entry);
+      }
     }
   }
 
   /** A chart's objects, which the caller must not change. If they stay out of the cache, `warnings` gets the reason. */
   objectsOf(request: ChartRequest, hasSecretValues: boolean, warnings: Problem[]): readonly KubeObject[] {
-    const name = entryNameOf(request);
-    if (!this.#outcomes.has(name)) {
-      const objects = this.#missing.has(name) ? undefined : this.#cache?.read(name);
-      if (objects !== undefined) this.#outcomes.set(name, { objects });
-      else this.#missing.set(name, request);
-      if (!this.#isDeferring) this.renderMissing();
-    }
-    const outcome = this.#outcomes.get(name);
-    if (outcome === undefined) {
-      this.#deferrals++;
-      return [];
-    }
-    if ('problems' in outcome) throw new FleetError([...this.#damageOf(name), ...outcome.problems]);
+    const { entry } = request;
+    if (!this.has(request)) this.render([request]);
+    const outcome = this.#outcomes.get(entry) as ChartOutcome;
+    if ('problems' in outcome) throw new FleetError([...this.#damageOf(entry), ...outcome.problems]);
 
     const secret = outcome.objects.find((object) => clearTextFields(object).length > 0);
-    if (secret === undefined && !hasSecretValues) this.#kept.add(name);
+    if (secret === undefined && !hasSecretValues) this.#kept.add(entry);
     else if (this.#cache !== undefined) warnings.push(notCached(request.releaseName, secret));
     return outcome.objects;
   }
@@ -87,7 +71,7 @@ export class ChartStore {
   save(prune: boolean): void {
     for (const name of this.#kept) {
       const outcome = this.#outcomes.get(name);
-      if (this.#rendered.delete(name) && outcome && 'objects' in outcome) this.#cache?.write(name, outcome.objects);
+      if (this.#unsaved.delete(name) && outcome && 'objects' in outcome) this.#cache?.write(name, outcome.objects);
     }
     if (prune) this.#cache?.keepOnly(this.#kept);
   }
@@ -125,7 +109,7 @@ class CacheFolder {
   /** Nothing if the entry is missing, cut off or edited. */
   read(name: string): KubeObject[] | undefined {
     try {
-      const { checksum, objects } = JSON.parse(fs.readFileSync(path.join(this.#folder, name), 'utf8'));
+      const { checksum, objects } = JSON.parse(readText(fs.readFileSync(path.join(this.#folder, name)), name));
       return checksum === checksumOf(name, objects) ? objects : undefined;
     } catch {
       return undefined;
@@ -133,21 +117,13 @@ class CacheFolder {
   }
 
   write(name: string, objects: readonly KubeObject[]): void {
-    const file = path.join(this.#folder, name);
-    // Beside the folder, which is committed, so that a kill leaves nothing in it.
-    const staged = `${this.#folder}.${process.pid}.new`;
-    this.#change(name, () => {
-      fs.mkdirSync(this.#folder, { recursive: true });
-      try {
-        fs.writeFileSync(staged, `${JSON.stringify({ checksum: checksumOf(name, objects), objects }, null, 2)}\n`);
-        fs.renameSync(staged, file);
-      } finally {
-        fs.rmSync(staged, { force: true });
-      }
-    });
+    const text = `${JSON.stringify({ checksum: checksumOf(name, objects), objects }, null, 2)}\n`;
+    // Outside the folder, which is committed, so that a killed run leaves nothing in it.
+    const temporary = `${this.#folder}.${process.pid}.new`;
+    this.#change(name, () => replaceFile(path.join(this.#folder, name), text, { temporary }));
   }
 
-  /** Deletes every other entry, and no file that is not one. */
+  /** Deletes every other entry. Files that are not entries stay. */
   keepOnly(names: ReadonlySet<string>): void {
     if (!fs.existsSync(this.#folder)) return;
     for (const name of fs.readdirSync(this.#folder)) {

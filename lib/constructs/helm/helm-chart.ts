@@ -3,52 +3,16 @@ import { Construct } from 'constructs';
 import { canonicalJson } from '../../core/canonical-json';
 import { type FieldPath, formatPath, isMap } from '../../core/data';
 import { failOnErrors } from '../../core/errors';
-import { error, type Problem } from '../../core/problem';
+import { Field } from '../../core/field';
+import type { Problem } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
 import type { RemoteChart } from '../../exec/helm';
 import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain, toNamePart } from '../../kubernetes/names';
+import type { KubeObject } from '../../kubernetes/objects';
 import { addObjects, Includes } from '../includes';
 import { InstanceChart } from '../instance-chart';
 import { hookWarnings } from './output';
-import { fullVersion } from './request';
-
-/** Renders a chart with the real `helm`, so that its objects are checked, planned and synced like any others. */
-export class HelmChart extends Construct {
-  readonly releaseName: string;
-  readonly apiObjects: readonly ApiObject[];
-  /** Such as the chart's hooks. A fleet reports them itself. */
-  readonly warnings: readonly Problem[];
-
-  constructor(scope: Construct, id: string, props: HelmChartProps) {
-    super(scope, id);
-    const owner = InstanceChart.find(this);
-    const releaseName = props.releaseName ?? owner?.nameFor(this) ?? toNamePart(id);
-    const namespace = props.namespace ?? Chart.of(this).namespace ?? 'default';
-    checkProps({ ...props, releaseName, namespace });
-
-    const includes = Includes.of(this);
-    const request = {
-      source: isRemote(props) ? remoteChart(props) : includes.charts.localChart(includes.resolve(this, props.chart)),
-      releaseName,
-      namespace,
-      kubernetesVersion: fullVersion(owner?.instance.kubernetesVersion),
-      apiVersions: includes.apiVersions,
-      values: canonicalJson(props.values) ?? '{}',
-    };
-    const warnings: Problem[] = [];
-    const objects = includes.charts.objectsOf(request, owner?.instance.hasSecrets?.() ?? false, warnings);
-    this.releaseName = releaseName;
-    this.apiObjects = addObjects(this, objects, namespace);
-    this.warnings = [...warnings, ...hookWarnings(objects)];
-    owner?.warnings.push(...this.warnings);
-  }
-}
-
-function remoteChart({ chart, repo, version = '', plainHttp }: HelmChartProps): RemoteChart {
-  // Helm takes no OCI address as a repository.
-  if (repo?.startsWith('oci://')) return { chart: `${repo.replace(/\/$/, '')}/${chart}`, version, plainHttp };
-  return { chart, repo, version, plainHttp };
-}
+import { chartRequest, fullVersion } from './request';
 
 export interface HelmChartProps {
   /** A chart's folder or `.tgz`, such as `file('chart')`; a name in `repo`; or an `oci://` address. */
@@ -72,6 +36,47 @@ const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?$/;
 const MAX_RELEASE_NAME = 53;
 const MAX_DEPTH = 200;
 
+/** Renders a chart with the real `helm`, so that its objects are checked, planned and synced like any others. */
+export class HelmChart extends Construct {
+  readonly releaseName: string;
+  readonly apiObjects: readonly ApiObject[];
+  /** Such as the chart's hooks. A fleet reports them itself. */
+  readonly warnings: readonly Problem[];
+
+  constructor(scope: Construct, id: string, props: HelmChartProps) {
+    super(scope, id);
+    const owner = InstanceChart.find(this);
+    const releaseName = props.releaseName ?? owner?.nameFor(this) ?? toNamePart(id);
+    const namespace = props.namespace ?? Chart.of(this).namespace ?? 'default';
+    checkProps({ ...props, releaseName, namespace });
+
+    const includes = Includes.of(this);
+    const request = chartRequest({
+      source: isRemote(props) ? remoteChart(props) : includes.charts.localChart(includes.resolve(this, props.chart)),
+      releaseName,
+      namespace,
+      kubernetesVersion: fullVersion(owner?.instance.kubernetesVersion),
+      apiVersions: includes.apiVersions,
+      values: canonicalJson(props.values) ?? '{}',
+    });
+    const warnings: Problem[] = [];
+    const { missingCharts, hasSecrets } = owner?.instance ?? {};
+    let objects: readonly KubeObject[] = [];
+    if (missingCharts !== undefined && !includes.charts.has(request)) missingCharts.push(request);
+    else objects = includes.charts.objectsOf(request, hasSecrets?.() ?? false, warnings);
+    this.releaseName = releaseName;
+    this.apiObjects = addObjects(this, objects, namespace);
+    this.warnings = [...warnings, ...hookWarnings(objects)];
+    owner?.warnings.push(...this.warnings);
+  }
+}
+
+function remoteChart({ chart, repo, version = '', plainHttp }: HelmChartProps): RemoteChart {
+  // Helm's --repo does not take an OCI address.
+  if (repo?.startsWith('oci://')) return { chart: `${repo.replace(/\/$/, '')}/${chart}`, version, plainHttp };
+  return { chart, repo, version, plainHttp };
+}
+
 function isRemote({ chart, repo }: HelmChartProps): boolean {
   return repo !== undefined || String(chart).startsWith('oci://');
 }
@@ -80,31 +85,34 @@ function isRemote({ chart, repo }: HelmChartProps): boolean {
 function checkProps(props: HelmChartProps): void {
   const { chart, repo, version, releaseName, namespace, values = {} } = props;
   const problems: Problem[] = [];
-  const report = (message: string, hint: string): void => void problems.push(error(message, { hint }));
+  const field = Field.into(problems);
   for (const key of Object.keys(props)) {
-    if (!KEYS.includes(key)) report(`HelmChart has no setting ${quote(key)}`, suggest(key, KEYS));
+    if (!KEYS.includes(key)) field.error(`HelmChart has no setting ${quote(key)}`, suggest(key, KEYS));
   }
   if (typeof chart !== 'string' || chart === '') {
-    report(`the chart is ${quote(chart)}`, "Give a folder such as file('chart'), a name, or an oci:// address.");
+    field.error(`the chart is ${quote(chart)}`, "Give a folder such as file('chart'), a name, or an oci:// address.");
   }
   if (repo !== undefined && !/^(?:https?|oci):\/\//.test(repo)) {
-    report("the chart's repo is not an address", 'Give one that starts with https:// or oci://.');
+    field.error("the chart's repo is not an address", 'Give one that starts with https:// or oci://.');
   }
   if (isRemote(props) && !EXACT_VERSION.test(version ?? '')) {
-    report(`a remote chart needs an exact version, found ${quote(version)}`, "Give one such as '1.4.2', not a range.");
+    field.error(
+      `a remote chart needs an exact version, found ${quote(version)}`,
+      "Give one such as '1.4.2', not a range.",
+    );
   }
   if (!isRemote(props) && version !== undefined) {
-    report('a local chart takes no version', 'Remove the version, or give the repo that holds the chart.');
+    field.error('a local chart takes no version', 'Remove the version, or give the repo that holds the chart.');
   }
   if (typeof releaseName !== 'string' || releaseName.length > MAX_RELEASE_NAME || !isDnsSubdomain(releaseName)) {
     const hint = `Give a releaseName of at most ${MAX_RELEASE_NAME} lower-case letters, digits and "-".`;
-    report(`helm does not accept the release name ${quote(releaseName)}`, hint);
+    field.error(`helm does not accept the release name ${quote(releaseName)}`, hint);
   }
-  if (!isDnsLabel(namespace)) report(`${quote(namespace)} is not a namespace's name`, DNS_LABEL_RULE);
-  const strange = isMap(values) ? findNonData(values, ['values']) : ['values'];
-  if (strange !== undefined) {
+  if (!isDnsLabel(namespace)) field.error(`${quote(namespace)} is not a namespace's name`, DNS_LABEL_RULE);
+  const nonData = isMap(values) ? findNonData(values, ['values']) : ['values'];
+  if (nonData !== undefined) {
     const hint = 'Give a map of strings, finite numbers, booleans, nulls, lists and maps.';
-    report(`the chart's ${formatPath(strange.slice(0, 10))} is not plain data`, hint);
+    field.error(`the chart's ${formatPath(nonData.slice(0, 10))} is not plain data`, hint);
   }
   failOnErrors(problems);
 }

@@ -5,6 +5,11 @@ import { listSome } from '../../core/text';
 import { readManifests, readYamlDocuments } from '../../formats/manifest-reader';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
 
+const HOOK = 'helm.sh/hook';
+
+/** Hooks for tests, deletions and rollbacks must never run on an ordinary sync, and helm itself skips unknown ones. */
+const KEPT_EVENT = /^(?:pre|post)-(?:install|upgrade)$/;
+
 const UNSTABLE_HINT =
   'Set what the chart makes up (a password, a certificate, a time) in its values, or point it to an existing Secret.';
 
@@ -18,7 +23,7 @@ export function readOutput(output: string): KubeObject[] {
       return objects.flatMap(withKeptHooks);
     } catch (thrown) {
       if (!FleetError.isFleetError(thrown)) throw thrown;
-      // The lines are those of the output, which is no file of the user's.
+      // The file and line refer to helm's output, which the user cannot open.
       throw new FleetError(
         thrown.problems.map(({ file: _file, line: _line, ...problem }) => ({
           ...problem,
@@ -37,7 +42,7 @@ function inheritHook(objects: readonly KubeObject[], text: string, source: strin
 }
 
 /** Names the fields in which two renderings differ, and never their values, which are often passwords. */
-export function instabilities(first: readonly KubeObject[], second: readonly KubeObject[]): Problem[] {
+export function unstableFields(first: readonly KubeObject[], second: readonly KubeObject[]): Problem[] {
   const message = "the chart's output differs from run to run";
   if (first.length !== second.length) return [error(`${message} in its number of objects`, { hint: UNSTABLE_HINT })];
   return first.flatMap((object, index) => {
@@ -56,11 +61,6 @@ function differences(a: unknown, b: unknown, path: FieldPath): string[] {
     differences(valueAt(a, [key]), valueAt(b, [key]), [...path, Array.isArray(a) ? Number(key) : key]),
   );
 }
-
-const HOOK = 'helm.sh/hook';
-
-/** Hooks for tests, deletions and rollbacks must never run on an ordinary sync, and helm itself skips unknown ones. */
-const KEPT_EVENT = /^(?:pre|post)-(?:install|upgrade)$/;
 
 /** The object with only its install and upgrade events, or nothing if it is a hook with none. */
 function withKeptHooks(object: KubeObject): KubeObject[] {

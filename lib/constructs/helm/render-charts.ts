@@ -4,36 +4,41 @@ import * as path from 'node:path';
 import { FleetError, fail } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { type HelmResult, pullCharts, type RemoteChart, templateCharts } from '../../exec/helm';
-import { instabilities, readOutput } from './output';
-import { type ChartOutcome, type ChartRequest, identityOf, writeLocalChart } from './request';
+import type { KubeObject } from '../../kubernetes/objects';
+import { readOutput, unstableFields } from './output';
+import { type ChartRequest, identityOf, writeLocalChart } from './request';
 
-/** Renders each chart twice, to find output that is not stable. The outcomes are in the order of the requests. */
-export function renderCharts(requests: readonly ChartRequest[]): ChartOutcome[] {
+export type ChartOutcome = { readonly objects: readonly KubeObject[] } | { readonly problems: readonly Problem[] };
+
+/** Renders each chart twice, to find output that is not stable. It gives the outcomes by cache entry. */
+export function renderCharts(requests: readonly ChartRequest[]): Map<string, ChartOutcome> {
   const temp = fs.mkdtempSync(path.join(os.tmpdir(), 'cdk8s-fleet-helm-'));
   try {
     const places = placeCharts(requests, temp);
-    const ready = requests.flatMap((request) => {
-      const place = places.get(identityOf(request.source));
-      return typeof place === 'string' ? [{ ...request, path: place }] : [];
-    });
+    const outcomes = new Map<string, ChartOutcome>();
+    const ready: (ChartRequest & { path: string })[] = [];
+    for (const request of requests) {
+      const place = places.get(identityOf(request.source)) as string | Problem;
+      if (typeof place === 'string') ready.push({ ...request, path: place });
+      else outcomes.set(request.entry, { problems: [place] });
+    }
     const firsts = templateCharts(ready);
     if (ready.some(mayReadClock)) waitForNextSecond();
     const seconds = templateCharts(ready);
-    return requests.map(({ source, releaseName }) => {
-      const place = places.get(identityOf(source));
-      if (typeof place === 'object') return { problems: [place] };
-      return outcomeOf(releaseName, firsts.shift() as HelmResult, seconds.shift() as HelmResult);
+    ready.forEach(({ entry, releaseName }, index) => {
+      outcomes.set(entry, outcomeOf(releaseName, firsts[index] as HelmResult, seconds[index] as HelmResult));
     });
+    return outcomes;
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;
     const { problems } = thrown;
-    return requests.map(() => ({ problems }));
+    return new Map(requests.map(({ entry }) => [entry, { problems }]));
   } finally {
     fs.rmSync(temp, { recursive: true, force: true });
   }
 }
 
-/** Puts each distinct chart on disk once, and gives its path or why it cannot be had. */
+/** Puts each distinct chart on disk once, and gives its path or why it cannot be fetched. */
 function placeCharts(requests: readonly ChartRequest[], temp: string): Map<string, string | Problem> {
   const places = new Map<string, string | Problem>();
   const pulls: (RemoteChart & { folder: string })[] = [];
@@ -58,9 +63,9 @@ function placeCharts(requests: readonly ChartRequest[], temp: string): Map<strin
 function mayReadClock({ source, values }: ChartRequest): boolean {
   if (!('files' in source)) return true;
   const callsNow = (text: string): boolean => /(?:\{\{-?|[(|=]|"|\bdate\w*)\s*now\b/.test(text);
-  const isSuspect = ([name, bytes]: [string, Buffer]): boolean =>
+  const mayCallNow = ([name, bytes]: [string, Buffer]): boolean =>
     name === '' || name.endsWith('.tgz') || callsNow(bytes.toString());
-  return callsNow(values) || [...source.files].some(isSuspect);
+  return callsNow(values) || [...source.files].some(mayCallNow);
 }
 
 /** Two renderings within one second would agree on a timestamp. */
@@ -77,7 +82,7 @@ function outcomeOf(releaseName: string, first: HelmResult, second: HelmResult): 
         });
   try {
     const objects = readOutput(outputOf(first));
-    const problems = outputOf(first) === outputOf(second) ? [] : instabilities(objects, readOutput(outputOf(second)));
+    const problems = outputOf(first) === outputOf(second) ? [] : unstableFields(objects, readOutput(outputOf(second)));
     return problems.length > 0 ? { problems } : { objects };
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;

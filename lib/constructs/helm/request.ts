@@ -2,30 +2,32 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { sha256Hex } from '../../core/digest';
 import { fail } from '../../core/errors';
-import type { Problem } from '../../core/problem';
 import type { HelmRelease, RemoteChart } from '../../exec/helm';
 import { enterFolder } from '../../formats/bounded-files';
 import { withUnixLineEnds } from '../../formats/text';
 import type { KubeObject } from '../../kubernetes/objects';
 
-export interface ChartRequest extends HelmRelease {
+/** Raise it when the same inputs come to give other objects, so that no older cache entry is used. */
+const CACHE_FORMAT = 1;
+
+/** Everything that decides what helm renders. */
+interface ChartInputs extends HelmRelease {
   readonly source: LocalChart | RemoteChart;
 }
 
-export type ChartOutcome = { readonly objects: readonly KubeObject[] } | { readonly problems: readonly Problem[] };
+export interface ChartRequest extends ChartInputs {
+  /** The name of its file in the cache, with a hash of every input. */
+  readonly entry: string;
+}
+
+export function chartRequest(inputs: ChartInputs): ChartRequest {
+  const { source, releaseName, namespace, kubernetesVersion, apiVersions, values } = inputs;
+  const hashed = [CACHE_FORMAT, identityOf(source), releaseName, namespace, kubernetesVersion, apiVersions, values];
+  return { ...inputs, entry: `${releaseName}-${sha256Hex(JSON.stringify(hashed)).slice(0, 32)}.json` };
+}
 
 export function identityOf(source: LocalChart | RemoteChart): string {
   return 'digest' in source ? source.digest : JSON.stringify([source.repo, source.chart, source.version]);
-}
-
-/** Raise it when the same inputs come to give other objects, so that no older entry is used. */
-const FORMAT = 1;
-
-/** The name of a request's file in the cache, with a hash of every input. */
-export function entryNameOf(request: ChartRequest): string {
-  const { source, releaseName, namespace, kubernetesVersion, apiVersions, values } = request;
-  const inputs = [FORMAT, identityOf(source), releaseName, namespace, kubernetesVersion, apiVersions, values];
-  return `${releaseName}-${sha256Hex(JSON.stringify(inputs)).slice(0, 32)}.json`;
 }
 
 export interface LocalChart {
@@ -35,7 +37,7 @@ export interface LocalChart {
 }
 
 /** What git and file managers leave in folders on one machine and not on another. */
-const LITTER = new Set(['.git', '.DS_Store', 'Thumbs.db']);
+const IGNORED_FILES = new Set(['.git', '.DS_Store', 'Thumbs.db']);
 
 /** Reads a chart so that it is the same in any folder and with either kind of line end. */
 export function readLocalChart(target: string, shown: string): LocalChart {
@@ -53,7 +55,8 @@ export function readLocalChart(target: string, shown: string): LocalChart {
       return;
     }
     const within = enterFolder(file, above, path.posix.join(shown, relative));
-    for (const name of fs.readdirSync(file).sort()) if (!LITTER.has(name)) add(path.posix.join(relative, name), within);
+    for (const name of fs.readdirSync(file).sort())
+      if (!IGNORED_FILES.has(name)) add(path.posix.join(relative, name), within);
   };
   add('', []);
   return {
@@ -75,7 +78,7 @@ export function writeLocalChart({ files }: LocalChart, folder: string): string {
 /** Fixed, because helm's own default is the version that it was built with. */
 const DEFAULT_KUBERNETES_VERSION = '1.28';
 
-/** A cluster tells a chart of kinds as well as versions; `helm template` does not. These are served from 1.28 on. */
+/** `helm install` lists kinds in `.Capabilities`, and `helm template` does not. These are served from 1.28 on. */
 const BUILT_IN_KINDS: Readonly<Record<string, string>> = {
   v1: 'ConfigMap Endpoints LimitRange Namespace PersistentVolume PersistentVolumeClaim Pod ResourceQuota Secret Service ServiceAccount',
   'admissionregistration.k8s.io/v1': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
@@ -116,7 +119,7 @@ function withKinds(api: string, kinds: readonly string[]): string[] {
   return [api, ...kinds.map((kind) => `${api}/${kind}`)];
 }
 
-/** `1.33` as a cluster spells it, `v1.33.0`. */
+/** Turns `1.33` into `v1.33.0`, as a cluster reports it. */
 export function fullVersion(version: string = DEFAULT_KUBERNETES_VERSION): string {
   return version.replace(/^v?(\d+\.\d+)(\.\d+)?/, (_all, minor: string, patch = '.0') => `v${minor}${patch}`);
 }
