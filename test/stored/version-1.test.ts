@@ -1,0 +1,58 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { digestOf } from '../../lib/core/digest';
+import { contentDigestOf, readManifest, unpackLayer } from '../../lib/oci/artifact';
+import { runCli, tempProject } from '../support';
+
+// Commit 3d50763 wrote these files, with version 1 of releases, rollout.yaml, headers and artifacts. Never regenerate them.
+const STORED = path.join(__dirname, 'version-1');
+
+function storedProject() {
+  const project = tempProject();
+  fs.cpSync(path.join(STORED, 'project'), project.root, { recursive: true });
+  project.commit();
+  async function run(command: string) {
+    const env = { FLEET_NOW: '2027-01-01T00:00:00Z' };
+    const { code, stdout, stderr } = await runCli([...command.split(' '), '--json'], { cwd: project.root, env });
+    if (code !== 0) throw new Error(`${command} ended with ${code}\n${stderr}`);
+    return JSON.parse(stdout);
+  }
+  return { project, run };
+}
+
+test('an upgrade alone changes no file', async () => {
+  const { project, run } = storedProject();
+  expect(await run('plan --base HEAD')).toMatchObject({ upToDate: true, restarts: 0, instances: 5, unreleased: [] });
+  await run('synth');
+  expect(project.git('status', '--porcelain')).toBe('');
+});
+
+test('the pins, the hold and the headers are read whole', async () => {
+  const { run } = storedProject();
+  expect((await run('rollout web')).templates[0]).toMatchObject({
+    releases: ['v1', 'v2'],
+    workingCopy: 'v2',
+    waves: [{ release: 'head' }, { release: 'v2', previous: 'v1', since: '2026-12-02T00:00:00Z' }],
+    holds: [{ id: 'prod/web/blog', release: 'v1', reason: 'Under audit' }],
+  });
+  expect((await run('history --at HEAD --cluster prod')).instances).toEqual([
+    { id: 'prod/db/orders', expiresAt: '2999-01-01T00:00:00Z', values: { size: '5Gi' } },
+    { id: 'prod/web/blog', release: 'v1', values: { replicas: 2, weight: 1 } },
+    { id: 'prod/web/shop', release: 'v2', values: { replicas: 3, weight: 0.5 } },
+  ]);
+});
+
+test('a rollback renders the stored release', async () => {
+  const { project, run } = storedProject();
+  expect(await run('rollback web')).toMatchObject({ to: 'v1', changed: ['canary/web/try', 'prod/web/shop'] });
+  expect(project.read('dist/prod/web/shop.yaml')).toContain('image: acme/web:1');
+});
+
+test('the artifact unpacks to the same files, with the same content digest', async () => {
+  const read = (file: string) => fs.readFileSync(path.join(STORED, file));
+  const manifest = read('artifact/manifest.json');
+  const files = await unpackLayer(read('artifact/layer.tar.gz'));
+  expect(files.size).toBe(6);
+  for (const [file, bytes] of files) expect(String(bytes)).toBe(String(read(`project/dist/prod/${file}`)));
+  expect(readManifest(manifest)).toMatchObject({ digest: digestOf(manifest), contentDigest: contentDigestOf(files) });
+});

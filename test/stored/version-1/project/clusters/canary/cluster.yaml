@@ -1,0 +1,4 @@
+labels: { env: canary }
+delivery:
+  engine: argo
+  split: template

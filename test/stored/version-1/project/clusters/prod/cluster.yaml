@@ -1,0 +1,4 @@
+labels: { env: prod }
+kubernetesVersion: "1.33"
+defaults:
+  web: { replicas: 2 }
