@@ -130,7 +130,7 @@ export function knowsPath(root: SchemaNode, path: FieldPath): boolean {
   let nodes = [root];
   for (const key of path) {
     const options = nodes.flatMap(optionsOf);
-    if (options.some(({ type }) => type === 'any' || type === 'unknown')) return true;
+    if (options.some(({ type }) => ['any', 'unknown', 'custom'].includes(type))) return true;
     nodes = options.flatMap((option) => childOf(option, key) ?? []);
   }
   return nodes.length > 0;

@@ -23,17 +23,17 @@ export function formatTimestamp(timestamp: Date): string {
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const CLOCK = /(?:T|,? +)(\d\d?):(\d\d)(?::(\d\d)(\.\d+)?)? *([ap]m)? *(Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?$/i;
 
-/** A date or time in ISO spelling, or else why it has no single meaning, or else neither: it is no date. */
-export interface Respelled {
+/** A date or time in ISO format, or why it is ambiguous. Text that is not a date has neither. */
+interface NormalizedTimestamp {
   readonly iso?: string;
   readonly ambiguity?: string;
 }
 
-/** Reads the spellings of people and spreadsheets: `2027/1/31`, `31.01.2027`, `Jan 31, 2027 2:00 PM UTC`. */
-export function normalizeTimestamp(text: string): Respelled {
+/** Reads dates as people and spreadsheets write them: `2027/1/31`, `31.01.2027`, `Jan 31, 2027 2:00 PM UTC`. */
+export function normalizeTimestamp(text: string): NormalizedTimestamp {
   if (text.length > 64) return {};
   const clock = CLOCK.exec(text.trim());
-  const day = respellDay(text.trim().slice(0, clock?.index));
+  const day = normalizeDay(text.trim().slice(0, clock?.index));
   if (clock === null || day.iso === undefined) return day;
   const [, hours, minute, second = '00', fraction = '', half, zone] = clock;
   if (zone === undefined) return { ambiguity: 'the time has no zone' };
@@ -42,7 +42,7 @@ export function normalizeTimestamp(text: string): Respelled {
   return { iso: `${day.iso}T${twoDigits(hour)}:${minute}:${second}${fraction}${offset}` };
 }
 
-function respellDay(text: string): Respelled {
+function normalizeDay(text: string): NormalizedTimestamp {
   const parts = text.toLowerCase().split(/[-/., ]+/);
   if (parts.length !== 3) return {};
   const named = parts.map((part) => MONTHS.findIndex((month) => part.length > 2 && month.startsWith(part)) + 1);

@@ -3,7 +3,7 @@ import { fail } from '../core/errors';
 
 const chunk = Buffer.allocUnsafe(2 ** 16);
 
-/** The bytes of a file or a descriptor, or nothing if there are more. It counts as it reads, since a pipe has no size. */
+/** The bytes of a file or a descriptor, or nothing if it is over the limit. It counts as it reads, since a pipe has no size. */
 export function readAtMost(source: string | number, mebibytes: number): Buffer | undefined {
   const descriptor = typeof source === 'number' ? source : fs.openSync(source, 'r');
   try {

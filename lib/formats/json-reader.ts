@@ -1,93 +1,112 @@
 import { type DataMap, setOwn } from '../core/data';
 import { fail } from '../core/errors';
 import { quote } from '../core/text';
-import { type FieldLines, MAX_NESTING, Written } from './written';
+import { describeOddSpace } from './odd-spaces';
+import { MAX_NESTING, Written } from './written';
+import type { FieldLines } from './yaml-reader';
 
-const STRING_STOP = /["\\\n]/g;
-const WORD = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?/y;
+const SYNTAX_HINT = 'JSON needs double quotes, and has no comments and no comma after the last item.';
+const QUOTED_TEXT = 'text in a pair of double quotes';
+const KNOWN_ESCAPE = 'a known escape after a backslash';
+/** By the parser's name for an error in a string. */
+const EXPECTED_IN_STRING: Readonly<Record<string, string>> = {
+  InvalidCharacter: 'an escape such as \\t in place of a control character',
+  InvalidEscapeCharacter: KNOWN_ESCAPE,
+  InvalidUnicode: KNOWN_ESCAPE,
+  UnexpectedEndOfString: QUOTED_TEXT,
+};
+
+/** A list or map whose closing bracket is still to come. */
+interface Open {
+  readonly value: unknown[] | DataMap;
+  readonly lines: FieldLines | undefined;
+  /** In a map, the key whose value comes next. */
+  key?: string;
+}
 
 /** Reads JSON as one document. Unlike `JSON.parse` it keeps `1.10` as written, and refuses duplicate keys. */
 export function readWrittenJson(text: string, file: string, lines?: FieldLines): unknown[] {
-  const path: (string | number)[] = [];
-  let [at, line] = [0, 1];
+  const { visit, printParseErrorCode } = require('jsonc-parser') as typeof import('jsonc-parser');
+  const documents: unknown[] = [];
+  const parents: Open[] = [];
+  let open: Open = { value: documents, lines };
+  let last: 'key' | 'value' | 'punctuation' = 'punctuation';
 
-  function peek(): string | undefined {
-    for (; text.charCodeAt(at) <= 32; at++) if (text[at] === '\n') line++;
-    return text[at];
-  }
-
-  function expected(what: string): never {
-    if (at >= text.length) fail('the JSON ends too early', { file, line, hint: 'If it was cut off, restore it.' });
-    const hint = 'JSON needs double quotes, and has no comments and no comma after the last item.';
-    fail(`not valid JSON: expected ${what}`, { file, line, hint });
-  }
-
-  function skip(mark: string): boolean {
-    if (peek() !== mark) return false;
-    at++;
-    return true;
-  }
-
-  function readString(): string {
-    const start = peek() === '"' ? at : expected('text in a pair of double quotes');
-    // One pattern for the whole string would overflow its stack on millions of escapes.
-    for (STRING_STOP.lastIndex = at + 1; ; STRING_STOP.lastIndex++) {
-      const stop = STRING_STOP.test(text) ? text[STRING_STOP.lastIndex - 1] : undefined;
-      if (stop === '"') break;
-      if (stop !== '\\') expected('text in a pair of double quotes');
+  // The parser counts lines from 0.
+  function add(value: unknown, row: number): FieldLines | undefined {
+    if (parents.length >= MAX_NESTING) {
+      fail(`values are nested over ${MAX_NESTING} levels deep`, { file, line: row + 1, hint: 'Flatten them.' });
     }
-    at = STRING_STOP.lastIndex;
-    const token = text.slice(start, at);
-    try {
-      return token.includes('\\') ? JSON.parse(token) : token.slice(1, -1);
-    } catch {
-      return expected('a known escape after a backslash');
-    }
+    const key = open.key ?? (open.value as unknown[]).length;
+    if (Array.isArray(open.value)) open.value.push(value);
+    else setOwn(open.value, key as string, value);
+    open.key = undefined;
+    return open.lines?.at(key, row + 1);
   }
 
-  function readItems(close: string, readItem: () => void): void {
-    if (skip(close)) return;
-    do readItem();
-    while (skip(','));
-    if (!skip(close)) expected(`"," or "${close}"`);
+  function begin(value: Open['value'], row: number): void {
+    const child = { value, lines: add(value, row), key: undefined };
+    parents.push(open);
+    open = child;
+    last = 'punctuation';
   }
 
-  function readAt(key: string | number): unknown {
-    if (path.push(key) > MAX_NESTING) {
-      fail(`values are nested over ${MAX_NESTING} levels deep`, { file, line, hint: 'Flatten them.' });
-    }
-    if (typeof key === 'number') peek();
-    lines?.set(path, line);
-    const value = read();
-    path.pop();
-    return value;
+  function end(offset: number, _length: number, row: number): void {
+    // The parser also ends what is open when the text runs out.
+    if (offset >= text.length) endsEarly(row);
+    open = parents.pop() as Open;
+    last = 'value';
   }
 
-  function read(): unknown {
-    if (peek() === '"') return readString();
-    if (skip('[')) {
-      const list: unknown[] = [];
-      readItems(']', () => list.push(readAt(list.length)));
-      return list;
-    }
-    if (skip('{')) {
-      const map: DataMap = {};
-      readItems('}', () => {
-        const key = readString();
-        if (Object.hasOwn(map, key)) fail(`duplicate key ${quote(key)}`, { file, line, hint: 'Keep one of the two.' });
-        if (!skip(':')) expected('":"');
-        setOwn(map, key, readAt(key));
-      });
-      return map;
-    }
-    WORD.lastIndex = at;
-    const word = WORD.exec(text)?.[0] ?? expected('a value');
-    at += word.length;
-    return word === 'null' ? null : new Written(word);
+  function endsEarly(row: number): never {
+    fail('the JSON ends too early', { file, line: row + 1, hint: 'If it was cut off, restore it.' });
   }
 
-  if (peek() === undefined) return [];
-  const value = readAt(0);
-  if (peek() !== undefined) expected('the end of the file');
-  return [value];
+  function refuse(code: number, offset: number, length: number, row: number): void {
+    const [name, token] = [printParseErrorCode(code), text.slice(offset, offset + length)];
+    // A tab that was typed in a string has only one meaning.
+    if (name === 'InvalidCharacter' && !token.includes('\\')) return;
+    if (offset >= text.length) endsEarly(row);
+    const space = name === 'InvalidSymbol' ? describeOddSpace(token) : undefined;
+    if (space !== undefined) fail(space.message, { file, line: row + 1, hint: space.hint });
+    fail(`not valid JSON: expected ${expected(name)}`, { file, line: row + 1, hint: SYNTAX_HINT });
+  }
+
+  function expected(errorName: string): string {
+    const isList = Array.isArray(open.value);
+    if (last === 'key') return '":"';
+    if (last === 'value') return parents.length === 0 ? 'the end of the file' : `"," or "${isList ? ']' : '}'}"`;
+    return EXPECTED_IN_STRING[errorName] ?? (isList || open.key !== undefined ? 'a value' : QUOTED_TEXT);
+  }
+
+  visit(
+    text,
+    {
+      onObjectBegin: (_offset, _length, row) => begin({}, row),
+      onArrayBegin: (_offset, _length, row) => begin([], row),
+      onObjectEnd: end,
+      onArrayEnd: end,
+      onObjectProperty(key, _offset, _length, row): void {
+        if (Object.hasOwn(open.value, key)) {
+          fail(`duplicate key ${quote(key)}`, { file, line: row + 1, hint: 'Keep one of the two.' });
+        }
+        open.key = key;
+        last = 'key';
+        open.lines?.at(key, row + 1);
+      },
+      onLiteralValue(value: unknown, offset, length, row): void {
+        add(
+          value === null || typeof value === 'string' ? value : new Written(text.slice(offset, offset + length)),
+          row,
+        );
+        last = 'value';
+      },
+      onSeparator(): void {
+        last = 'punctuation';
+      },
+      onError: refuse,
+    },
+    { disallowComments: true, allowEmptyContent: true },
+  );
+  return documents;
 }

@@ -25,7 +25,7 @@ export function readOutputObjects(text: string, source: string): KubeObject[] {
   return readAsWritten(text) ?? readManifests(text, source).map(({ object }) => object);
 }
 
-/** Reads text in the layout and spelling of `writeYaml`. Gives undefined at the first line in doubt. */
+/** Reads text in exactly the form that `writeYaml` gives it. Gives undefined at the first line that differs. */
 export function readAsWritten(text: string): KubeObject[] | undefined {
   if (!text.endsWith('\n') || text.includes('\r')) return undefined;
   const lines = text.split('\n');
@@ -110,7 +110,7 @@ function readLine(text: string): Line | undefined {
   return line;
 }
 
-/** The value of a scalar, if the writer would have spelt it so. */
+/** The value of a scalar, if the writer would have written it this way. */
 function readScalar(text: string): unknown {
   let value: unknown;
   try {

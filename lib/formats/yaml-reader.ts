@@ -1,21 +1,62 @@
-import type { Alias, CST, Document, ErrorCode, ParsedNode, YAMLError } from 'yaml';
-import { fail } from '../core/errors';
+import type { Alias, CST, Document, ErrorCode, LineCounter, ParsedNode, Scalar, YAMLError, YAMLMap } from 'yaml';
+import { type DataMap, type FieldPath, isMap, setOwn } from '../core/data';
+import { FleetError, fail, failOnErrors } from '../core/errors';
 import { error, type Problem } from '../core/problem';
-import { count } from '../core/text';
+import { count, quote } from '../core/text';
+import { describeOddSpace, findOddSpace } from './odd-spaces';
 import { withoutBom } from './text';
+
+/** What differs between reading a data file and reading a manifest. */
+export interface YamlRules {
+  readonly maxDepth: number;
+  readonly maxAliasedValues: number;
+  /** In a data file, keys are text as written, and YAML that is valid but likely a slip is refused. */
+  readonly isDataFile?: boolean;
+  /** The output of a program, where an odd space is no typing mistake. */
+  readonly isGenerated?: boolean;
+  readonly hints: { readonly duplicateKey: string; readonly aliases: string };
+  readScalar(node: Scalar.Parsed, key: string | undefined, report: (message: string, hint: string) => null): unknown;
+}
+
+/** The lines of a value and of the fields in it. */
+export class FieldLines {
+  #children: Map<string, FieldLines> | undefined;
+
+  constructor(private readonly line = 1) {}
+
+  /** The lines of a field, which starts at `line` unless it is known already. */
+  at(key: string | number, line: number, replaces = false): FieldLines {
+    this.#children ??= new Map();
+    const child = (!replaces && this.#children.get(String(key))) || new FieldLines(line);
+    this.#children.set(String(key), child);
+    return child;
+  }
+
+  /** Takes over the fields of a merged map that this one lacks. */
+  inherit(source: FieldLines): void {
+    this.#children ??= new Map();
+    for (const [key, child] of source.#children ?? []) if (!this.#children.has(key)) this.#children.set(key, child);
+  }
+
+  /** The line of a field, or of the nearest field around it that the file has. */
+  get([key, ...rest]: FieldPath): number {
+    return (key !== undefined && this.#children?.get(String(key))?.get(rest)) || this.line;
+  }
+}
+
+type Pair = YAMLMap.Parsed['items'][number];
 
 /** The parser keeps some hundred bytes for each token of a document, however short the token is. */
 const MAX_TOKENS = 3_000_000;
 
 // The parser's own messages can quote the text, which may be a Secret's.
-const SYNTAX_FAULTS: Partial<Record<ErrorCode, string>> = {
+const SYNTAX_ERRORS: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'a backslash in double quotes starts no known escape',
   BAD_INDENT: 'the indentation is wrong, or a bracket is not closed',
   BAD_SCALAR_START: 'an unquoted value starts with a reserved character',
   BLOCK_AS_IMPLICIT_KEY: 'an unquoted value holds ": ", or the next line is indented too far',
   MISSING_CHAR: 'a closing quote or bracket, a comma, a colon or a space is missing',
   MULTILINE_IMPLICIT_KEY: 'a key lacks its colon, or runs over several lines',
-  TAB_AS_INDENT: 'a tab is used to indent',
 };
 
 let loaded: typeof import('yaml') | undefined;
@@ -26,56 +67,66 @@ export function loadYaml(): typeof import('yaml') {
   return loaded;
 }
 
-/** Parses a file into nodes with untyped scalars, and refuses one that would exhaust the stack or the heap. */
-export class YamlParser {
+/**
+ * Reads each document as plain data in which no two places share a value, and throws the problems of all of them.
+ * It fills `lines`, if given, under each document's number.
+ */
+export function readYaml(text: string, file: string, rules: YamlRules, lines?: FieldLines): unknown[] {
+  // Kubernetes ends a line at a lone CR too. Otherwise a file that opens with a comment would seem empty.
+  return new YamlReader(withoutBom(text).replace(/\r(?!\n)/g, '\n'), file, rules).readDocuments(lines);
+}
+
+class YamlReader {
   private readonly yaml = loadYaml();
-  private readonly lines = new this.yaml.LineCounter();
+  private readonly lineCounter: LineCounter = new this.yaml.LineCounter();
+  private readonly problems: Problem[] = [];
+  private readonly anchors = new Map<string, ParsedNode>();
+  /** An anchor's name can be used again, so an alias keeps the node that it meant where it was written. */
+  private readonly targets = new Map<Alias, ParsedNode>();
+  private openAliases = 0;
+  private aliasedValues = 0;
 
   constructor(
+    private readonly source: string,
     private readonly file: string,
-    private readonly maxDepth: number,
+    private readonly rules: YamlRules,
   ) {}
 
-  /** One at a time, so that only one document's tokens are in memory. */
-  documents(text: string): Iterable<Document.Parsed> {
-    // Kubernetes ends a line at a lone CR too. Otherwise a file that opens with a comment would seem empty.
-    const source = withoutBom(text).replace(/\r(?!\n)/g, '\n');
-    if (source.length > MAX_TOKENS) this.countTokens(source);
-    return new this.yaml.Composer({ schema: 'failsafe', uniqueKeys: false }).compose(this.tokens(source));
+  readDocuments(lines: FieldLines | undefined): unknown[] {
+    if (this.source.length > MAX_TOKENS) this.limitTokens();
+    const composer = new this.yaml.Composer({ schema: 'failsafe', uniqueKeys: false });
+    const documents: unknown[] = [];
+    // One at a time, so that only one document's tokens are in memory.
+    for (const { errors, contents } of composer.compose(this.tokens()) as Iterable<Document.Parsed>) {
+      // Later errors in a document mostly follow from its first.
+      if (errors[0] !== undefined) this.reportSyntax(errors[0], contents);
+      else documents.push(this.readRoot(contents, lines?.at(documents.length, this.lineAt(contents?.range[0] ?? 0))));
+    }
+    const offset = this.rules.isGenerated ? undefined : findOddSpace(this.source, this.yaml);
+    const space = offset === undefined ? undefined : describeOddSpace(this.source.charAt(offset));
+    // It comes alone, since it is the likely cause of the other problems.
+    if (space) fail(space.message, { file: this.file, line: this.lineAt(offset as number), hint: space.hint });
+    failOnErrors(this.problems);
+    return documents;
   }
 
-  lineAt(offset: number): number {
-    return this.lines.linePos(offset).line;
-  }
-
-  problemAt(offset: number, message: string, hint: string): Problem {
-    return error(message, { file: this.file, line: this.lineAt(offset), hint });
-  }
-
-  syntaxProblem({ code, pos }: YAMLError): Problem {
-    const reason = SYNTAX_FAULTS[code] ?? code.toLowerCase().replaceAll('_', ' ');
-    return this.problemAt(pos[0], `not valid YAML: ${reason}`, 'Fix the syntax on this line or just before it.');
-  }
-
-  private *tokens(source: string): Generator<CST.Token> {
-    const parser = new this.yaml.Parser(this.lines.addNewLine);
-    this.lines.addNewLine(0);
-    for (const lexeme of new this.yaml.Lexer().lex(source)) {
+  private *tokens(): Generator<CST.Token> {
+    const parser = new this.yaml.Parser(this.lineCounter.addNewLine);
+    this.lineCounter.addNewLine(0);
+    for (const lexeme of new this.yaml.Lexer().lex(this.source)) {
       for (const token of parser.next(lexeme)) yield token;
-      // The stack also holds the document and a scalar. The readers count exactly, and through aliases.
-      if (parser.stack.length > this.maxDepth + 3) {
-        const place = { file: this.file, line: this.lineAt(parser.offset) };
-        const hint = 'Flatten them, or close an open bracket.';
-        fail(`values are nested over ${this.maxDepth} levels deep`, { ...place, hint });
+      // This keeps the composer from overflowing the call stack. `read` counts exactly, and through aliases.
+      if (parser.stack.length > this.rules.maxDepth + 3) {
+        this.stop(parser.offset, this.tooDeep, 'Flatten them, or close an open bracket.');
       }
     }
     yield* parser.end();
   }
 
-  private countTokens(source: string): void {
+  private limitTokens(): void {
     const { DOCUMENT, FLOW_END, SCALAR } = this.yaml.CST;
     let [tokens, previous] = [0, ''];
-    for (const lexeme of new this.yaml.Lexer().lex(source)) {
+    for (const lexeme of new this.yaml.Lexer().lex(this.source)) {
       if (lexeme === '---' && previous !== SCALAR) tokens = 0;
       previous = lexeme;
       const isText = lexeme !== '' && lexeme !== DOCUMENT && lexeme !== FLOW_END && lexeme !== SCALAR;
@@ -85,43 +136,122 @@ export class YamlParser {
       }
     }
   }
-}
 
-/** Follows aliases for a reader that visits nodes in the file's order, and counts what they expand to. */
-export class Aliases {
-  private readonly anchors = new Map<string, ParsedNode>();
-  private readonly targets = new Map<Alias, ParsedNode>();
-  private open = 0;
-  private values = 0;
-
-  constructor(private readonly maxValues: number) {}
-
-  /** Whether the reader is inside what an alias repeats. */
-  get isOpen(): boolean {
-    return this.open > 0;
+  private reportSyntax({ code, pos }: YAMLError, contents: ParsedNode | null): void {
+    // The parser often takes a line that starts with a tab for more of the value above, and blames that value.
+    const start = this.source.lastIndexOf('\n', pos[0] - 1) + 1;
+    const tab = this.source.slice(start, pos[1] + 1).search(/(?<=^ *)\t/m);
+    const mayIndentWithTabs = this.yaml.isCollection(contents) && contents.flow;
+    if (code === 'TAB_AS_INDENT' || (tab >= 0 && !mayIndentWithTabs)) {
+      const offset = tab < 0 ? pos[0] : start + tab;
+      this.report(offset, 'not valid YAML: a tab is used to indent', 'Indent with spaces only.');
+    } else {
+      const reason = SYNTAX_ERRORS[code] ?? code.toLowerCase().replaceAll('_', ' ');
+      this.report(pos[0], `not valid YAML: ${reason}`, 'Fix the syntax on this line or just before it.');
+    }
   }
 
-  startDocument(): void {
+  private readRoot(root: ParsedNode | null, lines?: FieldLines): unknown {
     this.anchors.clear();
     this.targets.clear();
+    // The limit of a data file counts its top level too.
+    return this.read(root, this.rules.isDataFile ? 1 : 0, lines);
   }
 
-  /** To be called for each node. Gives a message once aliases have expanded too far. */
-  visit(node: ParsedNode): string | undefined {
-    if (this.open === 0) {
+  private read(node: ParsedNode | null, depth: number, lines?: FieldLines, key?: string): unknown {
+    if (node === null) return null;
+    const { yaml, rules } = this;
+    const offset = node.range[0];
+    if (depth > rules.maxDepth) this.stop(offset, this.tooDeep, 'Look for an alias inside its own anchor.');
+    if (this.openAliases === 0) {
       if (node.anchor !== undefined) this.anchors.set(node.anchor, node);
-    } else if (++this.values > this.maxValues) return `aliases expand to over ${count(this.maxValues, 'value')}`;
-    return undefined;
+    } else if (++this.aliasedValues > rules.maxAliasedValues) {
+      this.stop(offset, `aliases expand to over ${count(rules.maxAliasedValues, 'value')}`, rules.hints.aliases);
+    }
+    if (yaml.isAlias(node)) return this.readAlias(node, depth, lines, key);
+    if (rules.isDataFile && node.tag?.startsWith('!')) {
+      return this.report(offset, 'a value starts with "!", which makes it a YAML tag', 'Quote it.');
+    }
+    if (yaml.isScalar(node)) return rules.readScalar(node, key, (message, hint) => this.report(offset, message, hint));
+    if (yaml.isMap(node)) return this.readMap(node, depth, lines);
+    return node.items.map((item, index) => this.read(item, depth + 1, lines?.at(index, this.lineAt(item.range[0]))));
   }
 
-  /** What `read` makes of the alias's anchor, or undefined if it has none. */
-  follow(alias: Alias.Parsed, read: (target: ParsedNode) => unknown): unknown {
-    const target = this.open > 0 ? this.targets.get(alias) : this.anchors.get(alias.source);
-    if (target === undefined) return undefined;
+  private readAlias(alias: Alias.Parsed, depth: number, lines?: FieldLines, key?: string): unknown {
+    const target = this.openAliases > 0 ? this.targets.get(alias) : this.anchors.get(alias.source);
+    if (target === undefined) {
+      const hint = 'Define the anchor earlier in this document, or quote a value that starts with "*".';
+      return this.report(alias.range[0], 'an alias names no anchor', hint);
+    }
     this.targets.set(alias, target);
-    this.open++;
-    const value = read(target);
-    this.open--;
+    this.openAliases++;
+    const value = this.read(target, depth, lines, key);
+    this.openAliases--;
     return value;
+  }
+
+  private readMap(node: YAMLMap.Parsed, depth: number, lines?: FieldLines): DataMap {
+    const { yaml, rules } = this;
+    const map: DataMap = {};
+    let inherited: DataMap | undefined;
+    for (const pair of node.items) {
+      const offset = pair.key.range[0];
+      const key = rules.isDataFile
+        ? yaml.isScalar(pair.key)
+          ? pair.key.source
+          : null
+        : this.read(pair.key, depth + 1);
+      if (typeof key === 'object') {
+        const message = rules.isDataFile ? 'a key is not text' : 'a key is null, a list or a map';
+        this.report(offset, message, 'Quote the key, or a value such as {{ name }}.');
+        continue;
+      }
+      const name = String(key);
+      if (name === '<<' && (pair.key as Scalar).type === 'PLAIN') {
+        inherited ??= {};
+        this.merge(pair, inherited, depth, lines);
+      } else if (rules.isDataFile && node.flow && pair.value === null) {
+        // It would be read as null, which removes a value: {a: 1,5} would set a to 1 without a word.
+        const hint = 'Quote a value that holds a comma, write decimals with a point, and put ": " after each key.';
+        this.report(offset, 'a key in { } has no value, or a comma has cut a value in two', hint);
+      } else if (Object.hasOwn(map, name)) {
+        this.report(offset, `duplicate key ${quote(name)}`, rules.hints.duplicateKey);
+      } else setOwn(map, name, this.read(pair.value, depth + 1, lines?.at(name, this.lineAt(offset), true), name));
+    }
+    return inherited ? { ...inherited, ...map } : map;
+  }
+
+  /** Adds the maps of a `<<` to `inherited`. The first map to set a key wins. */
+  private merge({ key, value }: Pair, inherited: DataMap, depth: number, lines?: FieldLines): void {
+    const sourceLines = lines && new FieldLines();
+    const read = this.read(value, depth + 1, sourceLines);
+    for (const [index, source] of [read].flat(this.rules.isDataFile ? 2 : 1).entries()) {
+      if (!isMap(source)) {
+        this.report(key.range[0], 'the merge key "<<" is given no map', 'Give it a map or a list of maps.');
+        return;
+      }
+      for (const name of Object.keys(source))
+        if (!Object.hasOwn(inherited, name)) setOwn(inherited, name, source[name]);
+      if (sourceLines) lines?.inherit(Array.isArray(read) ? sourceLines.at(index, 1) : sourceLines);
+    }
+  }
+
+  private get tooDeep(): string {
+    return `values are nested over ${this.rules.maxDepth} levels deep`;
+  }
+
+  private lineAt(offset: number): number {
+    return this.lineCounter.linePos(offset).line;
+  }
+
+  private report(offset: number, message: string, hint: string): null {
+    // What an alias repeats was reported at its anchor.
+    if (this.openAliases === 0)
+      this.problems.push(error(message, { file: this.file, line: this.lineAt(offset), hint }));
+    return null;
+  }
+
+  private stop(offset: number, message: string, hint: string): never {
+    throw new FleetError([...this.problems, error(message, { file: this.file, line: this.lineAt(offset), hint })]);
   }
 }

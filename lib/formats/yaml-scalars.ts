@@ -5,7 +5,7 @@ const ARGO_SKIP_MARKER = '+argocd:skip-file-rendering';
 const UNSAFE_CHARACTERS = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 const NOT_FOR_BLOCKS = /[^\t\n -~\u00a0-\u2027\u202a-\ufefe\uff00-\ufffd]|^\s|[ \t]\n|[ \t]$|\n\n$/;
 
-// No reader resolves text that starts like this to a number, a date or an indicator, bar the words below.
+// No reader resolves text that starts like this to a number, a date or an indicator, except the words below.
 const PLAIN_TEXT = /^(?:[A-Za-z/]|--?[A-Za-z])[ -~]*$/;
 const PLAIN_QUANTITY = /^\d+(?:\.\d+)?(?:[kmshMGT]|ms|[KMGTP]i)$/;
 const BREAKS_PLAIN = /: | #|[: ]$|^(?:y|n|yes|no|on|off|true|false|null|-?e[-+]?\d+)$/i;
@@ -54,7 +54,7 @@ export function resolvePlainScalar(text: string): string | number | bigint | boo
   if (word !== undefined) return word;
   if (!/^[-+.\d]/.test(text)) return text;
   if (NOT_FINITE.test(text)) return Number.NaN;
-  // Go skips every underscore, except in a number that starts with its point, where each must part two digits.
+  // Go skips every underscore, except in a number that starts with its point, where each must separate two digits.
   const digits = text.replace(text.startsWith('.') ? /(?<=\d)_(?=\d)/g : /_/g, '');
   const integer = INTEGER.exec(digits);
   if (integer) {

@@ -15,7 +15,7 @@ const INDENTS = Array.from({ length: MAX_DEPTH + 2 }, (_, depth) => '  '.repeat(
 const keyCache = new Map<string, string>();
 const stringCache = new Map<string, string>();
 
-/** Collects its path on the way out, so that writing sound values tracks none. */
+/** Collects its path on the way out, so that writing valid values tracks none. */
 class Unwritable {
   readonly path: (string | number)[] = [];
   constructor(
@@ -28,7 +28,7 @@ class Unwritable {
  * Writes objects as YAML documents that YAML 1.1, YAML 1.2, kubectl and kustomize all read alike.
  * The bytes depend on the data alone, not on the order of its keys. `output-reader.ts` relies on the layout.
  *
- * However they are spelt, kustomize itself refuses U+007F to U+009F, U+FFFE, U+FFFF and keys over 1,022 characters,
+ * However they are written, kustomize itself refuses U+007F to U+009F, U+FFFE, U+FFFF and keys over 1,022 characters,
  * except that it turns U+0085 into a space; and it drops the key `<<`.
  */
 export function writeYaml(objects: readonly KubeObject[]): string {

@@ -6,7 +6,7 @@ import { formatSource, type Source } from '../core/problem';
 import { withKeysOfAll } from '../core/schema-node';
 import { quote } from '../core/text';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../resolve/model';
-import { readValues } from '../resolve/values/read-values';
+import { type OnProblem, readValues } from '../resolve/values/read-values';
 import { distOf, type Project } from './project';
 import { selectClusters } from './select';
 import type { SourceEdits } from './source-edits';
@@ -33,8 +33,8 @@ export function entriesOf(fleet: ResolvedFleet): Map<string, PlacedInstance> {
 }
 
 /** The values that the entry itself sets, with their types. */
-export function ownValuesOf({ declared, stage }: PlacedInstance): unknown {
-  return readValues(declared.props.values ?? {}, withKeysOfAll(stage.rollout.schemas), () => {});
+export function ownValuesOf({ declared, stage }: PlacedInstance, onProblem?: OnProblem): unknown {
+  return readValues(declared.props.values ?? {}, withKeysOfAll(stage.rollout.schemas), onProblem);
 }
 
 export function placeOf(fleet: ResolvedFleet, { declared }: PlacedInstance): Source | undefined {

@@ -3,7 +3,7 @@ import { PARSERS } from './parsers';
 import { holds, nearly, outcome } from './support';
 
 describe.each(PARSERS)('$name', (parser) => {
-  test('its samples are sound', () => {
+  test('its samples are valid', () => {
     for (const sample of parser.samples)
       expect(outcome(() => parser.read(sample))).toEqual({ value: expect.anything() });
   });

@@ -26,7 +26,7 @@ test.each([
   expect(Object.keys(read(name, text()))).toEqual(['value']);
 });
 
-test.each(['a YAML list', 'a manifest'])('%s: deep nesting is refused in each spelling', (name) => {
+test.each(['a YAML list', 'a manifest'])('%s: deep nesting is refused in each syntax', (name) => {
   const indented = Array.from({ length: 300 }, (_, depth) => `${' '.repeat(depth)}a:\n`).join('');
   for (const text of [indented, ...['[', '[\n', '{a: ', '- ', '? ', '- ? '].map((unit) => `${unit.repeat(1e5)}\nb`)]) {
     expect(read(name, text).problems[0].message).toMatch(/^values are nested over \d+ levels deep$/);

@@ -25,14 +25,14 @@ test('a selector is read back from its text', () => {
     }),
     fc.record({ key, operator: fc.constantFrom('Exists', 'DoesNotExist') }),
   );
-  const spell = ({ key, operator, values }, gap) => {
+  const format = ({ key, operator, values }, gap) => {
     if (values === undefined) return operator === 'Exists' ? key : `!${gap}${key}`;
     if (values.length === 1) return [key, operator === 'In' ? '=' : '!=', values[0]].join(gap);
     return `${key} ${operator.toLowerCase()}${gap}(${values.join(`${gap},${gap}`)})`;
   };
   holds(
     fc.property(fc.array(requirement), fc.constantFrom('', ' ', ' \t'), (selector, gap) => {
-      expect(parseSelector(selector.map((one) => spell(one, gap)).join(`,${gap}`))).toEqual(selector);
+      expect(parseSelector(selector.map((one) => format(one, gap)).join(`,${gap}`))).toEqual(selector);
     }),
   );
 });
@@ -45,20 +45,20 @@ test('a time that is accepted is read back from how it is stored', () => {
   const edges = fc.constantFrom('9999-12-31T23:59:59-01:00', '0000-01-01T00:00:00+01:00');
   holds(
     fc.property(fc.oneof(like('a time'), edges), (given) => {
-      const moment = parseTimestamp(given);
-      if (moment !== undefined) expect(parseTimestamp(formatTimestamp(moment))).toEqual(moment);
+      const timestamp = parseTimestamp(given);
+      if (timestamp !== undefined) expect(parseTimestamp(formatTimestamp(timestamp))).toEqual(timestamp);
     }),
   );
 });
 
-test("a spreadsheet's spelling of a time means the same time", () => {
+test("a spreadsheet's format of a time means the same time", () => {
   const options = { dateStyle: 'medium', timeStyle: 'long', timeZone: 'UTC' };
   const format = new Intl.DateTimeFormat('en-US', options);
   holds(
     fc.property(fc.nat(2 ** 31), (seconds) => {
-      const moment = new Date(seconds * 1000);
-      const spelt = format.format(moment).replace(/\s/g, ' ').replace(' at ', ' ');
-      expect(normalizeTimestamp(spelt)).toEqual({ iso: formatTimestamp(moment) });
+      const timestamp = new Date(seconds * 1000);
+      const written = format.format(timestamp).replace(/\s/g, ' ').replace(' at ', ' ');
+      expect(normalizeTimestamp(written)).toEqual({ iso: formatTimestamp(timestamp) });
     }),
   );
 });
@@ -110,7 +110,7 @@ test('JSON is read as JSON.parse reads it', () => {
   );
 });
 
-test('what JSON.parse accepts is accepted alike, bar duplicate keys', () => {
+test('what JSON.parse accepts is accepted alike, except for duplicate keys', () => {
   holds(
     fc.property(like('a JSON list'), (json) => {
       let expected: unknown;
@@ -143,3 +143,9 @@ test.each(['either.a', 'either.length'])(
     ]);
   },
 );
+
+test('--set reads no decimal comma', () => {
+  expect(outcome(() => readSet({ n: '80,8080' })).problems).toMatchObject([
+    { field: 'values.n', message: expect.stringContaining('decimal comma') },
+  ]);
+});

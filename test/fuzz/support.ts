@@ -26,7 +26,7 @@ export function unlessItHangs(action) {
   return vm.runInNewContext('action()', { action }, { timeout: HANG_MS });
 }
 
-/** Text made of a syntax's own tokens, and sound samples with tokens put in and pieces cut out. */
+/** Text made of a syntax's own tokens, and valid samples with tokens put in and pieces cut out. */
 export function nearly({ tokens, samples }) {
   const token = fc.oneof(
     { weight: 12, arbitrary: fc.constantFrom(...tokens) },

@@ -112,3 +112,8 @@ test('durations are read and written with units, largest first', () => {
   for (const text of ['', '2', '1M', '-1h', '30m1h', '1.5h', '999999d']) expect(parseDuration(text)).toBeUndefined();
   expect([0, 90e3, 93600e3].map(formatDuration)).toEqual(['0s', '1m30s', '1d2h']);
 });
+
+test('removing a CSV row keeps the notes of the others, and mixed line ends', () => {
+  const [head, tail] = ['\ufeff# Tenants\r#,name\r\n# Europe\n', 'why,b\r\r\n'];
+  expect(removeFromCsvList(`${head}"x\r\ny",a\n${tail}`, 'list.csv', new Set([4]))).toBe(head + tail);
+});

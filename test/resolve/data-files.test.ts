@@ -13,6 +13,10 @@ const values = z
     port: z.union([z.string(), z.int()]),
     env: z.record(z.string(), z.string()),
     args: z.array(z.string()),
+    limit: z.union([z.number(), z.literal('none')]),
+    ports: z.union([z.number(), z.array(z.number())]),
+    pin: z.number().meta({ secret: true }),
+    extra: z.any(),
   })
   .partial();
 const app = defineTemplate({ name: 'app', values, render() {} });
@@ -75,11 +79,11 @@ test.each([
   ['deb/app.yaml', '[]', /Did you mean "dev"/],
   ['app.yaml', '[]', /depth/],
   ['dev/cluster.yaml', 'labels: {env: prod}', /contradicts "dev" at .*test.ts.*cluster.yaml:1/s],
-])('a faulty %s is refused with its cause (%#)', (file, text, cause) => {
+])('an invalid %s is refused with its cause (%#)', (file, text, cause) => {
   expect(read({ [file]: text }).report).toMatch(cause);
 });
 
-test('cluster.yaml defines a cluster, and an overlay stands in for the disk', () => {
+test('cluster.yaml defines a cluster, and an overlay replaces files on disk', () => {
   const { fleet, instances } = read(
     { 'eu/cluster.yaml': 'kubernetesVersion: 1.30\ndefaults: {app: {tag: 1.10}}', 'eu/app/a.yaml': '{}' },
     new Map([
@@ -118,4 +122,84 @@ test.each([
 ])('%s is read like any other file', (file, text) => {
   const { instances } = read({ [`dev/${file}`]: text, 'dev/app/README.txt': 'Notes' });
   expect(instances.map((one) => one?.values)).toEqual([{ maxPods: 2, debug: true }]);
+});
+
+const DISCOVERED = '# cdk8s-fleet/discovered: {"source":"namespaces","id":"dev/app/a"}\n';
+test.each([
+  ['app/a.yaml', 'values:\n  maxPods: 80,8080'],
+  ['app/a.yaml', 'values:\n  maxPods: "80,8080"'],
+  ['app/a.yaml', 'values:\n  limit: 80,8080'],
+  ['app/a.yaml', 'values:\n  limit: "80,8080"'],
+  ['app/a.yaml', `${DISCOVERED}values: { maxPods: "80,8080" }`],
+  ['app.json', '[{"name": "a",\n"values": {"maxPods": "80,8080"}}]'],
+  ['app.csv', 'name,maxPods\na,"80,8080"'],
+  ['app.csv', 'sep=,\rname,maxPods\ra,"80,8080"', 3],
+  ['cluster.yaml', 'defaults:\n  app: { maxPods: "80,8080" }'],
+  ['cluster.yaml', 'defaults:\n  app:\n    maxPods: 80,8080', 3],
+])('a comma in a number is an error in %s (%#)', (file, text, line = 2) => {
+  const { report } = read({ 'dev/app/b.yaml': '{}', [`dev/${file}`]: text });
+  expect(report).toContain('could be a decimal comma or separate two numbers, found "80,8080"');
+  expect(report).toContain(`${file}:${line}`);
+});
+
+test.each([
+  [';', '1,5', 1.5],
+  [';', '-0,125', -0.125],
+  [';', '1,5E+3', 1500],
+  [';', '1.5', 1.5],
+  [';', '1.2340', 1.234],
+  ['\t', '12,25', 12.25],
+  ['|', '1,5', 1.5],
+  [',', '1.234', 1.234],
+])('with the separator %j, the cell %s is %d', (separator, cell, number) => {
+  const { instances } = read({
+    'dev/app.csv': `name,maxPods,limit\na,X,X`.replaceAll(',', separator).replaceAll('X', cell),
+  });
+  expect(instances[0].values).toEqual({ maxPods: number, limit: number });
+});
+
+test.each(['1,234', '1.234', '8080,443', '1.234,5', '1,234.5', '1 234', '1\u202f234', "1'234", '1’234', '80, 443'])(
+  'the cell %s is ambiguous beside semicolons',
+  (cell) => {
+    for (const column of ['maxPods', 'limit']) {
+      const { report } = read({ 'dev/app.csv': `name;${column}\na;${cell}` });
+      expect(report).toMatch(/the number is ambiguous.*thousands.*found ".*app.csv:2/s);
+    }
+  },
+);
+
+test.each([
+  ['app.csv', 'name;extra\na;2.000', /thousands/],
+  ['app.csv', 'name;ports\na;80,8080', /a list needs brackets/],
+  ['app.csv', 'name,pin\na,"12,34"', /decimal comma.*found "<secret>"/],
+  ['app/a.yaml', 'values:\n  env: { HOSTS: a,b }', /a comma has cut a value in two.*a.yaml:2/s],
+  ['app/a.yaml', 'values: { maxPods: 1,5 }', /a comma has cut a value in two/],
+])('nothing is guessed in %s (%#)', (file, text, cause) => {
+  expect(read({ [`dev/${file}`]: text }).report).toMatch(cause);
+});
+
+test('a comma stays where text will do', () => {
+  const { instances } = read({ 'dev/app/a.yaml': 'values:\n  tag: 1,5\n  port: 80,8080\n  extra: 1,5' });
+  expect(instances[0].values).toEqual({ tag: '1,5', port: '80,8080', extra: '1,5' });
+});
+
+test.each([
+  'name,tag,# owner,#\na,1,"Ann, Bob",[draft',
+  'name,tag,#note\na,1',
+  '# Our apps\n#,name,tag\n# Europe\n#123,a,1\nmore to come,,',
+  '# note;name;# note;tag\nx;a;2.000;1',
+  'name, tag, # note\r\na , "1" , "x, y"\n',
+])('a column whose header starts with # is ignored in %j', (text) => {
+  const { instances, report } = read({ 'dev/app.csv': text });
+  expect(report).toBe('');
+  expect(instances.map(({ name, values }) => [name, values])).toEqual([['a', { tag: '1' }]]);
+});
+
+test.each([
+  ['name,owner\na,[draft', /no such value.*starts with "#" is a note/s],
+  ['name,tag\na,1,x', /no header.*start its header with "#"/s],
+  ['name,tag\n# Europe\na,1', /no comment rows/],
+  ['# id,name,tag\nid,name,tag\n1,a,1', /both look like the header.*app.csv:2/s],
+])('the error for %j tells how to write a note', (text, hint) => {
+  expect(read({ 'dev/app.csv': text }).report).toMatch(hint);
 });

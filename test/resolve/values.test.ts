@@ -85,7 +85,7 @@ describe('layers', () => {
   });
 });
 
-describe('faults', () => {
+describe('problems', () => {
   const schema = z.object({
     replicas: z.int().min(0).default(1),
     size: z.enum(['small', 'large']).optional(),

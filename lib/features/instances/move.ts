@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { formatPath } from '../../core/data';
 import { fail } from '../../core/errors';
 import { changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
+import { csvNotesAsComments } from '../../project/edit/csv-list';
 import { writeInstanceFile } from '../../project/edit/instance-file';
 import { liftEntry } from '../../project/edit/yaml-list';
 import * as entries from '../../project/entries';
@@ -73,10 +75,17 @@ function copyEntry(draft: Draft, placed: PlacedInstance, id: string): void {
     return;
   }
   const lifted = origin?.format === 'yaml' ? liftEntry(text, placed.name) : undefined;
+  const line = placed.declared.locate()?.line;
+  const comments = origin?.format === 'csv' ? csvNotesAsComments(text, origin.file, line) : (lifted?.comments ?? []);
+  // A cell such as 2.000, which is ambiguous in its CSV file, would be read as 2 in YAML.
+  const values = entries.ownValuesOf(placed, (path, message, hint) => {
+    if (origin?.format !== 'csv') return;
+    fail(message, { file: origin.file, line, instance: placed.id, field: formatPath(['values', ...path]), hint });
+  });
   const heading = schemaComments(draft.project, target.template);
   const spellings = [
     ...(lifted ? [[...heading, lifted.text].join(lifted.text.includes('\r\n') ? '\r\n' : '\n')] : []),
-    writeInstanceFile({ ...props, values: entries.ownValuesOf(placed) }, [...heading, ...(lifted?.comments ?? [])]),
+    writeInstanceFile({ ...props, values }, [...heading, ...comments]),
   ];
   for (const spelling of spellings) {
     createFile(draft, file, spelling);

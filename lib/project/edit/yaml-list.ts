@@ -1,17 +1,10 @@
-import {
-  type CST,
-  type Document,
-  isMap,
-  isSeq,
-  Lexer,
-  type ParsedNode,
-  parseAllDocuments,
-  visit,
-  type YAMLSeq,
-} from 'yaml';
+import type { CST, Document, ParsedNode, YAMLSeq } from 'yaml';
 import { fail } from '../../core/errors';
-import { bomOf, withoutBom } from '../../formats/text';
-import { cutRanges, lineEnd, lineNumber, lineStart, type Range } from './text-ranges';
+import { bomOf, lineAt, withoutBom } from '../../formats/text';
+import { loadYaml } from '../../formats/yaml-reader';
+
+/** Offsets in a text: the first character, and the one after the last. */
+type Range = readonly [start: number, end: number];
 
 /** A YAML or JSON list without the named entries, and with every other byte. Null when no entry is left. */
 export function removeFromYamlList(text: string, file: string, names: ReadonlySet<unknown>): string | null {
@@ -36,7 +29,7 @@ function requireUnusedAnchors(text: string, file: string, leaving: ListEntry[], 
   const owners = new Map<string, ListEntry>();
   const isLeaving = new Set(leaving);
   for (const entry of entries) {
-    visit(entry.node, {
+    loadYaml().visit(entry.node, {
       Value(_key, { anchor }): void {
         if (anchor !== undefined) owners.set(anchor, entry);
       },
@@ -45,7 +38,7 @@ function requireUnusedAnchors(text: string, file: string, leaving: ListEntry[], 
         if (owner === undefined || !isLeaving.has(owner) || isLeaving.has(entry)) return;
         fail(`"${entry.name}" uses the anchor &${source}, which would go with the entry "${owner.name}"`, {
           file,
-          line: lineNumber(text, range?.[0] ?? 0),
+          line: lineAt(text, range?.[0] ?? 0),
           hint: `Move &${source} and what it marks to this line, in place of *${source}, and run the command again.`,
         });
       },
@@ -54,7 +47,7 @@ function requireUnusedAnchors(text: string, file: string, leaving: ListEntry[], 
 }
 
 /** An entry of a YAML list, taken out to be a file of its own. */
-export interface LiftedEntry {
+interface LiftedEntry {
   /** As it was written. It may mean something else alone, as with an alias, so read it back before trusting it. */
   readonly text: string;
   readonly comments: readonly string[];
@@ -67,7 +60,7 @@ export function liftEntry(list: string, name: string): LiftedEntry | undefined {
   if (entry === undefined) return undefined;
   const { range, dash, node } = entry;
   const written = list.slice(...range);
-  const comments = [...new Lexer().lex(written)].filter((token, index, all) => {
+  const comments = [...new (loadYaml().Lexer)().lex(written)].filter((token, index, all) => {
     // The lexer puts U+001F before a scalar's text, which in a block may start like a comment.
     return token.startsWith('#') && all[index - 1] !== '\x1f';
   });
@@ -79,7 +72,7 @@ export function liftEntry(list: string, name: string): LiftedEntry | undefined {
 }
 
 /** One instance in the text of a YAML or JSON list. */
-export interface ListEntry {
+interface ListEntry {
   readonly name: unknown;
   readonly document: Document.Parsed;
   readonly node: ParsedNode;
@@ -97,7 +90,8 @@ const DOCUMENT_MARKER = /^(?:---|\.\.\.)(?:\s|$)/;
 const FOREIGN_COMMENT = /^[ \t]*#[ \t]*(?:yaml-language-server:|-[ \t]+(?:\{|\w+:))/m;
 
 /** The entries of each document. A document that is a map is one entry. */
-export function findEntries(text: string): ListEntry[][] {
+function findEntries(text: string): ListEntry[][] {
+  const { isMap, isSeq, parseAllDocuments } = loadYaml();
   // The parser counts a byte-order mark as indentation in places; a line break keeps the offsets without that.
   const source = bomOf(text) ? `\n${withoutBom(text)}` : text;
   const options = { schema: 'failsafe', merge: true, keepSourceTokens: true, uniqueKeys: false } as const;
@@ -189,6 +183,28 @@ function withComments(text: string, start: number, floor: number, name: unknown)
 }
 
 function nameOf(node: ParsedNode, document: Document.Parsed): unknown {
-  const own = isMap(node) ? node.get('name') : undefined;
+  const own = loadYaml().isMap(node) ? node.get('name') : undefined;
   return typeof own === 'string' ? own : (node?.toJS(document) as { name?: unknown } | null)?.name;
+}
+
+/** The text without the ranges, which may overlap. */
+function cutRanges(text: string, ranges: readonly Range[]): string {
+  let kept = '';
+  let at = 0;
+  for (const [start, end] of ranges.toSorted((a, b) => a[0] - b[0])) {
+    if (start > at) kept += text.slice(at, start);
+    at = Math.max(at, end);
+  }
+  return kept + text.slice(at);
+}
+
+/** Where the line of an offset starts. A byte-order mark belongs to the file, not to its first line. */
+function lineStart(text: string, offset: number): number {
+  const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
+  return start || bomOf(text).length;
+}
+
+/** Where the next line starts, or the text ends. */
+function lineEnd(text: string, offset: number): number {
+  return text.indexOf('\n', offset) + 1 || text.length;
 }

@@ -3,31 +3,34 @@ import { fail, failOnErrors } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { childOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 import { count, quote } from '../../core/text';
-import { type CsvRow, readCsvTable } from '../../formats/csv-table';
+import { type CsvRow, isNote, readCsvTable } from '../../formats/csv-table';
 import { MAX_NESTING, Written } from '../../formats/written';
 import { EMPTY_LIST_HINT, type Entry } from './entries';
 
 const MAX_INDEX = 9999;
 const MAX_COLUMNS = 16_384;
+const STRAY_CELL_HINT = 'Name the column, or quote a cell with the separator. For notes, start its header with "#".';
+const COMMENT_HINT = 'A CSV file has no comment rows. Put notes in a column whose header starts with "#".';
 
-/** An entry for each row. Faulty rows go to `problems`; a faulty header is thrown. */
+/** An entry for each row. A problem in a row goes to `problems`; one in the header is thrown. */
 export function csvEntries(text: string, file: string, values: SchemaNode, problems: Problem[]): Entry[] {
   const { header, rows, separator } = readCsvTable(text, file);
   const fields = fieldsOf(header, file, values);
   if (rows.length === 0) fail('the file has a header and no rows', { file, line: header.line, hint: EMPTY_LIST_HINT });
   const width = fields.findLastIndex(Boolean) + 1;
+  const notes = header.cells.map(isNote);
   const hasLists = fields.some((field) => field?.some((key) => typeof key === 'number'));
   return rows.flatMap(({ cells, line }) => {
-    const stray = cells.findIndex((cell, at) => cell !== '' && fields[at] === undefined);
+    const stray = cells.findIndex((cell, at) => cell !== '' && fields[at] === undefined && !notes[at]);
     if (cells.length < width || stray >= 0) {
       const [message, hint] =
         stray >= 0
-          ? [`column ${stray + 1} has a value and no header`, 'Name the column, or quote a cell with the separator.']
+          ? [`column ${stray + 1} has a value and no header`, STRAY_CELL_HINT]
           : [
               `the row has ${count(cells.length, 'cell')} and the header has ${width}`,
               'If the file was cut off, restore it. An empty cell still needs its separator.',
             ];
-      problems.push(error(message, { file, line, hint }));
+      problems.push(error(message, { file, line, hint: isNote(cells[0] ?? '') && !notes[0] ? COMMENT_HINT : hint }));
       return [];
     }
     const data: DataMap = {};
@@ -44,10 +47,10 @@ function fieldsOf({ cells, line }: CsvRow, file: string, values: SchemaNode): (F
   if (cells.length > MAX_COLUMNS) {
     fail(`the header has over ${count(MAX_COLUMNS, 'column')}`, { file, line, hint: 'Check its line ends.' });
   }
-  const isTooDeep = (cell: string): boolean => cell.split(/[.[]/).length > MAX_NESTING;
+  const isTooDeep = (cell: string): boolean => !isNote(cell) && cell.split(/[.[]/).length > MAX_NESTING;
   if (cells.some(isTooDeep))
     fail(`a header is nested over ${MAX_NESTING} levels deep`, { file, line, hint: 'Use fewer dots.' });
-  const fields = cells.map((cell) => (cell.trim() === '' ? undefined : fieldOfHeader(cell, values)));
+  const fields = cells.map((cell) => (cell.trim() === '' || isNote(cell) ? undefined : fieldOfHeader(cell, values)));
   const columns = new Map(fields.map((field, at) => [field?.join('\0'), at]));
   // For each list, a column that sets one of its items.
   const lists = new Map<string, number>();
@@ -74,8 +77,8 @@ function fieldsOf({ cells, line }: CsvRow, file: string, values: SchemaNode): (F
     if (field.some((key) => typeof key === 'number' && key > MAX_INDEX)) {
       report(`the column ${quote(header)} has an index over ${MAX_INDEX}`, 'Number the items from 0.');
     }
-    const isSettled = /^instance\./i.test(header) || columns.has(['values', ...field].join('\0'));
-    if (own !== 'values' && own !== 'name' && !isSettled && isValueName(own, values)) {
+    const isExplicit = /^instance\./i.test(header) || columns.has(['values', ...field].join('\0'));
+    if (own !== 'values' && own !== 'name' && !isExplicit && isValueName(own, values)) {
       const message = `the column ${quote(header)} could be the instance's ${own} or the template's value`;
       report(message, `Call it "instance.${header}" or "values.${header}".`);
     }
@@ -104,7 +107,7 @@ function withoutGaps(value: unknown): unknown {
 const OWN_FIELDS = ['name', 'namespace', 'labels', 'annotations', 'expiresAt', 'patches'];
 const CONTAINERS = ['object', 'record', 'array', 'tuple', 'intersection', 'any', 'unknown'];
 
-/** The field of an entry that a header stands for: `Replicas` gives `['values', 'replicas']`. */
+/** The field of an entry that a header names: `Replicas` gives `['values', 'replicas']`. */
 export function fieldOfHeader(header: string, values: SchemaNode): FieldPath {
   const [first = '', ...rest] = header.trim().split('.');
   if (loosely(first) === 'values' && (rest.length > 0 || !isValueName(first, values))) {
@@ -118,8 +121,8 @@ export function fieldOfHeader(header: string, values: SchemaNode): FieldPath {
   return isMapField ? [own, tail.join('.').trim()] : ['values', ...valuePath([first, ...rest], [values])];
 }
 
-/** Whether the template has a value that this word could stand for. */
-export function isValueName(word: string, values: SchemaNode): boolean {
+/** Whether the template has a value that this word could name. */
+function isValueName(word: string, values: SchemaNode): boolean {
   return match(word, keysOf(optionsOf(values))) !== undefined;
 }
 

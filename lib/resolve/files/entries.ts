@@ -4,7 +4,8 @@ import { fail } from '../../core/errors';
 import type { Problems } from '../../core/field';
 import { normalizeTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { readWrittenJson } from '../../formats/json-reader';
-import { asText, FieldLines, mapWritten, readWrittenYaml, Written } from '../../formats/written';
+import { asText, mapWritten, readWrittenYaml, Written } from '../../formats/written';
+import { FieldLines } from '../../formats/yaml-reader';
 import { resolvePlainScalar } from '../../formats/yaml-scalars';
 
 export const EMPTY_LIST_HINT = 'Restore it. To have no instances, delete the file, or write [] in a YAML or JSON list.';
@@ -15,7 +16,7 @@ export interface Entry extends Located {
 }
 
 /** The documents of a YAML or JSON file that are not empty. Lines are found by a second reading, once one is asked for. */
-export function documentsOf(text: string, file: string): Entry[] {
+function documentsOf(text: string, file: string): Entry[] {
   const read = /\.json$/i.test(file) ? readWrittenJson : readWrittenYaml;
   let lines: FieldLines | undefined;
   const lineOf = (path: FieldPath): number => {
@@ -25,11 +26,9 @@ export function documentsOf(text: string, file: string): Entry[] {
     }
     return lines.get(path);
   };
-  return read(text, file).flatMap((data, index) => (data === null ? [] : entryAt(data, file, index, lineOf)));
-}
-
-function entryAt(data: unknown, file: string, index: number, lineOf: (path: FieldPath) => number): Entry {
-  return { data, locate: (field = []) => ({ file, line: lineOf([index, ...field]) }) };
+  return read(text, file).flatMap((data, index): Entry[] =>
+    data === null ? [] : [{ data, locate: (field = []) => ({ file, line: lineOf([index, ...field]) }) }],
+  );
 }
 
 /** The entries of a list file: each document is a list of them, or is one. */
@@ -84,7 +83,7 @@ export function instanceOf(entry: Entry, template: string, origin: Origin, probl
   return [{ template, name, props: props as InstanceProps, origin, locate }];
 }
 
-/** The list or map that one cell holds. */
+/** Reads a cell such as `{a: 1}` as the list or map that it holds. */
 function unpacked(value: unknown, entry: Entry): unknown {
   if (!(value instanceof Written && value.isCell && /^[[{]/.test(value.text))) return value;
   try {

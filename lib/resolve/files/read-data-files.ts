@@ -19,7 +19,7 @@ export interface DataFiles {
   readonly instances: ReadonlyMap<string, readonly Instance[]>;
 }
 
-/** Reads everything under `clusters/`. A faulty file goes to `problems`, and the others are still read. */
+/** Reads everything under `clusters/`. A problem in one file goes to `problems`, and the others are still read. */
 export function readDataFiles(
   root: string,
   overlay: Overlay,

@@ -28,7 +28,7 @@ export function explainValues(instance: ResolvedInstance, folder: string): Expla
       ...displaySource(folder, locate(['values', ...path])),
     });
     const top = originOf(layers, path);
-    // A `null` that the schema does not take removes the key, and lets its default stand.
+    // A `null` that the schema does not take removes the key, so its default applies.
     const origin = top && (value === null || valueAt(top.values, path) !== null) ? top : undefined;
     const overridden = layers.filter((layer) => layer !== origin && valueAt(layer.values, path) !== undefined);
     const source = origin

@@ -12,7 +12,7 @@ export function layerValues(root: SchemaNode, layers: readonly ValueLayer[]): Da
   return withRequiredMaps(root, merged);
 }
 
-/** The highest layer that sets a field. None means that the schema's default stands. */
+/** The highest layer that sets a field. None means that the schema's default applies. */
 export function originOf(layers: readonly ValueLayer[], path: FieldPath): ValueLayer | undefined {
   for (const layer of layers.toReversed()) {
     if (valueAt(layer.values, path) !== undefined) return layer;

@@ -1,19 +1,18 @@
 import type { z } from 'zod';
 import { type DataMap, deepFreeze, type FieldPath, formatPath, isMap, valueAt } from '../../core/data';
-import type { Problems } from '../../core/field';
+import type { FieldProblem, Problems } from '../../core/field';
 import { accepts, childOf, knowsPath, nodeOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 import { quote, suggest } from '../../core/text';
 import { HIDDEN, hideSecrets, maskedAt, secretTexts } from '../../secrets/values';
 import type { PlacedInstance, ResolvedInstance, ValueLayer } from '../model';
 import { layerValues, originOf } from './layering';
+import { numberProblem } from './read-values';
 
-interface Fault {
-  readonly path: FieldPath;
-  readonly message: string;
-  readonly hint: string;
-}
+type ValueProblem = Omit<FieldProblem, 'severity'>;
 
-/** Layers an instance's values and checks them with its template's schema. Faults go to `problems`. */
+const UNKNOWN_KEY = 'the template has no such value';
+
+/** Layers an instance's values and checks them with its template's schema. Gives nothing if it reports a problem. */
 export function parseValues(
   instance: PlacedInstance,
   layers: readonly ValueLayer[],
@@ -22,45 +21,43 @@ export function parseValues(
   const root = nodeOf(instance.template.values);
   const { release, frozenFolder, rollout } = instance.stage;
   let merged = layerValues(root, layers);
-  const faults: Fault[] = [];
+  const unknown: ValueProblem[] = [];
   const ignoredValues: string[] = [];
   for (const { path, known } of findUnknownKeys(root, merged)) {
     if (rollout.schemas.some((other) => other !== root && knowsPath(other, path))) {
       merged = withoutPath(merged, path);
       ignoredValues.push(formatPath(path));
-    } else faults.push(unknownKey(path, known));
+    } else unknown.push({ path, message: UNKNOWN_KEY, hint: suggest(String(path.at(-1)), known) });
   }
   const result = instance.template.values.safeParse(merged);
-  if (result.success && faults.length === 0) return { values: deepFreeze(result.data), ignoredValues };
+  if (result.success && unknown.length === 0) return { values: deepFreeze(result.data), ignoredValues };
 
-  const reported = new Set(faults.map((fault) => formatPath(fault.path)));
-  const refusals = (result.error?.issues ?? []).flatMap((issue) => faultsOf(issue, root, merged));
+  const reported = new Set(unknown.map(({ path }) => formatPath(path)));
+  const refusals = (result.error?.issues ?? []).flatMap((issue) => problemsOf(issue, root, merged));
+  const releaseHint =
+    frozenFolder === undefined
+      ? ''
+      : ` The instance is on the release ${release}, whose schema counts until it is promoted.`;
   for (const { path, message, hint } of [
-    ...faults,
+    ...unknown,
     ...refusals.filter(({ path }) => !reported.has(formatPath(path))),
   ]) {
-    const where = originOf(layers, path) ?? instance.declared;
-    const pinned =
-      frozenFolder === undefined
-        ? ''
-        : ` The instance is on the release ${release}, whose schema counts until it is promoted.`;
-    problems
-      .about(where, instance.id)
-      .atPath(['values', ...path])
-      .error(message, hint + pinned);
+    const layer = originOf(layers, path);
+    const isColumn = layer?.layer === 'instance' && instance.declared.origin?.format === 'csv';
+    const noteHint =
+      isColumn && message === UNKNOWN_KEY ? ' A column whose header starts with "#" is a note, and is ignored.' : '';
+    const field = problems.about(layer ?? instance.declared, instance.id).atPath(['values', ...path]);
+    field.error(message, hint + noteHint + releaseHint);
   }
   return undefined;
 }
 
-function unknownKey(path: FieldPath, known: readonly string[]): Fault {
-  return { path, message: 'the template has no such value', hint: suggest(String(path.at(-1)), known) };
-}
-
-function faultsOf(issue: z.core.$ZodIssue, root: SchemaNode, merged: DataMap): Fault[] {
+function problemsOf(issue: z.core.$ZodIssue, root: SchemaNode, merged: DataMap): ValueProblem[] {
   const path = issue.path as FieldPath;
   if (issue.code === 'unrecognized_keys') {
     return issue.keys.map((key) => ({
-      ...unknownKey([...path, key], []),
+      path: [...path, key],
+      message: UNKNOWN_KEY,
       hint: 'Remove it, or add it to the schema.',
     }));
   }
@@ -73,19 +70,28 @@ function faultsOf(issue: z.core.$ZodIssue, root: SchemaNode, merged: DataMap): F
     .replace(/, received \w+$/, '')
     .replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());
   const shown = maskedAt(root, path, value);
+  // Quoted text in `defaults` or for a union gets here unread.
+  const wantsNumber = typeof value === 'string' && expectsNumber(issue);
+  const [cause, fix] = (wantsNumber && numberProblem(value.trim())) || [];
+  if (cause && fix) return [{ path, message: `${cause}, found ${quote(shown)}`, hint: fix }];
   const isChoice = issue.code === 'invalid_value' && typeof shown === 'string' && shown !== HIDDEN;
   const hint = isChoice ? suggest(shown, issue.values.map(String)) : "Give a value that the template's schema takes.";
   return [{ path, message: `${reason}, found ${quote(shown)}`, hint }];
 }
 
-export interface UnknownKey {
+function expectsNumber(issue: z.core.$ZodIssue): boolean {
+  if (issue.code === 'invalid_union') return issue.errors.flat().some(expectsNumber);
+  return issue.code === 'invalid_type' && issue.expected === 'number';
+}
+
+interface UnknownKey {
   readonly path: FieldPath;
   /** The keys that the schema has at that place. */
   readonly known: readonly string[];
 }
 
 /** Finds the keys that zod would drop without a word, at any depth. */
-export function findUnknownKeys(node: SchemaNode, value: unknown, path: FieldPath = []): UnknownKey[] {
+function findUnknownKeys(node: SchemaNode, value: unknown, path: FieldPath = []): UnknownKey[] {
   if (typeof value !== 'object' || value === null) return [];
   if (node.def.options !== undefined) {
     // zod takes the first option that fits, and drops the keys that only a later one knows.

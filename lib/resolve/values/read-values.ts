@@ -1,21 +1,25 @@
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { FleetError } from '../../core/errors';
-import { accepts, childOf, optionsOf, type SchemaNode } from '../../core/schema-node';
+import { accepts, childOf, knowsPath, optionsOf, type SchemaNode } from '../../core/schema-node';
+import { quote } from '../../core/text';
 import { normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { readWrittenYaml, Written } from '../../formats/written';
+import { maskedAt } from '../../secrets/values';
 
-/** Told of text with no single meaning. The message never quotes the text, which may be secret. */
-export type OnDoubt = (path: FieldPath, message: string, hint: string) => void;
+export type OnProblem = (path: FieldPath, message: string, hint: string) => void;
+/** `found` is given apart from the message, since it may be a secret. */
+type Report = (path: FieldPath, message: string, hint: string, found?: string) => void;
+/** Reports a text that has no single meaning, and gives it back unread. */
+type Refuse = (message: string, hint: string) => string;
 
 const DECIMAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
 const RADIX = /^0(?:x[\da-fA-F]+|o[0-7]+)$/;
+const SEPARATED_DIGITS = /^[-+]?\d+(?:(?:, |[,.'’_\s])\d+){1,20}$/;
+/** `1,234` and `1.234` are a thousand and more in one country, and just over one in another. */
+const COULD_BE_THOUSANDS = /^[-+]?(?:[1-9]\d{0,2}\.|[1-9]\d*,)\d{3}$/;
+const ONE_COMMA = /^[-+]?\d+,\d+(?:e[-+]?\d+)?$/i;
 const TRUE = /^(?:true|yes|y|on|1)$/i;
 const FALSE = /^(?:false|no|n|off|0)$/i;
-
-/** Reads the text of a cell or a flag by its schema. Text that does not fit stays text, for the schema to refuse. */
-export function readScalar(text: string, node: SchemaNode | undefined, onDoubt: OnDoubt = () => {}): unknown {
-  return readValues(new Written(text, true), node, onDoubt);
-}
 
 /** Whether any scalar is still to be read. Values from TypeScript have none. */
 export function holdsWritten(value: unknown): boolean {
@@ -24,40 +28,82 @@ export function holdsWritten(value: unknown): boolean {
   );
 }
 
-/** Gives each `Written` scalar in a file's data the type that the schema wants there. */
-export function readValues(
-  value: unknown,
-  node: SchemaNode | undefined,
-  onDoubt: OnDoubt,
-  path: FieldPath = [],
-): unknown {
+/**
+ * Gives each `Written` scalar in a file's data the type that the schema wants there. Text that does not fit stays text,
+ * for the schema to refuse. Text that could mean two things goes to `onProblem`.
+ */
+export function readValues(value: unknown, root: SchemaNode | undefined, onProblem: OnProblem = () => {}): unknown {
+  return read(value, root, [], (path, message, hint, found) => {
+    // A key that the schema lacks is reported as unknown, which says more.
+    if (root === undefined || !knowsPath(root, path)) return;
+    onProblem(path, found === undefined ? message : `${message}, found ${quote(maskedAt(root, path, found))}`, hint);
+  });
+}
+
+/** Why a text that looks like a number is not read as one. */
+export function numberProblem(text: string, hasDecimalComma = false): [message: string, hint: string] | undefined {
+  const plainly = 'Write it with no thousands separator and a point for decimals, such as 1234.5.';
+  if (COULD_BE_THOUSANDS.test(text) && text.includes('.')) {
+    if (!hasDecimalComma) return undefined;
+    return ['the number is ambiguous: its point could mark thousands', 'Drop the point, or add a decimal 0.'];
+  }
+  if (COULD_BE_THOUSANDS.test(text)) {
+    return ['the number is ambiguous: its comma could mark thousands or decimals', plainly];
+  }
+  if (ONE_COMMA.test(text)) {
+    if (hasDecimalComma) return undefined;
+    return [
+      'the number is ambiguous: its comma could be a decimal comma or separate two numbers',
+      'Write one number, with a point for decimals. A decimal comma is read only in a CSV file whose separator is not a comma.',
+    ];
+  }
+  if (DECIMAL.test(text) || !SEPARATED_DIGITS.test(text)) return undefined;
+  return ['the number is ambiguous: its separators could mark thousands or separate several numbers', plainly];
+}
+
+function read(value: unknown, node: SchemaNode | undefined, path: FieldPath, report: Report): unknown {
   const wantsOtherType = isTimestamp(node) || node?.type === 'number' || node?.type === 'boolean';
-  if (typeof value === 'string' && wantsOtherType) return readWritten(new Written(value), node, onDoubt, path);
+  if (typeof value === 'string' && wantsOtherType) return readWritten(new Written(value), node, path, report);
   if (typeof value !== 'object' || value === null) return value;
   if (value instanceof Written && value.isCell && value.text === 'null' && node?.isNullable) return null;
-  if (node?.def.options !== undefined) return readUnion(value, node, onDoubt, path);
-  if (value instanceof Written) return readWritten(value, node, onDoubt, path);
-  if (Array.isArray(value)) return value.map((item, at) => readValues(item, childOf(node, at), onDoubt, [...path, at]));
+  if (node?.def.options !== undefined) {
+    return value instanceof Written ? readScalarUnion(value, node, path, report) : readUnion(value, node, path, report);
+  }
+  if (value instanceof Written) return readWritten(value, node, path, report);
+  if (Array.isArray(value)) return value.map((item, at) => read(item, childOf(node, at), [...path, at], report));
   if (!isMap(value)) return value;
   const map: DataMap = {};
-  for (const key of Object.keys(value)) {
-    setOwn(map, key, readValues(value[key], childOf(node, key), onDoubt, [...path, key]));
-  }
+  for (const key of Object.keys(value)) setOwn(map, key, read(value[key], childOf(node, key), [...path, key], report));
   return map;
 }
 
-function readUnion(value: object, node: SchemaNode, onDoubt: OnDoubt, path: FieldPath): unknown {
-  const options = optionsOf(node);
-  const readings = options.map((option) => readValues(value, option, () => {}, path));
-  const fitting = readings.filter((reading, at) => accepts(options[at] as SchemaNode, reading));
-  if (value instanceof Written) {
-    // Where text would do too, another type wins only if that loses nothing: 8080, but not 1.10 or "no".
-    const isLossless = (one: unknown): boolean =>
-      typeof one === 'object' || (typeof one !== 'string' && String(one) === value.text.toLowerCase());
-    const chosen = fitting.find(isLossless) ?? fitting.find((one) => typeof one === 'string');
-    return chosen ?? (fitting.length > 0 ? fitting[0] : value.text);
+function readScalarUnion(written: Written, node: SchemaNode, path: FieldPath, report: Report): unknown {
+  let options = optionsOf(node);
+  // Where a list would do too, `80,8080` is not taken for one number.
+  if (written.hasDecimalComma && written.text.includes(',') && options.some(({ type }) => type === 'array')) {
+    options = options.filter(({ type }) => type !== 'number');
   }
-  if (fitting.length > 0) return fitting[0];
+  const problems: Parameters<Report>[] = [];
+  const fitting = options.flatMap((option) => {
+    const reading = read(written, option, path, (...problem) => problems.push(problem));
+    return accepts(option, reading) ? [reading] : [];
+  });
+  // Where text would do too, another type wins only if that loses nothing: 8080, but not 1.10 or "no".
+  const isLossless = (one: unknown): boolean =>
+    typeof one === 'object' || (typeof one !== 'string' && String(one) === written.text.toLowerCase());
+  if (fitting.length > 0)
+    return fitting.find(isLossless) ?? fitting.find((one) => typeof one === 'string') ?? fitting[0];
+  // The schema says only that no option fits, which does not explain a comma or an ambiguous number or date.
+  const cause = problems.find(([, , , found]) => found !== undefined || written.text.includes(','));
+  if (cause !== undefined) report(...cause);
+  return written.text;
+}
+
+function readUnion(value: object, node: SchemaNode, path: FieldPath, report: Report): unknown {
+  const options = optionsOf(node);
+  const readings = options.map((option) => read(value, option, path, () => {}));
+  const fitting = readings.find((reading, at) => accepts(options[at] as SchemaNode, reading));
+  if (fitting !== undefined) return fitting;
   // One layer may hold only a part of a map, so take the option that most of it fits.
   const scores = readings.map((reading, at) =>
     Object.entries(reading as object).reduce((score, [key, item]) => {
@@ -66,73 +112,77 @@ function readUnion(value: object, node: SchemaNode, onDoubt: OnDoubt, path: Fiel
       return child === undefined ? score : score + (accepts(child, item) ? 2 * weight : 1);
     }, 0),
   );
-  return readValues(value, options[scores.indexOf(Math.max(...scores))], onDoubt, path);
+  return read(value, options[scores.indexOf(Math.max(...scores))], path, report);
 }
 
 function isTimestamp(node: SchemaNode | undefined): boolean {
   return node?.type === 'date' || node?.def.format === 'date' || node?.def.format === 'datetime';
 }
 
-function readWritten(written: Written, node: SchemaNode | undefined, onDoubt: OnDoubt, path: FieldPath): unknown {
-  const { text, isCell } = written;
-  const doubt = (message: string, hint: string): string => {
-    onDoubt(path, message, hint);
+function readWritten(written: Written, node: SchemaNode | undefined, path: FieldPath, report: Report): unknown {
+  const { text, isCell, hasDecimalComma } = written;
+  const refuse: Refuse = (message, hint) => {
+    report(path, message, hint, text);
     return text;
   };
-  if (node !== undefined && isTimestamp(node)) return readTimestamp(text, node, doubt);
+  if (node !== undefined && isTimestamp(node)) return readTimestamp(text, node, refuse);
   switch (node?.type) {
     case 'string':
     case 'template_literal':
       return text;
     case 'number':
-      if (written.mayGroupWithPoints && /^[-+]?[1-9]\d{0,2}\.\d{3}$/.test(text)) {
-        return doubt('the number is ambiguous: its point could mark thousands', 'Drop the point, or add a decimal 0.');
-      }
-      return readNumber(text.trim(), doubt);
+      return readNumber(text.trim(), hasDecimalComma, refuse);
     case 'bigint':
       return /^-?\d+$/.test(text) ? BigInt(text) : text;
     case 'boolean':
       return readBoolean(text);
     case 'enum':
-    case 'literal':
-      return [text, readNumber(text, () => text), readBoolean(text)].find((one) => accepts(node, one)) ?? text;
-  }
-  if (isCell && /^\s*[[{]/.test(text)) {
-    try {
-      return readValues(readWrittenYaml(text, '')[0], node, onDoubt, path);
-    } catch (thrown) {
-      if (!FleetError.isFleetError(thrown)) throw thrown;
-      return doubt(thrown.problems[0]?.message ?? '', 'Write a list as [a, b] and a map as {a: 1}.');
+    case 'literal': {
+      const readings = [text, readNumber(text, hasDecimalComma, () => text), readBoolean(text)];
+      return readings.find((one) => accepts(node, one)) ?? text;
     }
   }
-  if (isCell && node?.type === 'array') return doubt('a list needs brackets', 'Write it as [a, b].');
+  if (isCell && /^\s*[[{]/.test(text)) return readCollection(text, node, path, report);
+  if (isCell && node?.type === 'array') {
+    report(path, 'a list needs brackets', 'Write it as [a, b].');
+    return text;
+  }
   if (/^(?:true|True|TRUE|false|False|FALSE)$/.test(text)) return TRUE.test(text);
-  return DECIMAL.test(text) || RADIX.test(text) ? readNumber(text, doubt) : text;
+  return DECIMAL.test(text) || RADIX.test(text) ? readNumber(text, hasDecimalComma, refuse) : text;
+}
+
+/** Reads a cell that holds a whole list or map. */
+function readCollection(text: string, node: SchemaNode | undefined, path: FieldPath, report: Report): unknown {
+  try {
+    return read(readWrittenYaml(text, '')[0], node, path, report);
+  } catch (thrown) {
+    if (!FleetError.isFleetError(thrown)) throw thrown;
+    report(path, thrown.problems[0]?.message ?? '', 'Write a list as [a, b] and a map as {a: 1}.');
+    return text;
+  }
 }
 
 function readBoolean(text: string): boolean | string {
   return TRUE.test(text.trim()) || (FALSE.test(text.trim()) ? false : text);
 }
 
-function readNumber(text: string, doubt: (message: string, hint: string) => string): number | string {
-  if (DECIMAL.test(text) || RADIX.test(text)) {
-    if (!/^[-+]?\d+$/.test(text) || Number.isSafeInteger(Number(text))) return Number(text);
-    return doubt('the integer is too large to keep exactly', 'Keep it below 2^53, or make it a string in the schema.');
+function readNumber(text: string, hasDecimalComma: boolean, refuse: Refuse): number | string {
+  if (/^[-+]?\d+$/.test(text)) {
+    if (Number.isSafeInteger(Number(text))) return Number(text);
+    return refuse('the integer is too large to keep exactly', 'Keep it below 2^53, or make it a string in the schema.');
   }
-  if (!/^[-+]?\d+(?:[,.'_\s]\d+)+$/.test(text)) return text;
-  if (/^[-+]?(?:0,\d+|\d+,(?:\d\d?|\d{4,}))$/.test(text)) return Number(text.replace(',', '.'));
-  const message = 'the number is ambiguous: its separator could mark thousands or decimals';
-  return doubt(message, 'Write it with no thousands separator and a point for decimals, such as 1234.5.');
+  const problem = numberProblem(text, hasDecimalComma);
+  if (problem !== undefined) return refuse(...problem);
+  return DECIMAL.test(text) || RADIX.test(text) || ONE_COMMA.test(text) ? Number(text.replace(',', '.')) : text;
 }
 
-function readTimestamp(text: string, node: SchemaNode, doubt: (message: string, hint: string) => string): unknown {
+function readTimestamp(text: string, node: SchemaNode, refuse: Refuse): unknown {
   if (node.type === 'string' && accepts(node, text)) return text;
-  const respelled = normalizeTimestamp(text);
-  if (respelled.ambiguity) return doubt(`the date is ambiguous: ${respelled.ambiguity}`, TIMESTAMP_RULE);
-  const { iso = '' } = respelled;
+  const { iso = '', ambiguity } = normalizeTimestamp(text);
+  if (ambiguity) return refuse(`the date is ambiguous: ${ambiguity}`, TIMESTAMP_RULE);
   if (parseTimestamp(iso) === undefined) return text;
-  const moment = new Date(iso);
-  if (node.type === 'date') return moment;
-  const utc = moment.toISOString();
+  const timestamp = new Date(iso);
+  if (node.type === 'date') return timestamp;
+  const utc = timestamp.toISOString();
   return [iso, utc.replace('.000', ''), utc].find((one) => accepts(node, one)) ?? text;
 }

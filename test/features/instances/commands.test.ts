@@ -109,6 +109,15 @@ test('move keeps values, comments and expiry, and spells out aliases', async () 
   expect(p.read('clusters/us/app/b.yaml')).toBe('# shares\nvalues:\n  size: 2\n');
 });
 
+test('move turns the notes of a CSV row into comments, and does not guess at an ambiguous cell', async () => {
+  const { p, at } = await start({ 'clusters/eu/app.csv': '# owner;name;size;#\nAnn;a;2,0;"two\nlines"\nBob;b;3;\n' });
+  await move({ ...at, id: 'eu/app/a', cluster: 'us' });
+  expect(p.read('clusters/us/app/a.yaml')).toBe('# owner: Ann\n# two\n# lines\nvalues:\n  size: 2\n');
+  expect(p.read('clusters/eu/app.csv')).toBe('# owner;name;size;#\nBob;b;3;\n');
+  p.write({ 'clusters/eu/app.csv': 'name;size\nb;3.000\n' });
+  await expect(move({ ...at, id: 'eu/app/b', cluster: 'us' })).rejects.toThrow(/could mark thousands/);
+});
+
 test.each([
   ['between its two files', '- name: a\n- name: b\n'],
   ['before the output', '- name: b\n'],
