@@ -2,7 +2,7 @@
 // Each checks a setting on its own. `resolve/` checks how the settings fit together.
 import * as path from 'node:path';
 import { z } from 'zod';
-import { isMap } from '../core/data';
+import { isMap, ownValue } from '../core/data';
 import type { Located } from '../core/field';
 import { isIdGlob } from '../core/id-glob';
 import {
@@ -18,8 +18,10 @@ import {
 } from '../core/settings';
 import { closest, quote } from '../core/text';
 import { parseTimestamp, TIMESTAMP_RULE } from '../core/time';
+import { fileNameProblem } from '../delivery';
 import type { Delivery } from '../delivery/settings';
 import { SOURCES, sourceOf } from '../discovery/sources';
+import { isDnsLabel } from '../kubernetes/names';
 import { isKubernetesVersion } from '../kubernetes/objects';
 import type { Patch } from '../kubernetes/patches/patch';
 import { annotationsSchema, contextSchema, labelsSchema, nameSchema, selectorSchema } from '../kubernetes/settings';
@@ -50,10 +52,16 @@ function resultsOf<Item>(maker: string, isItem: (item: unknown) => boolean = isD
 const instanceList = resultsOf<Instance>('template.instance()', isInstance);
 const defaultsList = resultsOf<Defaults>('template.defaults()', isDefaults);
 
-function nameExcept(reasons: Readonly<Record<string, string>>): z.ZodString {
+const RESERVED_TEMPLATE_NAMES = {
+  cluster: "clusters/<cluster>/cluster.yaml holds the cluster's settings",
+  files: "clusters/<cluster>/files/ holds the cluster's own files",
+};
+
+function nameExcept(whyReserved: (name: string) => string | undefined): z.ZodString {
   return nameSchema.check(
     rule((name, field) => {
-      if (Object.hasOwn(reasons, name)) field.error(`"${name}" is reserved: ${reasons[name]}`, 'Choose another name.');
+      const reason = isDnsLabel(name) && whyReserved(name);
+      if (reason) field.error(`"${name}" is reserved: ${reason}`, 'Choose another name.');
     }),
   );
 }
@@ -74,10 +82,7 @@ const waveSchema = settingsOf<Wave>()(
 type AnyTemplateProps = TemplateProps<ValuesSchema>;
 
 export const templateSchema = settingsOf<AnyTemplateProps>()({
-  name: nameExcept({
-    cluster: "clusters/<cluster>/cluster.yaml holds the cluster's settings",
-    files: "clusters/<cluster>/files/ holds the cluster's own files",
-  }),
+  name: nameExcept((name) => ownValue(RESERVED_TEMPLATE_NAMES, name)),
   namespace: z
     .custom<AnyTemplateProps['namespace']>()
     .check(rule((namespace, field) => typeof namespace === 'function' || checkSettings(nameSchema, namespace, field)))
@@ -97,10 +102,8 @@ export const templateSchema = settingsOf<AnyTemplateProps>()({
   render: callback<AnyTemplateProps['render']>(),
 });
 
-export const instanceNameSchema = nameExcept({
-  kustomization: 'Flux and Argo CD would read its file as a kustomization',
-  cloudbuild: 'Flux ignores every file named cloudbuild.yaml',
-});
+/** An instance's name is also that of its file in `dist/`. */
+export const instanceNameSchema = nameExcept((name) => fileNameProblem(`${name}.yaml`)?.message);
 
 export function parseExpiry(expiresAt: unknown): Date | undefined {
   // A Date from another realm fails `instanceof`, but every Date has `toJSON`.

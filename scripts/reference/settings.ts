@@ -29,9 +29,19 @@ export function settingsPage(root: string): string {
     !path.relative(root, node.getSourceFile().fileName).includes('node_modules');
   const textOf = (parts: ts.SymbolDisplayPart[] | undefined): string => ts.displayPartsToString(parts);
 
+  /** The strings of a union whose name is not exported, so that the page has no section for it. */
+  function choicesOf(node: ts.Node | undefined): string | undefined {
+    if (node === undefined || !ts.isTypeReferenceNode(node) || exported.has(node.typeName.getText())) return undefined;
+    const type = checker.getTypeFromTypeNode(node);
+    if (!type.isUnion() || !type.types.every((one) => one.isStringLiteral())) return undefined;
+    return type.types.map(({ value }) => `'${value}'`).join(' | ');
+  }
+
   const names = new Set(Object.keys(ROOTS));
   function spell(type: ts.Node | undefined): string {
-    const text = (type?.getText() ?? '').replace(/\/\*\*[\s\S]*?\*\/|readonly /g, '').replace(/\s+/g, ' ');
+    const text = (choicesOf(type) ?? type?.getText() ?? '')
+      .replace(/\/\*\*[\s\S]*?\*\/|readonly /g, '')
+      .replace(/\s+/g, ' ');
     for (const word of text.match(/\w+/g) ?? []) if (exported.has(word) && !OPAQUE.has(word)) names.add(word);
     return `\`${text.replaceAll('; }', ' }').replaceAll('`', "'")}\``;
   }
