@@ -15,11 +15,11 @@ function findingsOn(objects, props = {}, names = ['a']) {
     template,
     names.map((name) => template.instance(name)),
   );
-  const spell = (problems) => problems.map(({ severity, field, message }) => `${severity} ${field ?? message}`);
+  const summarize = (problems) => problems.map(({ severity, field, message }) => `${severity} ${field ?? message}`);
   try {
-    return spell(new Build({ fleet, root: process.cwd() }, {}).validate());
+    return summarize(new Build({ fleet, root: process.cwd() }, {}).validate());
   } catch (thrown) {
-    return spell(thrown.problems);
+    return summarize(thrown.problems);
   }
 }
 
@@ -49,7 +49,7 @@ test.each([
   { name: 'it', key: 'host' },
   { name: 'it', key: 'port', optional: true },
   { name: 'made-elsewhere', key: 'port' },
-])('%j is no fault', (reference) => {
+])('%j is no problem', (reference) => {
   expect(findingsOn([configMap, envFrom(reference)])).toEqual([]);
 });
 

@@ -13,7 +13,7 @@ function onTwoClusters(template, props = {}) {
   return defineFleet({ name: 'f', templates: [template], clusters });
 }
 
-test('one object from many instances is one fault that names its first owner', () => {
+test('one object from many instances is one problem that names its first owner', () => {
   const template = echoTemplate({ render: (scope) => service(scope, 'main', undefined, { name: 'shared' }) });
   const { message, problems } = failureOf(
     fleetOf(
@@ -32,7 +32,7 @@ test('a name plus a suffix that equals another name is an error naming both', ()
   ]);
 });
 
-test('a legal name that a suffix makes too long is an error, and is not cut', () => {
+test('a valid name that a suffix makes too long is an error, and is not cut', () => {
   const template = echoTemplate({ render: (scope) => service(scope, 'metrics') });
   expect(problemsOf(fleetOf(template, [template.instance('a'.repeat(60))]))).toMatchObject([
     { field: 'metadata.name' },

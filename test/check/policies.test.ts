@@ -66,7 +66,7 @@ test('a fleet policy sees every cluster, even in a run for one', () => {
   expect(seen).toEqual([2, 2, 2]);
 });
 
-test('a violation can name the object at fault', () => {
+test('a violation can name the object that it is about', () => {
   const policy = definePolicy({
     name: 'p',
     *fleet({ clusters }) {

@@ -52,7 +52,7 @@ test.each(UPDATES.filter((it) => it.refusal))('the server refuses $name', async 
   await settle(before);
   const { status, body } = await cluster.apply(after);
   expect(`${status} ${body.message}`).toMatch(/^422 .* is invalid|^403 .* can be resized/);
-  // The update is at fault and not the object: as a new one, it is accepted.
+  // The problem is the update and not the object: as a new one, it is accepted.
   const fresh =
     after.kind === 'CustomResourceDefinition'
       ? o.crd('new', { ...after.spec, group: 'new.example.com' })

@@ -1,14 +1,14 @@
 import { CASES, errorsOf } from '../kubernetes/validation/all-cases';
-import { startJudge } from './support/judge';
+import { startDryRunServer } from './support/dry-run';
 import { mutator } from './support/mutate';
 
 const { FLEET_MUTANTS = '3000', FLEET_MUTANT_KINDS, FLEET_SEED = '1', FLEET_SERVER_VERSION } = process.env;
 
-let judge: Awaited<ReturnType<typeof startJudge>>;
+let server: Awaited<ReturnType<typeof startDryRunServer>>;
 beforeAll(async () => {
-  judge = await startJudge(FLEET_SERVER_VERSION);
+  server = await startDryRunServer(FLEET_SERVER_VERSION);
 });
-afterAll(() => judge?.stop());
+afterAll(() => server?.stop());
 
 test(
   'of mutated objects, we refuse none that the real server accepts, and nine in ten that it refuses',
@@ -24,7 +24,7 @@ test(
       const [larger] = [pick(originals), pick(originals)].sort((a, b) => sizeOf(b) - sizeOf(a));
       return { name: larger.name, ...mutate(larger.object) };
     });
-    const verdicts = await judge.verdictsOn(mutants.map(({ object }) => object));
+    const verdicts = await server.verdictsOn(mutants.map(({ object }) => object));
     const results = mutants.map(({ name, change, object }, index) => ({
       what: `${object.kind} "${name}" with ${change}`,
       ours: errorsOf(object, FLEET_SERVER_VERSION),

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import { CASES, errorsOf } from '../kubernetes/validation/all-cases';
-import { startJudge } from './support/judge';
+import { startDryRunServer } from './support/dry-run';
 
-let judge: Awaited<ReturnType<typeof startJudge>>;
+let server: Awaited<ReturnType<typeof startDryRunServer>>;
 beforeAll(async () => {
-  judge = await startJudge();
+  server = await startDryRunServer();
 });
-afterAll(() => judge?.stop());
+afterAll(() => server?.stop());
 
 // A file of further objects, one `{ "id": …, "object": … }` a line.
 const further = process.env.FLEET_TEST_OBJECTS
@@ -20,7 +20,7 @@ const further = process.env.FLEET_TEST_OBJECTS
 
 test('the real server agrees with us on every case', async () => {
   const cases = [...CASES, ...further];
-  const verdicts = await judge.verdictsOn(cases.map(({ object }) => object));
+  const verdicts = await server.verdictsOn(cases.map(({ object }) => object));
   const disputed = cases
     .map(({ name, object }, index) => ({ name, ours: errorsOf(object), ...verdicts[index] }))
     .filter(({ ours, isAccepted }) => isAccepted !== (ours.length === 0));

@@ -11,7 +11,7 @@ const withMetadata = (object, metadata) => ({ ...object, metadata: { ...object.m
 const ofInstance = (object) =>
   withMetadata(object, { labels: { 'cdk8s-fleet/template': 't', 'cdk8s-fleet/instance': 'i' } });
 
-test.each(UPDATES)('as the server judges $name', ({ before, after, refusal }) => {
+test.each(UPDATES)('agrees with the server on $name', ({ before, after, refusal }) => {
   const found = hazards(before, after, ...CLASSES);
   expect(summary(found.filter(({ type }) => type !== 'outage'))).toEqual(refusal ? [refusal] : []);
   expect(JSON.stringify(found)).not.toMatch(/hunter|aHVudGVy/);

@@ -23,7 +23,7 @@ export const TEMPLATE_CHANGES: [string, object, object, boolean][] = [
   ['a pull policy', pulled('a:1'), pulled('a:1', 'Always'), true],
   ['the default account', pods({}, { serviceAccountName: 'a' }), pods({}, { serviceAccountName: 'default' }), true],
   ['replicas', { replicas: 1 }, { replicas: 2 }, false],
-  ['defaults spelt out', pods(...POD_PLAIN), pods(...POD_DEFAULTS), false],
+  ['defaults written out', pods(...POD_PLAIN), pods(...POD_DEFAULTS), false],
   ['defaults dropped', pods(...POD_DEFAULTS), pods(...POD_PLAIN), false],
   ['the pull policy of no tag', pulled('example.com:5000/a'), pulled('example.com:5000/a', 'Always'), false],
   ['a dropped account, which the server keeps', pods({}, { serviceAccountName: 'a' }), pods(), false],

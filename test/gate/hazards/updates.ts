@@ -22,7 +22,7 @@ function frozen(make, prefix, changes, base = {}) {
   }
 }
 function bothWays(what, a, b) {
-  accepted(`${what}, spelt out`, a, b);
+  accepted(`${what}, written out`, a, b);
   accepted(`${what}, dropped`, b, a);
 }
 
@@ -137,7 +137,7 @@ const indexed = (count) => ({ completionMode: 'Indexed', completions: count, par
 frozen(o.job, 'spec.', { backoffLimitPerIndex: 1, successPolicy: { rules: [{ succeededCount: 1 }] } }, indexed(2));
 accepted('an indexed one grows', o.job(indexed(2)), o.job(indexed(3)));
 accepted('parallelism and limits', o.job(), o.job({ parallelism: 3, backoffLimit: 1, ttlSecondsAfterFinished: 9 }));
-accepted('one completion, spelt out', o.job(), o.job({ completions: 1 }));
+accepted('one completion, written out', o.job(), o.job({ completions: 1 }));
 immutable('one completion, dropped', 'spec.completions', o.job({ completions: 1 }), o.job());
 immutable('parallelism dropped', 'spec.parallelism', o.job({ parallelism: 2 }), o.job());
 bothWays('defaults', o.job(), o.job({ completions: 1, parallelism: 1, completionMode: 'NonIndexed' }));

@@ -1,5 +1,7 @@
-import type { RE2JS } from 're2js';
+import type { RE2JS, RE2JSSyntaxException } from 're2js';
 import { type DataMap, isMap, ownValue, setOwn } from '../../../core/data';
+import { quote } from '../../../core/text';
+import type { Field } from '../rule';
 
 /** The part of OpenAPI that a CRD may use. */
 export interface CrdSchema {
@@ -58,22 +60,29 @@ export function withDefaults(given: unknown, schema: CrdSchema | undefined): unk
 }
 
 export const PATTERN_HINT =
-  "Write the CRD's pattern in Go's syntax (RE2), which has no look-around or back-references.";
+  "Write the CRD's pattern in Go's syntax (RE2), with no look-around, back-references or repeated group names, and with classes named like \\p{L} or \\p{Greek}.";
 
-const patterns = new Map<string, RE2JS | Error>();
+const patterns = new Map<string, RE2JS | RE2JSSyntaxException>();
 
-/** A `pattern` as the server compiles it, or the reason why it cannot. */
-export function goPattern(pattern: string): RE2JS | Error {
-  let compiled = patterns.get(pattern);
-  if (compiled === undefined) {
-    const { RE2JS, RE2JSSyntaxException } = require('re2js') as typeof import('re2js');
-    try {
-      compiled = RE2JS.compile(pattern);
-    } catch (thrown) {
-      if (!(thrown instanceof RE2JSSyntaxException)) throw thrown;
-      compiled = new Error(thrown.getDescription());
-    }
-    patterns.set(pattern, compiled);
+/** Compiles a `pattern` as the server does, or reports why it cannot. */
+export function compilePattern(pattern: string, field: Field): RE2JS | undefined {
+  const compiled = patterns.get(pattern) ?? tryCompile(pattern);
+  patterns.set(pattern, compiled);
+  if ('test' in compiled) return compiled;
+  const reason = compiled.getDescription();
+  // Go accepts repeated group names, and its newer versions know more names of Unicode classes than re2js does.
+  if (reason.startsWith('duplicate') || /^\\p\{.*\}$/i.test(compiled.getPattern() ?? '')) {
+    field.warn(`the CRD's pattern ${quote(pattern)} cannot be checked here: ${reason}`, PATTERN_HINT);
+  } else field.error(`the CRD's pattern ${quote(pattern)} is not valid: ${reason}`, PATTERN_HINT);
+  return undefined;
+}
+
+function tryCompile(pattern: string): RE2JS | RE2JSSyntaxException {
+  const re2js = require('re2js') as typeof import('re2js');
+  try {
+    return re2js.RE2JS.compile(pattern);
+  } catch (thrown) {
+    if (thrown instanceof re2js.RE2JSSyntaxException) return thrown;
+    throw thrown;
   }
-  return compiled;
 }

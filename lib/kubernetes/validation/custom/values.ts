@@ -1,11 +1,12 @@
 import { canonicalJson } from '../../../core/canonical-json';
 import { type DataMap, isMap, ownValue } from '../../../core/data';
 import type { FieldProblem } from '../../../core/field';
+import { hasErrors } from '../../../core/problem';
 import { count, quote, suggest } from '../../../core/text';
 import { collect, type Field } from '../rule';
 import { CIDR, IP } from '../rules/addresses';
 import { isBase64, isDate, shown } from '../schema/scalars';
-import { type CrdSchema, goPattern, PATTERN_HINT, schemaAt } from './crd-schema';
+import { type CrdSchema, compilePattern, PATTERN_HINT, schemaAt } from './crd-schema';
 
 const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
 const CLOCK = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$/;
@@ -44,17 +45,11 @@ export function checkValues(value: unknown, schema: CrdSchema, field: Field): vo
 
 function checkText(text: string, { minLength, maxLength, pattern, format }: CrdSchema, field: Field): void {
   if (minLength || maxLength !== undefined) checkSize([...text].length, minLength, maxLength, 'character', field);
-  if (typeof pattern === 'string') checkPattern(text, pattern, field);
+  if (typeof pattern === 'string' && compilePattern(pattern, field)?.test(text) === false) {
+    field.error(`${quote(text)} does not match the CRD's pattern`, `Make it match ${pattern}`);
+  }
   const [test, example] = FORMATS.get(format ?? '') ?? [];
   if (test?.(text) === false) field.error(`this text is not in the format ${format}`, `Write it like "${example}".`);
-}
-
-function checkPattern(text: string, pattern: string, field: Field): void {
-  const compiled = goPattern(pattern);
-  if (compiled instanceof Error)
-    field.error(`the CRD's pattern ${quote(pattern)} is not valid: ${compiled.message}`, PATTERN_HINT);
-  else if (!compiled.test(text))
-    field.error(`${quote(text)} does not match the CRD's pattern`, `Make it match ${pattern}`);
 }
 
 function checkNumber(value: number, schema: CrdSchema, field: Field): void {
@@ -99,7 +94,7 @@ function checkAlternatives(value: unknown, { allOf, anyOf, oneOf, not }: CrdSche
     if (!forms?.length) continue;
     const problems = forms.map((form) => problemsOf(value, form, field));
     const matches = forms.filter((_, index) => problems[index]?.length === 0);
-    if (matches.length === 0) {
+    if (problems.every(hasErrors)) {
       const hints = new Set(problems.map(([first]) => first?.hint));
       field.error('it has none of the forms that the CRD allows', [...hints].join(' Or: '));
     } else if (forms === oneOf && matches.filter(isExact).length > 1) {
@@ -114,7 +109,9 @@ function checkAlternatives(value: unknown, { allOf, anyOf, oneOf, not }: CrdSche
 /** Tries a value against one alternative. A pattern that does not compile is reported even if another one matches. */
 function problemsOf(value: unknown, schema: CrdSchema, field: Field): FieldProblem[] {
   const problems = collect(field.context, (root) => checkValues(value, schema, root));
-  for (const { path, message, hint } of problems) if (hint === PATTERN_HINT) field.atPath(path).error(message, hint);
+  for (const { severity, path, message, hint } of problems) {
+    if (hint === PATTERN_HINT) field.atPath(path)[severity === 'error' ? 'error' : 'warn'](message, hint);
+  }
   return problems;
 }
 

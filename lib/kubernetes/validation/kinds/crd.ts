@@ -6,7 +6,7 @@ import type {
 } from 'kubernetes-types/apiextensions/v1';
 import { isMap, ownValue } from '../../../core/data';
 import { quote } from '../../../core/text';
-import { goPattern, PATTERN_HINT } from '../custom/crd-schema';
+import { compilePattern } from '../custom/crd-schema';
 import type { Field } from '../rule';
 import {
   checkChoice,
@@ -192,14 +192,8 @@ function checkSchema(given: unknown, field: Field): void {
     forbid(Object.keys(properties ?? {}).length, field.at('additionalProperties'), 'beside properties');
   }
   for (const [key, property] of Object.entries(properties ?? {})) checkSchema(property, field.at('properties').at(key));
-  if (typeof schema.pattern === 'string') checkPattern(schema.pattern, field.at('pattern'));
+  if (typeof schema.pattern === 'string') compilePattern(schema.pattern, field.at('pattern'));
   checkListType(schema, field);
-}
-
-function checkPattern(pattern: string, field: Field): void {
-  const compiled = goPattern(pattern);
-  if (compiled instanceof Error)
-    field.error(`${quote(pattern)} is not a valid pattern: ${compiled.message}`, PATTERN_HINT);
 }
 
 /** The server's own schema does not reach below `items` and `additionalProperties`, so types are not certain here. */

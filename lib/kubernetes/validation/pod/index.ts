@@ -1,5 +1,12 @@
-import type * as core from 'kubernetes-types/core/v1';
-import type { Container, PodDNSConfig, PodTemplateSpec, SeccompProfile } from 'kubernetes-types/core/v1';
+import type {
+  Container,
+  PodDNSConfig,
+  PodSecurityContext,
+  PodTemplateSpec,
+  PodSpec as PublishedPodSpec,
+  ResourceRequirements,
+  SeccompProfile,
+} from 'kubernetes-types/core/v1';
 import type { StringMap } from '../../../core/data';
 import { quote, suggest } from '../../../core/text';
 import { type Field, supports } from '../rule';
@@ -28,9 +35,9 @@ import { checkHostProcess, checkOs, checkPodSecurity, eachContainer } from './se
 import { checkVolumes } from './volumes';
 
 /** With the fields that are newer than the `kubernetes-types` package. */
-export interface PodSpec extends core.PodSpec {
-  readonly resources?: core.ResourceRequirements;
-  readonly securityContext?: core.PodSecurityContext & {
+export interface PodSpec extends PublishedPodSpec {
+  readonly resources?: ResourceRequirements;
+  readonly securityContext?: PodSecurityContext & {
     readonly supplementalGroupsPolicy?: string;
     readonly seLinuxChangePolicy?: string;
   };

@@ -56,16 +56,22 @@ test('the schema of a CRD is checked at any depth', () => {
   expect(report(crd)).toEqual(only(/Did you mean "maxLength"/));
 });
 
-test.each([
-  { pattern: '^(?!b)' },
-  { not: { pattern: '^(?!b)' } },
-  { anyOf: [{ pattern: '^(?!b)' }, { minLength: 1 }] },
-])('a pattern that Go cannot compile is an error: %j', (keywords) => {
-  const crd = JSON.parse(JSON.stringify(WIDGET_CRD));
-  crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.text = { type: 'string', ...keywords };
-  expect(report(widget({ spec: { text: 'a' } }), undefined, [crd])).toEqual(
-    only(/^error spec.text: the CRD's pattern .* is not valid.*RE2/),
-  );
+describe.each([
+  ['^(?!b)', /^error spec.text: the CRD's pattern .* is not valid.*RE2/],
+  ['[z-a]', /^error spec.text: the CRD's pattern .* is not valid.*RE2/],
+  ['(?P<n>a)(?P<n>b)', /^warning spec.text: the CRD's pattern .* cannot be checked/],
+  ['\\p{Letter}', /^warning spec.text: the CRD's pattern .* cannot be checked/],
+])('the pattern %s, which does not compile', (pattern, expected) => {
+  test.each([
+    { pattern },
+    { not: { pattern } },
+    { anyOf: [{ pattern }, { minLength: 1 }] },
+    { oneOf: [{ pattern }, { minLength: 1 }] },
+  ])('is reported in %j', (keywords) => {
+    const crd = JSON.parse(JSON.stringify(WIDGET_CRD));
+    crd.spec.versions[0].schema.openAPIV3Schema.properties.spec.properties.text = { type: 'string', ...keywords };
+    expect(report(widget({ spec: { text: 'a' } }), undefined, [crd])).toEqual(only(expected));
+  });
 });
 
 describe('versions', () => {

@@ -18,7 +18,7 @@ function asRefusal(error: NodeJS.ErrnoException) {
 }
 
 /** A real API server that says whether it would create objects. */
-export async function startJudge(version?: string) {
+export async function startDryRunServer(version?: string) {
   const cluster = await startCluster({ version });
   // No controller runs to make it, and a Pod is not admitted without it.
   await cluster.apply({ apiVersion: 'v1', kind: 'ServiceAccount', metadata: { name: 'default' } });
