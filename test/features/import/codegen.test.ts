@@ -309,3 +309,11 @@ test('an object starts with its identity, and its id tells it from others of its
   expect(source.match(/(?<=scope, ')[^']+/g)).toEqual(['db-thing', 'a-b-thing', 'a-b-thing-2']);
   expect(source).toMatch(/'db-thing', \{\s+apiVersion: .*\s+kind: .*\s+metadata: .*\s+data: 1/);
 });
+
+test("an entry's labels are merged into their default, so that the selector still matches the pods", () => {
+  const labels = { key: 'labels', type: 'text map', default: { app: 'web' } };
+  const object = deployment({}, {}, { labels: value('labels') });
+  const selected = { ...object, spec: { ...object.spec, selector: { matchLabels: { app: 'web' } } } };
+  const inference = inferenceOf([selected], [labels], [{ labels: { team: 'red' } }]);
+  expect(templateSource('shop', inference as never)).toContain('new TemplatedDeployment(');
+});
