@@ -132,20 +132,20 @@ describe('the proof', () => {
 });
 
 describe('paths that hold the same object', () => {
-  const rival = deployment('acme', { tag: '2' });
-  const rivals = { ...OLD, 'old/globex.yaml': yamlOf(rival) };
+  const otherVersion = deployment('acme', { tag: '2' });
+  const conflicting = { ...OLD, 'old/globex.yaml': yamlOf(otherVersion) };
 
   test('get a new cluster each if their versions differ', async () => {
-    const project = emptyFleet(rivals);
+    const project = emptyFleet(conflicting);
     expect((await run(project)).problems[0]?.message).toContain('each got a new cluster: eu-acme');
     expect([outputOf(project, 'eu-acme/shop/acme'), outputOf(project, 'eu-globex/shop/globex')]).toEqual([
       [acme],
-      [rival],
+      [otherVersion],
     ]);
   });
 
   test('never go to an existing cluster that was not named', async () => {
-    const project = emptyFleet({ ...rivals, 'clusters/eu-acme/cluster.yaml': 'labels: {}\n' });
+    const project = emptyFleet({ ...conflicting, 'clusters/eu-acme/cluster.yaml': 'labels: {}\n' });
     expect(await refusal(project)).toContain("--cluster '{name}'");
     expect((await run(project, { cluster: '{name}' })).added).toEqual(['acme/shop/acme', 'globex/shop/globex']);
   });
