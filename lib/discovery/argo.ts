@@ -1,8 +1,8 @@
 import { valueAt } from '../core/data';
-import { type InventoryDiscovery, inventorySchema, listMatching, type Source, toListed } from './source';
+import { type DiscoverySource, type InventoryDiscovery, inventorySchema, listMatching, toListed } from './source';
 
 /** Of a Secret's data only `name` is decoded. `config` holds credentials, and so may an annotation or a URL. */
-export const argo: Source<InventoryDiscovery> = {
+export const argo: DiscoverySource<InventoryDiscovery> = {
   from: 'argo',
   schema: inventorySchema,
   async listClusters({ context, namespace = 'argocd', selector }) {

@@ -1,5 +1,5 @@
 import { valueAt } from '../core/data';
-import { type InventoryDiscovery, inventorySchema, listMatching, type Source, toListed } from './source';
+import { type DiscoverySource, type InventoryDiscovery, inventorySchema, listMatching, toListed } from './source';
 
 /** Where v1beta2 and v1beta1 say that the control plane has come up. */
 const READY_FIELDS = [
@@ -7,7 +7,7 @@ const READY_FIELDS = [
   ['status', 'controlPlaneReady'],
 ];
 
-export const clusterApi: Source<InventoryDiscovery> = {
+export const clusterApi: DiscoverySource<InventoryDiscovery> = {
   from: 'cluster-api',
   schema: inventorySchema,
   async listClusters({ context, namespace, selector }) {

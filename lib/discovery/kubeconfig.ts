@@ -2,7 +2,7 @@ import { types } from 'node:util';
 import { z } from 'zod';
 import { settingsOf } from '../core/settings';
 import { listContexts } from '../exec/kubectl';
-import { type ClusterDiscoverySettings, clusterSettings, type Source } from './source';
+import { type ClusterDiscoverySettings, clusterSettings, type DiscoverySource } from './source';
 
 /** A cluster for each context of the kubeconfig. */
 export interface KubeconfigDiscovery extends ClusterDiscoverySettings {
@@ -11,7 +11,7 @@ export interface KubeconfigDiscovery extends ClusterDiscoverySettings {
   readonly contexts: RegExp;
 }
 
-export const kubeconfig: Source<KubeconfigDiscovery> = {
+export const kubeconfig: DiscoverySource<KubeconfigDiscovery> = {
   from: 'kubeconfig',
   schema: settingsOf<KubeconfigDiscovery>()({
     ...clusterSettings,

@@ -3,7 +3,14 @@ import { isMap } from '../core/data';
 import { callback, rule, settingsOf } from '../core/settings';
 import type { Where } from '../kubernetes/selector';
 import { selectorSchema, tryParseSelector } from '../kubernetes/settings';
-import { commonSettings, type DiscoverySettings, labelKeysSchema, listMatching, type Source, toListed } from './source';
+import {
+  commonSettings,
+  type DiscoverySettings,
+  type DiscoverySource,
+  labelKeysSchema,
+  listMatching,
+  toListed,
+} from './source';
 
 /** `NamespaceDiscovery` gives `template` and `values` their full types, which this folder cannot import. */
 export interface NamespaceSettings extends DiscoverySettings {
@@ -23,7 +30,7 @@ const picksSome = rule<Where | undefined>((where, field) => {
   field.error('this would pick every namespace', 'Give a selector that names a label, such as "tenant=true".');
 });
 
-export const namespaces: Source<NamespaceSettings> = {
+export const namespaces: DiscoverySource<NamespaceSettings> = {
   from: 'namespaces',
   schema: settingsOf<NamespaceSettings>()({
     ...commonSettings,

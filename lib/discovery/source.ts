@@ -10,7 +10,7 @@ import { contextSchema, labelsSchema, nameSchema, selectorSchema } from '../kube
 const TIMEOUT_MS = 60_000;
 
 /** One place where `discover` can look. It only lists: `discover` names what it finds, and writes and prunes the files. */
-export interface Source<Settings extends { readonly from: string }> {
+export interface DiscoverySource<Settings extends { readonly from: string }> {
   readonly from: Settings['from'];
   readonly schema: z.ZodType<Settings>;
   /** Lists clusters. It must throw rather than give part of a list, since what is missing may be pruned. */

@@ -1,7 +1,7 @@
 import { valueAt } from '../core/data';
-import { type InventoryDiscovery, inventorySchema, listMatching, type Source, toListed } from './source';
+import { type DiscoverySource, type InventoryDiscovery, inventorySchema, listMatching, toListed } from './source';
 
-export const sveltos: Source<InventoryDiscovery> = {
+export const sveltos: DiscoverySource<InventoryDiscovery> = {
   from: 'sveltos',
   schema: inventorySchema,
   async listClusters({ context, namespace, selector }) {

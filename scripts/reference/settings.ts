@@ -29,19 +29,18 @@ export function settingsPage(root: string): string {
     !path.relative(root, node.getSourceFile().fileName).includes('node_modules');
   const textOf = (parts: ts.SymbolDisplayPart[] | undefined): string => ts.displayPartsToString(parts);
 
-  /** The strings of a union whose name is not exported, so that the page has no section for it. */
-  function choicesOf(node: ts.Node | undefined): string | undefined {
-    if (node === undefined || !ts.isTypeReferenceNode(node) || exported.has(node.typeName.getText())) return undefined;
+  const names = new Set(Object.keys(ROOTS));
+  /** A private alias that is derived from a list, such as that of the engines, is shown as the union that it gives. */
+  function expanded(node: ts.Node): string {
+    if (ts.isUnionTypeNode(node)) return node.types.map(expanded).join(' | ');
+    if (!ts.isTypeReferenceNode(node) || node.typeArguments || exported.has(node.getText())) return node.getText();
     const type = checker.getTypeFromTypeNode(node);
-    if (!type.isUnion() || !type.types.every((one) => one.isStringLiteral())) return undefined;
-    return type.types.map(({ value }) => `'${value}'`).join(' | ');
+    if (!type.isUnion()) return node.getText();
+    return type.types.map((one) => checker.typeToString(one).replaceAll('"', "'")).join(' | ');
   }
 
-  const names = new Set(Object.keys(ROOTS));
-  function spell(type: ts.Node | undefined): string {
-    const text = (choicesOf(type) ?? type?.getText() ?? '')
-      .replace(/\/\*\*[\s\S]*?\*\/|readonly /g, '')
-      .replace(/\s+/g, ' ');
+  function formatType(type: ts.Node | undefined): string {
+    const text = (type ? expanded(type) : '').replace(/\/\*\*[\s\S]*?\*\/|readonly /g, '').replace(/\s+/g, ' ');
     for (const word of text.match(/\w+/g) ?? []) if (exported.has(word) && !OPAQUE.has(word)) names.add(word);
     return `\`${text.replaceAll('; }', ' }').replaceAll('`', "'")}\``;
   }
@@ -52,14 +51,14 @@ export function settingsPage(root: string): string {
     const type = ts.isPropertySignature(declaration) ? declaration.type : declaration;
     return [
       `\`${property.name}${isOptional ? '?' : ''}\``,
-      spell(type),
+      formatType(type),
       textOf(property.getDocumentationComment(checker)),
       fallback,
     ];
   }
 
   function bodyOf(symbol: ts.Symbol, declaration: ts.Declaration): string[] {
-    if (ts.isTypeAliasDeclaration(declaration)) return [spell(declaration.type)];
+    if (ts.isTypeAliasDeclaration(declaration)) return [formatType(declaration.type)];
     const properties = checker.getDeclaredTypeOfSymbol(symbol).getProperties();
     const rows = properties.flatMap(
       (one) =>
@@ -69,7 +68,8 @@ export function settingsPage(root: string): string {
           .map((at) => rowOf(one, at)) ?? [],
     );
     const bases = ts.isInterfaceDeclaration(declaration) ? (declaration.heritageClauses?.[0]?.types ?? []) : [];
-    const more = rows.length < properties.length ? `It also has the fields of ${bases.map(spell).join(' and ')}.` : '';
+    const more =
+      rows.length < properties.length ? `It also has the fields of ${bases.map(formatType).join(' and ')}.` : '';
     return [rows.length > 0 ? table(['Setting', 'Type', 'Meaning', 'Default'], rows) : '', more];
   }
 
