@@ -28,9 +28,11 @@ const PROBLEMS = 'problems:';
  * `explained` for other wording, and wherever the value may hold a secret and so must not be quoted.
  */
 export function checkSettings<Output>(schema: z.ZodType<Output>, value: unknown, field: Field): Output | undefined {
-  const result = schema.safeParse(value, { error: defaultError, reportInput: true });
-  if (!result.success) reportIssues(result.error.issues, field);
-  return result.data;
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  // Options make every parse slower, so only a value that has failed is parsed with them.
+  reportIssues(schema.safeParse(value, { error: defaultError, reportInput: true }).error?.issues ?? [], field);
+  return undefined;
 }
 
 /** A map with these settings and no others. zod alone would take a `Map` or a promise for an empty map. */
