@@ -47,7 +47,8 @@ export function tryParseSelector(where: Where | undefined): Selector | undefined
 
 /** `z.record` would skip the key `__proto__`, and the value of a bad key. */
 function metadataSchema(checkValue: (value: unknown, field: Field) => void): z.ZodType<StringMap> {
-  const checkEntries = rule<StringMap>((map, field) => {
+  const checkEntries = rule((map, field) => {
+    if (!isMap(map)) return reportExpected('a map of strings', map, field);
     for (const key of Object.keys(map)) {
       const entry = field.at(key);
       if (!isLabelKey(key)) entry.error(`${quote(key)} is not a valid key`, LABEL_KEY_RULE);
@@ -58,7 +59,7 @@ function metadataSchema(checkValue: (value: unknown, field: Field) => void): z.Z
     }
   });
   return z
-    .custom<StringMap>(isMap, 'a map of strings')
+    .any()
     .check(checkEntries)
     .meta({ type: 'object', additionalProperties: { type: 'string' } });
 }

@@ -3,6 +3,7 @@ import type { ClusterView } from '../config/context';
 import type { Fleet } from '../config/fleet';
 import type { Defaults, Instance } from '../config/instance';
 import {
+  areValidInstanceProps,
   defaultsSchema,
   instanceNameSchema,
   instanceSchema,
@@ -65,7 +66,7 @@ export function placeInstances(
 
     const rollout = rolloutOf(instance, templates, field);
     checkSettings(instanceNameSchema, name, field.at('name'));
-    checkSettings(instanceSchema, props, field);
+    if (!areValidInstanceProps(props)) checkSettings(instanceSchema, props, field);
     if (!isMap(props as unknown)) continue;
     const labels = isMap(props.labels) ? Object.freeze({ ...props.labels }) : NO_LABELS;
     checkClusterLabels(labels, cluster, field);
