@@ -1,7 +1,8 @@
 import { callSiteOf } from '../core/call-site';
 import type { StringMap } from '../core/data';
+import type { Located } from '../core/field';
 import type { Delivery } from '../delivery/settings';
-import type { Defaults, Instance, Located } from './instance';
+import type { Defaults, Instance } from './instance';
 
 export interface ClusterProps {
   /** Also the name of its folders in `clusters/` and `dist/`. */

@@ -1,5 +1,6 @@
 import { callSiteOf } from '../core/call-site';
 import type { StringMap } from '../core/data';
+import type { Located } from '../core/field';
 import type { Delivery } from '../delivery/settings';
 import type { NamespaceSettings } from '../discovery/namespaces';
 import type { ClusterDiscovery } from '../discovery/sources';
@@ -7,7 +8,7 @@ import type { KubeObject } from '../kubernetes/objects';
 import type { Where } from '../kubernetes/selector';
 import type { Cluster } from './cluster';
 import type { ClusterView } from './context';
-import type { Defaults, Instance, Located } from './instance';
+import type { Defaults, Instance } from './instance';
 import type { Policy } from './policy';
 import type { AnyTemplate, Wave } from './template';
 
@@ -27,6 +28,23 @@ export interface GuardSettings {
   /** A run is refused when it takes objects from more instances than this in all. @default 50 */
   readonly maxTotal?: number;
 }
+
+export interface FoundNamespace {
+  readonly name: string;
+  readonly labels: StringMap;
+  readonly cluster: ClusterView;
+}
+
+/** An instance of a template in each namespace that a selector picks, named after it. */
+export interface NamespaceDiscovery extends NamespaceSettings {
+  readonly from: 'namespaces';
+  readonly template: AnyTemplate;
+  /** The instance's values. Text is read as in a data file, so a label's `'3'` can serve as a number. */
+  readonly values?: (namespace: FoundNamespace) => Readonly<Record<string, unknown>>;
+}
+
+/** Where `discover` looks. */
+export type Discovery = ClusterDiscovery | NamespaceDiscovery;
 
 export interface FleetProps {
   /** A DNS label. It starts the sync objects' names. */
@@ -61,20 +79,3 @@ export interface Fleet extends FleetProps, Located {}
 export function defineFleet(props: FleetProps): Fleet {
   return { ...props, locate: callSiteOf(defineFleet) };
 }
-
-export interface FoundNamespace {
-  readonly name: string;
-  readonly labels: StringMap;
-  readonly cluster: ClusterView;
-}
-
-/** An instance of a template in each namespace that a selector picks, named after it. */
-export interface NamespaceDiscovery extends NamespaceSettings {
-  readonly from: 'namespaces';
-  readonly template: AnyTemplate;
-  /** The instance's values. Text is read as in a data file, so a label's `'3'` can serve as a number. */
-  readonly values?: (namespace: FoundNamespace) => Readonly<Record<string, unknown>>;
-}
-
-/** Where `discover` looks. */
-export type Discovery = ClusterDiscovery | NamespaceDiscovery;

@@ -3,8 +3,6 @@ import type { Located } from '../core/field';
 import type { Patch } from '../kubernetes/patches/patch';
 import type { Where } from '../kubernetes/selector';
 
-export type { Located };
-
 /** Some of a template's values, at any depth, since another layer can supply the rest. `null` removes a map's key. */
 export type PartialValues<T> = T extends readonly (infer Item)[]
   ? T extends readonly [unknown, ...unknown[]]

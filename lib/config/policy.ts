@@ -1,8 +1,8 @@
 import { callSiteOf } from '../core/call-site';
+import type { Located } from '../core/field';
 import type { KubeObject } from '../kubernetes/objects';
 import type { Where } from '../kubernetes/selector';
 import type { ClusterView, InstanceView } from './context';
-import type { Located } from './instance';
 
 /** A rendered object, as a policy sees it. A Secret's data is hidden. */
 export interface PolicyObject {

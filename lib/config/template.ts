@@ -1,9 +1,10 @@
 import type { Construct } from 'constructs';
 import type { z } from 'zod';
 import { callSiteOf } from '../core/call-site';
+import type { Located } from '../core/field';
 import type { Where } from '../kubernetes/selector';
 import type { NamespaceContext, RenderContext } from './context';
-import type { Defaults, Instance, InstanceProps, Located, PartialValues } from './instance';
+import type { Defaults, Instance, InstanceProps, PartialValues } from './instance';
 
 /** `keep`: made, never pruned. `prune`: goes with its last instance. `external`: not made. */
 export type NamespacePolicy = 'keep' | 'prune' | 'external';
@@ -13,6 +14,19 @@ export type ValuesSchema = z.ZodType<Record<string, unknown>, Record<string, unk
 
 /** The schema of a template that takes no values. */
 export type NoValues = z.ZodType<Record<string, never>, Record<string, never>>;
+
+/** Instances that get a template's new release together. An instance is in the first wave that matches it. */
+export interface Wave {
+  readonly name: string;
+  /** Sees the cluster's labels and the instance's. @default every instance */
+  readonly where?: Where;
+  /** Only this share of them, by a stable hash. Shares do not add up: a wave of 50 after one of 10 takes the next 40. */
+  readonly percent?: number;
+  /** Renders the working copy, and not a release. */
+  readonly follow?: 'head';
+  /** How long the wave must have been healthy on a release before the next wave gets it, such as `4h`. @default '0s' */
+  readonly soak?: string;
+}
 
 export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
   /** Also the name of its folders in `apps/` and `dist/`. */
@@ -63,17 +77,4 @@ export function defineTemplate<Schema extends ValuesSchema = NoValues>(props: Te
   }
   const values = props.values ?? (require('zod') as typeof import('zod')).z.object({});
   return { name: template, values: values as Schema, props, instance, defaults, locate: callSiteOf(defineTemplate) };
-}
-
-/** Instances that get a template's new release together. An instance is in the first wave that matches it. */
-export interface Wave {
-  readonly name: string;
-  /** Sees the cluster's labels and the instance's. @default every instance */
-  readonly where?: Where;
-  /** Only this share of them, by a stable hash. Shares do not add up: a wave of 50 after one of 10 takes the next 40. */
-  readonly percent?: number;
-  /** Renders the working copy, and not a release. */
-  readonly follow?: 'head';
-  /** How long the wave must have been healthy on a release before the next wave gets it, such as `4h`. @default '0s' */
-  readonly soak?: string;
 }

@@ -3,24 +3,13 @@ import { clusterSchema, defaultsSchema, instanceNameSchema, instanceSchema } fro
 import type { AnyTemplate } from '../config/template';
 import { type DataMap, isMap, setOwn } from '../core/data';
 import { deliverySchema } from '../delivery/schema';
+import { patchSchema } from '../kubernetes/patches/patch';
 import type { LoadedRelease } from '../resolve/releases';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
 /** Data files may leave text unquoted, so that an editor takes `1.10` or `true` for what the fleet reads as a string. */
 const TEXT = ['string', 'number', 'boolean'];
 const TEXT_SETTINGS = ['namespace', 'labels', 'annotations', 'context', 'name'];
-const PATCH = {
-  ...closed({
-    target: closed({
-      kind: { type: 'string' },
-      name: { type: TEXT },
-      apiVersion: { type: 'string' },
-      namespace: { type: TEXT },
-    }),
-    patch: { description: 'A strategic merge patch (a map) or a JSON patch (a list)', type: ['object', 'array'] },
-  }),
-  required: ['target', 'patch'],
-};
 
 /** The JSON Schemas of the data files, by file name. */
 export function editorSchemas(
@@ -31,8 +20,8 @@ export function editorSchemas(
   const definitions: DataMap = {};
   const instance = {
     name: asText(toJsonSchema(instanceNameSchema)),
-    ...propertiesOf(instanceSchema),
-    patches: { type: 'array', items: PATCH },
+    ...propertiesOf(toJsonSchema(instanceSchema)),
+    patches: { type: 'array', items: patchEntrySchema() },
   };
   for (const template of templates) {
     const values = valuesSchema(template);
@@ -49,9 +38,9 @@ export function editorSchemas(
 
 /** A cluster's file lists no instances, and holds its defaults as plain data. */
 function clusterFileSchema(templates: readonly AnyTemplate[]): DataMap {
-  const { instances: _instances, ...settings } = propertiesOf(clusterSchema);
+  const { instances: _instances, ...settings } = propertiesOf(toJsonSchema(clusterSchema));
   const byTemplate = closed(Object.fromEntries(templates.map((template) => [template.name, referenceTo(template)])));
-  const defaults = propertiesOf(defaultsSchema);
+  const defaults = propertiesOf(toJsonSchema(defaultsSchema));
   const entries = templates.map((template) => ({
     ...closed({ ...defaults, template: { const: template.name }, values: referenceTo(template) }),
     required: ['template', 'values'],
@@ -64,8 +53,16 @@ function clusterFileSchema(templates: readonly AnyTemplate[]): DataMap {
   return closed({ ...settings, delivery, defaults: { anyOf: [byTemplate, list] } });
 }
 
-function propertiesOf(settings: z.ZodType): DataMap {
-  const properties = Object.entries(toJsonSchema(settings).properties as DataMap);
+/** What a patch holds is checked when it is applied. */
+function patchEntrySchema(): DataMap {
+  const schema = toJsonSchema(patchSchema);
+  const { target, patch } = schema.properties as Record<'target' | 'patch', DataMap>;
+  const anyPatch = { description: patch.description, type: ['object', 'array'] };
+  return { ...schema, properties: { target: closed(propertiesOf(target)), patch: anyPatch } };
+}
+
+function propertiesOf(schema: DataMap): DataMap {
+  const properties = Object.entries(schema.properties as DataMap);
   return Object.fromEntries(properties.map(([key, one]) => [key, TEXT_SETTINGS.includes(key) ? asText(one) : one]));
 }
 

@@ -66,7 +66,7 @@ function viewOf(placed: PlacedInstance, fleet: Parts): InstanceView {
 }
 
 /** Answers selectors over a fixed list, in time that grows with the answer and not with the list. */
-export class LabelIndex<Item> {
+class LabelIndex<Item> {
   readonly #answers = new Map<string, readonly Item[]>();
   readonly #positionsByLabel = new Map<string, number[]>();
   readonly #labels: readonly StringMap[];

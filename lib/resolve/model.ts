@@ -1,10 +1,11 @@
 import type { Cluster } from '../config/cluster';
 import type { ClusterView, FleetView } from '../config/context';
 import type { Fleet } from '../config/fleet';
-import type { Instance, Located } from '../config/instance';
+import type { Instance } from '../config/instance';
 import type { Policy } from '../config/policy';
 import type { AnyTemplate } from '../config/template';
 import type { DataMap, StringMap } from '../core/data';
+import type { Located } from '../core/field';
 import type { Problem } from '../core/problem';
 import type { ResolvedDelivery } from '../delivery/settings';
 import type { Patch } from '../kubernetes/patches/patch';

@@ -23,7 +23,7 @@ test('a placement puts its instances on every cluster that it picks', () => {
 describe('expiry', () => {
   const fleet = fleetOf(echo, [echo.instance('a', { expiresAt: '2027-01-31T14:00:00+02:00' })]);
 
-  test('an instance is rendered up to its moment and not from then on', () => {
+  test('an instance is rendered up to its expiry and not from then on', () => {
     expect(filesOf(fleet, { now: new Date('2027-01-31T11:59:59Z') })['one/echo/a'].text).toContain(
       '2027-01-31T12:00:00Z',
     );

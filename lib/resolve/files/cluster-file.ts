@@ -16,10 +16,8 @@ export function readClusterFile(text: string, file: string, name: string, proble
   for (const [key, value] of Object.entries(entry.data)) {
     if (value === null) continue;
     if (key === 'instances') {
-      problems
-        .about(entry)
-        .at(key)
-        .error('instances are not listed here', `Put them in clusters/${name}/<template>.yaml.`);
+      const hint = `Put them in clusters/${name}/<template>.yaml.`;
+      problems.about(entry).at(key).error('instances are not listed here', hint);
     } else if (key === 'defaults') settings[key] = defaultsOf(value, entry, problems);
     else setOwn(settings, key, TEXT_SETTINGS.includes(key) ? asText(value) : readValues(value, undefined, () => {}));
   }
@@ -56,11 +54,8 @@ export function joinClusters(first: Cluster, second: Cluster, problems: Problems
     }
     if (path.length === 1 && path[0] === 'defaults' && Array.isArray(a)) return a.concat(b);
     if (JSON.stringify(a) !== JSON.stringify(b)) {
-      const place = problems.placeOf(first, path);
-      problems
-        .about(second)
-        .atPath(path)
-        .error(`${quote(b)} contradicts ${quote(a)} at ${place}`, 'Set it in one place only.');
+      const message = `${quote(b)} contradicts ${quote(a)} at ${problems.placeOf(first, path)}`;
+      problems.about(second).atPath(path).error(message, 'Set it in one place only.');
     }
     return a;
   };

@@ -1,7 +1,7 @@
-import type { Instance, InstanceProps, Located, Origin } from '../../config/instance';
+import type { Instance, InstanceProps, Origin } from '../../config/instance';
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
 import { fail } from '../../core/errors';
-import type { Problems } from '../../core/field';
+import type { Located, Problems } from '../../core/field';
 import { normalizeTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { readWrittenJson } from '../../formats/json-reader';
 import { asText, mapWritten, readWrittenYaml, Written } from '../../formats/written';

@@ -14,7 +14,7 @@ import type { ResolvedWave, Rollout, RolloutState } from './model';
 import { parseRollout } from './rollout-file';
 import { ONLY_WAVE, readWaves } from './waves';
 
-export interface RolloutSources {
+interface RolloutSources {
   /** The fleet's `root`, or else the project's folder. */
   readonly folder: string;
   readonly hasRoot: boolean;

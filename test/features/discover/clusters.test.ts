@@ -135,7 +135,7 @@ test("a renamed source takes over its files, and is told of those that it doesn'
   expect((await t.discover(...PRUNE)).problems).toMatchObject([{ severity: 'warning', file: fileOf('z') }]);
 });
 
-test('contexts get legal, distinct names, and one that a cluster has already is left alone', async () => {
+test('contexts get valid, distinct names, and one that a cluster has already is left alone', async () => {
   const t = discovering("{ name: 'local', from: 'kubeconfig', contexts: /eu|lab/gi }");
   t.contexts('Admin@EU', 'Lab_1', 'lab.1', 'lab-1', 'arn:aws:eks:eu-west-1:123456789012:cluster/shop', 'skipped');
   const { code, states } = await t.discover();
