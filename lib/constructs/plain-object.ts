@@ -1,7 +1,8 @@
 import { ApiObject, type ApiObjectMetadataDefinition, type ApiObjectProps, App, JsonPatch } from 'cdk8s';
 import type { Construct } from 'constructs';
 import { type DataMap, isMap, setOwn } from '../core/data';
-import { fail } from '../core/errors';
+import { FleetError, fail } from '../core/errors';
+import { error } from '../core/problem';
 import type { KubeMetadata, KubeObject } from '../kubernetes/objects';
 
 /** How many resolvers cdk8s gives every App. Any more are the user's, and must see each value. */
@@ -83,4 +84,14 @@ function copyData(value: unknown): unknown {
   return fail(`a manifest cannot hold a ${value.constructor.name}`, {
     hint: "Give plain data as Kubernetes writes it, such as '100m' or '256Mi'.",
   });
+}
+
+/** The API objects under a scope, in the order in which they were made, once every construct's own checks pass. */
+export function collectApiObjects(scope: Construct): ApiObject[] {
+  const constructs = scope.node.findAll();
+  const problems = constructs.flatMap((construct) =>
+    construct.node.validate().map((message) => error(`the construct "${construct.node.id}" is not valid: ${message}`)),
+  );
+  if (problems.length > 0) throw new FleetError(problems);
+  return constructs.filter((construct): construct is ApiObject => ApiObject.isApiObject(construct));
 }

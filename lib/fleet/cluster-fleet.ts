@@ -1,7 +1,7 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import type { Fleet } from '../config/fleet';
-import { PlainObject } from '../constructs/plain-object';
+import { collectApiObjects, PlainObject } from '../constructs/plain-object';
 import { append } from '../core/data';
 import { fail } from '../core/errors';
 import type { Problem } from '../core/problem';
@@ -9,7 +9,6 @@ import { suggest } from '../core/text';
 import type { KubeObject } from '../kubernetes/objects';
 import { AS_PROJECT, type Project } from '../project/project';
 import type { RenderedCluster } from '../render/model';
-import { collectApiObjects } from '../render/render-instance';
 import { startBuild } from './index';
 
 /** The file in `_fleet/` for the objects that the user adds to a cluster's chart. */

@@ -3,7 +3,7 @@ import type { FieldPath, StringMap } from '../core/data';
 import { groupOf, type KubeObject } from './objects';
 
 /** The pod that a workload runs. */
-export interface Pod {
+interface Pod {
   readonly spec: PodSpec;
   readonly labels: StringMap | undefined;
   /** The path of its `spec` in the object. */

@@ -1,13 +1,12 @@
 import * as path from 'node:path';
-import { ApiObject } from 'cdk8s';
-import type { Construct } from 'constructs';
 import type { RenderContext } from '../config/context';
 import { restartsOnConfigChange, stampConfigHash } from '../constructs/deployment/config-hash';
 import type { ChartRequest } from '../constructs/helm/request';
 import { InstanceChart } from '../constructs/instance-chart';
+import { collectApiObjects } from '../constructs/plain-object';
 import { displayPath, displaySource } from '../core/call-site';
 import { FleetError, fail } from '../core/errors';
-import { error, type Problem, type ProblemDetails } from '../core/problem';
+import type { Problem, ProblemDetails } from '../core/problem';
 import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
 import { dropIfPromise, problemsOfThrow } from '../core/thrown';
@@ -105,16 +104,6 @@ function patch(objects: KubeObject[], instance: ResolvedInstance): (KubeObject |
     };
     throw new FleetError(thrown.problems.map((problem) => ({ ...placeOf(problem), ...problem })));
   }
-}
-
-/** The API objects under a scope, in the order in which they were made, once every construct's own checks pass. */
-export function collectApiObjects(scope: Construct): ApiObject[] {
-  const constructs = scope.node.findAll();
-  const problems = constructs.flatMap((construct) =>
-    construct.node.validate().map((message) => error(`the construct "${construct.node.id}" is not valid: ${message}`)),
-  );
-  if (problems.length > 0) throw new FleetError(problems);
-  return constructs.filter((construct): construct is ApiObject => ApiObject.isApiObject(construct));
 }
 
 /** Puts the instance's namespace, labels and annotations on an object. Pods get none, so that no label restarts them. */
