@@ -5,7 +5,8 @@ import * as http from 'node:http';
 import * as https from 'node:https';
 import { isIP, type Socket } from 'node:net';
 import * as tls from 'node:tls';
-import { codeOf, fail } from '../core/errors';
+import { codeOf, FleetError, fail } from '../core/errors';
+import { error } from '../core/problem';
 import { connectionError, type Peer, proxyError, proxyPeer, serverPeer, timeoutError, withRetries } from './failures';
 import { type HttpProxy, proxyFor, withoutBrackets } from './proxy';
 
@@ -166,11 +167,12 @@ export class HttpClient {
 async function readBody(response: http.IncomingMessage, maxBytes: number, host: string): Promise<Buffer> {
   const chunks: Buffer[] = [];
   let size = 0;
-  for await (const chunk of response) {
+  response.on('data', (chunk: Buffer) => {
     size += chunk.length;
-    if (size > maxBytes) fail(`the response of ${host} is larger than ${maxBytes / MIB} MiB`);
-    chunks.push(chunk);
-  }
+    if (size <= maxBytes) chunks.push(chunk);
+    else response.destroy(new FleetError([error(`the response of ${host} is larger than ${maxBytes / MIB} MiB`)]));
+  });
+  await once(response, 'end');
   return Buffer.concat(chunks);
 }
 
