@@ -153,7 +153,7 @@ describe('namespaces', () => {
     expect(namespacesOf({ render })).toEqual([{ ...kept, labels: expect.objectContaining({ a: 'b' }) }]);
   });
 
-  test('an illegal one from a function is an error', () => {
+  test('an invalid one from a function is an error', () => {
     expect(() => namespacesOf({ namespace: () => 'Apps' })).toThrow('gave "Apps"');
   });
 });
