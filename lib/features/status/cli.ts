@@ -94,7 +94,7 @@ function oneLine(message: string): string {
 }
 
 /** The instances of released templates, by wave and by the release that they should be on. */
-export function printWaveStatus(clusters: readonly ClusterStatus[], out: Printer): void {
+function printWaveStatus(clusters: readonly ClusterStatus[], out: Printer): void {
   const groups = new Map<string, InstanceStatus[]>();
   for (const instance of clusters.flatMap(({ instances }) => instances)) {
     const { id, wave, held = false, wantedRelease } = instance;
