@@ -9,7 +9,7 @@ export interface CsvRow {
   readonly lastLine: number;
 }
 
-export interface CsvTable {
+interface CsvTable {
   readonly separator: string;
   readonly header: CsvRow;
   /** The rows below the header, except those that are empty or hold only notes. */
@@ -29,10 +29,7 @@ export function readCsvTable(text: string, file: string): CsvTable {
   const source = withoutBom(text).replace(CSV_LINE_END, '\n');
   const { separator, header } = findHeader(source, file);
   const { rows, badQuoteLine } = parseRows(source, separator);
-  if (badQuoteLine !== undefined) {
-    const hint = 'If the file was cut off, restore it. Inside quotes, write a quote twice.';
-    fail('a quote is not closed at the end of its cell', { file, line: badQuoteLine, hint });
-  }
+  if (badQuoteLine !== undefined) failOnQuote(file, badQuoteLine);
   const notes = header.cells.map(isNote);
   const hasData = ({ cells }: CsvRow): boolean => cells.some((cell, at) => cell !== '' && !notes[at]);
   const below = rows.filter((row) => row.line > header.line && hasData(row));
@@ -57,13 +54,23 @@ function isHeader({ cells }: CsvRow): boolean {
 function findHeader(source: string, file: string): Omit<CsvTable, 'rows'> {
   const top = source.split('\n', HEADER_SEARCH_LINES).join('\n');
   const declared = /^"?sep=([^"\n])"?[,;\t]*\n/i.exec(source)?.[1];
-  const candidates = (declared ? [declared] : SEPARATORS).flatMap((separator) => {
-    const header = parseRows(top, separator, HEADER_SEARCH_ROWS).rows.find(isHeader);
+  const tries = (declared ? [declared] : SEPARATORS).map((separator) => ({
+    separator,
+    ...parseRows(top, separator, HEADER_SEARCH_ROWS),
+  }));
+  const candidates = tries.flatMap(({ separator, rows }) => {
+    const header = rows.find(isHeader);
     return header ? [{ separator, header }] : [];
   });
   candidates.sort((a, b) => a.header.line - b.header.line || b.header.cells.length - a.header.cells.length);
-  const hint = 'Start with a row such as name,replicas.';
-  return candidates[0] ?? fail('no header row has a "name" column', { file, line: 1, hint });
+  if (candidates[0] !== undefined) return candidates[0];
+  if (tries.every(({ badQuoteLine }) => badQuoteLine)) failOnQuote(file, tries[0]?.badQuoteLine);
+  return fail('no header row has a "name" column', { file, line: 1, hint: 'Start with a row such as name,replicas.' });
+}
+
+function failOnQuote(file: string, line: number | undefined): never {
+  const hint = 'If the file was cut off, restore it. Inside quotes, write a quote twice.';
+  fail('a quote is not closed at the end of its cell', { file, line, hint });
 }
 
 function parseRows(source: string, delimiter: string, preview = 0): { rows: CsvRow[]; badQuoteLine?: number } {
@@ -84,7 +91,12 @@ function trimCells(source: string, separator: string): string {
   const ends = `\\n\\u${separator.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const [cellStart, spaces] = [`(?<![^${ends}])`, `[^\\S${ends}]*`];
   const [quoted, unquoted] = ['("[^"]*"?)', `([^${ends}]*[^\\s${ends}])?`];
-  // A doubled quote ends one quoted part and starts the next.
-  const cell = new RegExp(`${cellStart}${spaces}(?:${quoted}|${unquoted}${spaces})|(?<=")${quoted}`, 'g');
-  return source.replace(cell, '$1$2$3');
+  const patterns = [
+    `${cellStart}${spaces}(?:${quoted}|${unquoted}${spaces})`,
+    // A doubled quote ends one quoted part and starts the next.
+    `(?<=")${quoted}`,
+    // Text after a closing quote is an error. The rest is dropped, or Papa Parse would keep an error for each later quote.
+    `(?<=")(${spaces}[^\\s${ends}])[^]*`,
+  ];
+  return source.replace(new RegExp(patterns.join('|'), 'g'), '$1$2$3$4');
 }

@@ -69,13 +69,16 @@ export function readWrittenJson(text: string, file: string, lines?: FieldLines):
     if (offset >= text.length) endsEarly(row);
     const space = name === 'InvalidSymbol' ? describeOddSpace(token) : undefined;
     if (space !== undefined) fail(space.message, { file, line: row + 1, hint: space.hint });
-    fail(`not valid JSON: expected ${expected(name)}`, { file, line: row + 1, hint: SYNTAX_HINT });
+    const reason = name === 'InvalidCommentToken' ? 'it has a comment' : `expected ${expected(name, token)}`;
+    fail(`not valid JSON: ${reason}`, { file, line: row + 1, hint: SYNTAX_HINT });
   }
 
-  function expected(errorName: string): string {
+  function expected(errorName: string, token: string): string {
     const isList = Array.isArray(open.value);
     if (last === 'key') return '":"';
     if (last === 'value') return parents.length === 0 ? 'the end of the file' : `"," or "${isList ? ']' : '}'}"`;
+    if (token === (isList ? ']' : '}') && open.key === undefined && parents.length > 0)
+      return 'an item after the comma';
     return EXPECTED_IN_STRING[errorName] ?? (isList || open.key !== undefined ? 'a value' : QUOTED_TEXT);
   }
 

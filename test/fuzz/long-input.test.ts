@@ -37,3 +37,7 @@ test('brackets in text are not nesting', () => {
   const text = '['.repeat(1000);
   expect(read('a YAML list', `- name: a\n  values: { text: "${text}" }`)).toEqual({ value: [{ text }] });
 });
+
+test('a CSV file with millions of stray quotes is refused at the first', () => {
+  expect(read('a CSV list', `name\n${'"x'.repeat(16e6)}`).problems).toMatchObject([{ line: 2 }]);
+});

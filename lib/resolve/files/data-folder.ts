@@ -47,6 +47,9 @@ export function readDataFile(root: string, file: string, overlay: Overlay): stri
       hint: 'Finish the merge.',
     });
   }
+  if (text.startsWith('```')) {
+    fail('the file starts with a Markdown code fence', { file, line: 1, hint: 'Delete the lines with ```.' });
+  }
   return text;
 }
 
