@@ -1,3 +1,4 @@
+import * as path from 'node:path';
 import { type StringMap, setOwn } from '../core/data';
 import { fail } from '../core/errors';
 import type { Problem } from '../core/problem';
@@ -13,8 +14,8 @@ export interface Parameter<Value = unknown> {
   /** As help shows it: `--dry-run` or `--base <ref>` for a flag; `<id>`, `[dir]` or `<paths...>` for an argument. */
   readonly usage: string;
   readonly description: string;
-  /** Makes the value from what was typed: one text for each time that it was given. */
-  readonly read: (texts: readonly string[]) => Value;
+  /** Makes the value from what was typed in `callerFolder`: one text for each time that it was given. */
+  readonly read: (texts: readonly string[], callerFolder?: string) => Value;
 }
 
 type Parameters = Readonly<Record<string, Parameter>>;
@@ -36,12 +37,10 @@ export interface CommandSpec<P extends Parameters = Parameters, Result = unknown
   /** Arguments in order, and flags, by the key that `run` gets each under. `--cwd`, `--json` and `--annotations` are added. */
   readonly parameters: P;
   readonly examples: readonly Example[];
-  /** Calls the function in the feature's `index.ts`. The result is what `--json` prints. */
+  /** Calls the function in the feature's `index.ts`. `--json` prints the result, and stderr its `problems`. */
   run(input: ValuesOf<P> & CommandOptions & { readonly callerFolder?: string }): Promise<Result>;
   /** Prints the result for people. */
   print(result: Result, out: Printer, input: ValuesOf<P>): void;
-  /** What to report on stderr, with or without `--json`. */
-  problems?(result: Result): readonly Problem[];
   /** Lines for stderr, when stdout is for another program. `--json` leaves them out. */
   notes?(result: Result): readonly string[];
   /** What `--annotations` reports besides the problems. */
@@ -108,6 +107,16 @@ export function pairs(usage: string, description: string): Parameter<StringMap |
   return { usage, description, read };
 }
 
+/** An optional path, which counts from where the command was typed and not from `--cwd`. */
+export function optionalPath(usage: string, description: string): Parameter<string | undefined> {
+  function read(texts: readonly string[], callerFolder = '.'): string | undefined {
+    const given = optional(usage, description).read(texts);
+    return given && path.resolve(callerFolder, given);
+  }
+  return { usage, description, read };
+}
+
+export const caFile = optionalPath('--ca-file <path>', "a PEM file with the registry's private CA");
 export const instanceId = required('<id>', "the instance's id, <cluster>/<template>/<name>");
 export const cwd = optional('--cwd <dir>', "the project's folder, or one inside it");
 export const json = toggle('--json', 'print the result, or the problems, as JSON');

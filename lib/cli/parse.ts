@@ -14,7 +14,11 @@ export interface Invocation {
 }
 
 /** Reads a command line. It gives the text to print if that asks for help or the version, and throws if it is bad. */
-export function parseCommandLine(args: readonly string[], specs: readonly CommandSpec[]): Invocation | string {
+export function parseCommandLine(
+  args: readonly string[],
+  specs: readonly CommandSpec[],
+  callerFolder = '.',
+): Invocation | string {
   let invocation: Invocation | undefined;
   let text = '';
   const program = new Command(PROGRAM)
@@ -25,7 +29,7 @@ export function parseCommandLine(args: readonly string[], specs: readonly Comman
     .configureOutput({ writeOut: (part) => (text += part), writeErr: () => {}, getOutHasColors: () => false })
     .exitOverride();
   for (const spec of specs) {
-    addCommand(program, spec, (input) => {
+    addCommand(program, spec, callerFolder, (input) => {
       invocation = { spec, input };
     });
   }
@@ -52,7 +56,12 @@ function commandFirst(args: readonly string[]): string[] {
   return [...args.slice(at, at + 1), ...args.slice(0, at), ...args.slice(at + 1)];
 }
 
-function addCommand(program: Command, spec: CommandSpec, found: (input: Invocation['input']) => void): void {
+function addCommand(
+  program: Command,
+  spec: CommandSpec,
+  callerFolder: string,
+  found: (input: Invocation['input']) => void,
+): void {
   const examples = spec.examples.map(({ command, description }) => `  # ${description}\n  ${PROGRAM} ${command}`);
   const command = program
     .command(spec.name)
@@ -67,7 +76,7 @@ function addCommand(program: Command, spec: CommandSpec, found: (input: Invocati
     else command.addArgument(new Argument(usage, description).argParser(collect));
   }
   command.action(() => {
-    const values = parameters.map(([key, parameter]) => [key, parameter.read(texts.get(key) ?? [])]);
+    const values = parameters.map(([key, parameter]) => [key, parameter.read(texts.get(key) ?? [], callerFolder)]);
     found(Object.fromEntries(values.filter(([, value]) => value !== undefined)));
   });
 }

@@ -29,7 +29,7 @@ export async function run(
     for (const line of annotationsOf(problems, cwd)) messages.line(line);
   }
   try {
-    const parsed = parseCommandLine(args, specs);
+    const parsed = parseCommandLine(args, specs, terminal.cwd);
     if (typeof parsed === 'string') {
       out.line(parsed);
       return EXIT.done;
@@ -37,7 +37,7 @@ export async function run(
     const { spec, input } = parsed;
     cwd = path.resolve(cwd, input.cwd ?? '.');
     const result = await runWithProgress(parsed, terminal);
-    const problems = spec.problems?.(result) ?? [];
+    const { problems = [] } = result as { readonly problems?: readonly Problem[] };
     messages.problems(problems);
     annotate([...problems, ...(spec.annotated?.(result) ?? [])]);
     if (!input.json) for (const note of spec.notes?.(result) ?? []) messages.line(note);

@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
-import { FleetError } from '../core/errors';
+import { FleetError, problemsOf } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { readManifestsAt } from '../exec/manifests-at';
 import { groupKindOf, type KubeObject, objectKey } from '../kubernetes/objects';
@@ -52,8 +52,7 @@ export class Includes {
       try {
         result = { objects: readManifestsAt(absolute, this.root).map(({ object }) => object) };
       } catch (thrown) {
-        if (!FleetError.isFleetError(thrown)) throw thrown;
-        result = { problems: thrown.problems };
+        result = { problems: problemsOf(thrown) };
       }
       this.#manifests.set(absolute, result);
     }

@@ -33,6 +33,12 @@ export function failOnErrors(problems: readonly Problem[]): void {
   if (hasErrors(problems)) throw new FleetError(problems);
 }
 
+/** The problems of a `FleetError` that was caught. Anything else is a bug or a system error, and is thrown on. */
+export function problemsOf(thrown: unknown): readonly Problem[] {
+  if (FleetError.isFleetError(thrown)) return thrown.problems;
+  throw thrown;
+}
+
 /** The message of anything that was thrown. */
 export function messageOf(thrown: unknown): string {
   return typeof thrown === 'object' && thrown !== null && 'message' in thrown ? String(thrown.message) : String(thrown);

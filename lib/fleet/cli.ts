@@ -16,7 +16,6 @@ const synth = defineCommand({
     { command: "synth --allow-delete 'prod-eu/worker/*'", description: 'Approve removing the workers of one cluster' },
   ],
   run: commands.synth,
-  problems: (result) => result.problems,
   print(result, out): void {
     printChanges(result, out);
     const outcome = describeChanges(result) || 'dist/ is up to date';
@@ -39,7 +38,6 @@ const check = defineCommand({
     { command: 'check --base origin/main', description: 'In a pull request, also refuse deletions nobody approved' },
   ],
   run: commands.check,
-  problems: (result) => result.problems,
   print(result, out): void {
     printChanges(result, out);
     const { expired, upToDate } = result;

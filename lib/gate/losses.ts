@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { FleetError } from '../core/errors';
+import { FleetError, problemsOf } from '../core/errors';
 import { isProtectedFromPruning } from '../delivery';
 import { isDeliveryObject, MARKER_FILE, SHARED_FOLDER } from '../delivery/layout';
 import { readHeader } from '../formats/header';
@@ -114,9 +114,12 @@ function objectsOf({ text, source }: FormerFile): KubeObject[] {
   try {
     return readOutputObjects(text, source);
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
     const hint = 'The deletion guard must know what this file held. Restore it from git, or delete it and synth again.';
-    throw new FleetError(thrown.problems.slice(0, 1).map((problem) => ({ ...problem, hint })));
+    throw new FleetError(
+      problemsOf(thrown)
+        .slice(0, 1)
+        .map((problem) => ({ ...problem, hint })),
+    );
   }
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isMap, type StringMap } from '../core/data';
-import { FleetError } from '../core/errors';
+import { problemsOf } from '../core/errors';
 import type { Field } from '../core/field';
 import { explained, reportExpected, rule, textThat } from '../core/settings';
 import { quote } from '../core/text';
@@ -33,8 +33,7 @@ export const selectorSchema = z
       try {
         parseSelector(where);
       } catch (thrown) {
-        if (!FleetError.isFleetError(thrown)) throw thrown;
-        for (const { message, hint = '' } of thrown.problems) field.error(message, hint);
+        for (const { message, hint = '' } of problemsOf(thrown)) field.error(message, hint);
       }
     }),
   )

@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { FleetError } from '../core/errors';
+import { problemsOf } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { readManifestsAt } from '../exec/manifests-at';
 import { type ManifestInFile, readManifestFile } from '../formats/manifest-reader';
@@ -12,8 +12,7 @@ export function readPaths(cwd: string, paths: readonly string[], problems: Probl
       if (given === '-') return readManifestFile(0, '<stdin>');
       return readManifestsAt(path.resolve(root, given), root, problems);
     } catch (thrown) {
-      if (!FleetError.isFleetError(thrown)) throw thrown;
-      for (const problem of thrown.problems) problems.push(problem);
+      for (const problem of problemsOf(thrown)) problems.push(problem);
       return [];
     }
   });

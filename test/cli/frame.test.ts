@@ -15,7 +15,6 @@ function cli(line: string | string[], { run = async (input) => input, ...options
     examples: [{ command: 'echo a', description: 'Say a' }],
     run,
     print: (result, out) => out.line(['green', result.id]),
-    problems: (result) => result.problems ?? [],
     exitCode: (result) => result.code ?? 0,
   });
   return runCli(typeof line === 'string' ? line.split(' ') : line, { cwd: REPO, specs: [echo], ...options });

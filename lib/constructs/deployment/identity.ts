@@ -1,6 +1,6 @@
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { ownValue, type StringMap } from '../../core/data';
-import { FleetError } from '../../core/errors';
+import { problemsOf } from '../../core/errors';
 import type { Field } from '../../core/field';
 import { quote } from '../../core/text';
 import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain } from '../../kubernetes/names';
@@ -76,8 +76,7 @@ export class Identity {
     try {
       selector = parseSelector(where);
     } catch (thrown) {
-      if (!FleetError.isFleetError(thrown)) throw thrown;
-      for (const { message, hint = '' } of thrown.problems) this.root.at('selector').error(message, hint);
+      for (const { message, hint = '' } of problemsOf(thrown)) this.root.at('selector').error(message, hint);
       return;
     }
     if (selector.length === 0) {

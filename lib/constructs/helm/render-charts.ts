@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
-import { FleetError, fail } from '../../core/errors';
+import { FleetError, fail, problemsOf } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { type HelmResult, pullCharts, type RemoteChart, templateCharts } from '../../exec/helm';
 import type { KubeObject } from '../../kubernetes/objects';
@@ -85,7 +85,6 @@ function outcomeOf(releaseName: string, first: HelmResult, second: HelmResult): 
     const problems = outputOf(first) === outputOf(second) ? [] : unstableFields(objects, readOutput(outputOf(second)));
     return problems.length > 0 ? { problems } : { objects };
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
-    return { problems: thrown.problems };
+    return { problems: problemsOf(thrown) };
   }
 }

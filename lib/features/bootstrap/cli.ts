@@ -9,7 +9,6 @@ const bootstrap = defineCommand({
   parameters: { cluster: required('<cluster>', 'the cluster to deliver to') },
   examples: [{ command: 'bootstrap prod-eu', description: 'Print the objects, to pipe into kubectl apply -f -' }],
   run: commands.bootstrap,
-  problems: (result) => result.problems,
   notes({ cluster, engine, host, context }): string[] {
     const place = host === cluster ? `"${host}"` : `the hub "${host}", not on "${cluster}"`;
     const where = context === undefined ? '' : ` (context ${context})`;

@@ -20,7 +20,6 @@ const discover = defineCommand({
     { command: "discover --prune --allow-delete 'edge-*/**'", description: 'Let edge clusters come and go' },
   ],
   run: commands.discover,
-  problems: (result) => result.problems,
   exitCode: (result) => (hasErrors(result.problems) ? EXIT.failed : EXIT.done),
   print(result, out): void {
     const { discovered } = result;

@@ -25,7 +25,6 @@ const history = defineCommand({
       ...input,
       limit: limit === undefined ? undefined : Number(limit),
     }),
-  problems: (result) => result.problems,
   print(result, out): void {
     if ('instances' in result) printState(result, out);
     else printChanges(result, out);

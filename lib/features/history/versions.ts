@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type DataMap, isMap, ownValue } from '../../core/data';
-import { FleetError } from '../../core/errors';
+import { problemsOf } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
 import { quote } from '../../core/text';
 import { type GitFile, type GitFolder, readFiles } from '../../exec/git';
@@ -86,8 +86,7 @@ function toVersion(text: string, path: string): Version {
     const comments = Buffer.from(end < 0 ? text : text.slice(0, end)).toString();
     return { isGenerated: true, objects, header: readHeader(comments, path) };
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
-    return { isGenerated: true, objects, problem: thrown.problems[0]?.message };
+    return { isGenerated: true, objects, problem: problemsOf(thrown)[0]?.message };
   }
 }
 

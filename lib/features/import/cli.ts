@@ -38,7 +38,6 @@ const importManifests = defineCommand({
       ...input,
       paths: input.paths ?? [],
     }),
-  problems: (result) => result.problems,
   print(result, out, { sourcesOnly }): void {
     const { imported } = result;
     const total = (key: 'objects' | 'patches'): number => imported.reduce((sum, one) => sum + one[key], 0);

@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { plainSecretProblems, problemOf } from '../../check/check-objects';
 import { displayPath } from '../../core/call-site';
 import { copyData, groupBy } from '../../core/data';
-import { FleetError, fail, failOnErrors } from '../../core/errors';
+import { FleetError, fail, failOnErrors, problemsOf } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count, quote } from '../../core/text';
 import { buildKustomizations } from '../../exec/kustomize';
@@ -47,8 +47,7 @@ export function readOriginals(folder: string, paths: readonly string[], allowPla
       if (manifests.length === 0) fail('the kustomization builds no object', { file, hint: 'Leave this path out.' });
       return manifests;
     } catch (thrown) {
-      if (!FleetError.isFleetError(thrown)) throw thrown;
-      problems.push(...thrown.problems);
+      problems.push(...problemsOf(thrown));
       return [];
     }
   }

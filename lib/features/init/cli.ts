@@ -20,7 +20,6 @@ const init = defineCommand({
     { command: 'init --engine argo --source https://git.example.com/acme/fleet', description: 'Argo CD, from git' },
   ],
   run: (input) => commands.init(input as InitOptions),
-  problems: (result) => result.problems,
   print({ dir, source, added, changed, dryRun: isDryRun }, out): void {
     for (const file of added) out.line(['green', '+ '], file);
     for (const file of changed) out.line(['yellow', '~ '], file);

@@ -17,7 +17,6 @@ const list = defineCommand({
     { command: 'list --where env=prod,team=payments --json', description: "One team's production instances" },
   ],
   run: commands.list,
-  problems: (result) => result.problems,
   print({ instances }, out): void {
     if (instances.length === 0) {
       out.line('No instance matches.');
@@ -44,7 +43,6 @@ const explain = defineCommand({
   parameters: { id: required('<id>', 'the instance, as <cluster>/<template>/<name>') },
   examples: [{ command: 'explain prod-eu/worker/billing', description: 'Find out why it has three replicas' }],
   run: commands.explain,
-  problems: (result) => result.problems,
   print(result, out): void {
     printFacts(result, out);
     if (result.origins.length > 0) {

@@ -34,7 +34,6 @@ const add = defineCommand({
     { command: 'add dev/scratch/demo --set-file keys=id.pub --ttl 2h', description: 'Add an instance for two hours' },
   ],
   run: commands.add,
-  problems: (result) => result.problems,
   print(result, out): void {
     printEdit(result, out, [
       ...Object.entries(result.allocated).map(([key, value]) => `Allocated ${key}: ${value}`),
@@ -53,7 +52,6 @@ const remove = defineCommand({
   parameters: { id: instanceId, allowDelete, dryRun },
   examples: [{ command: 'remove prod-eu/worker/refunds', description: 'Remove a worker' }],
   run: commands.remove,
-  problems: (result) => result.problems,
   print: (result, out) => printEdit(result, out),
 });
 
@@ -64,7 +62,6 @@ const move = defineCommand({
   parameters: { id: instanceId, cluster: required('<cluster>', 'the cluster to move it to'), allowDelete, dryRun },
   examples: [{ command: 'move prod-eu/worker/refunds prod-us', description: 'Run a worker on another cluster' }],
   run: commands.move,
-  problems: (result) => result.problems,
   print(result, out): void {
     printEdit(result, out, [
       `${result.from} becomes ${result.id}, with its own values and expiry and the new cluster's defaults.`,
@@ -80,7 +77,6 @@ const expire = defineCommand({
   parameters: { clusters, where, allowDelete, dryRun },
   examples: [{ command: 'expire --dry-run', description: 'See what has expired' }],
   run: commands.expire,
-  problems: (result) => result.problems,
   print(result, out): void {
     const all = [...result.expired, ...result.inCode.map(({ id }) => id)];
     const note =

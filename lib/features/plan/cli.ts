@@ -41,7 +41,6 @@ const plan = defineCommand({
     { command: 'plan --base origin/main --format markdown', description: 'Write a comment for a pull request' },
   ],
   run: commands.plan,
-  problems: (result) => result.problems,
   annotated: (result) => [...result.guard.problems, ...result.hazards],
   print(result, out, input): void {
     if (input.format === 'markdown') out.line(commands.planMarkdown(result));

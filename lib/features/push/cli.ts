@@ -1,5 +1,4 @@
-import * as path from 'node:path';
-import { allowDelete, clusters, defineCommand, dryRun, optional, toggle, where } from '../../cli/command';
+import { allowDelete, caFile, clusters, defineCommand, dryRun, optional, toggle, where } from '../../cli/command';
 import { fail } from '../../core/errors';
 import { count, quote } from '../../core/text';
 import * as commands from './index';
@@ -14,7 +13,7 @@ const push = defineCommand({
     where,
     allowDelete,
     force: toggle('--force', "replace what is published even if its commit is not in this one's history"),
-    caFile: optional('--ca-file <path>', "a PEM file with the registry's private CA"),
+    caFile,
     concurrency: optional('--concurrency <number>', 'how many clusters to work on at once (default 8)'),
     dryRun: { ...dryRun, description: 'say what would be pushed, and upload nothing' },
   },
@@ -22,17 +21,15 @@ const push = defineCommand({
     { command: 'push', description: 'Publish every cluster that changed' },
     { command: 'push --where env=prod --dry-run', description: 'See what production would get' },
   ],
-  run({ caFile, concurrency, ...input }) {
+  run({ concurrency, ...input }) {
     if (concurrency !== undefined && !/^[1-9]\d*$/.test(concurrency)) {
       fail(`--concurrency was given ${quote(concurrency)}`, { hint: 'Give a whole number, 1 or more.' });
     }
     return commands.push({
       ...input,
-      caFile: caFile && path.resolve(input.callerFolder ?? '.', caFile),
       concurrency: concurrency === undefined ? undefined : Number(concurrency),
     });
   },
-  problems: (result) => result.problems,
   print(result, out): void {
     const changed = result.clusters.filter(({ status }) => status !== 'unchanged');
     for (const { status, repository, tag, digest } of changed) {

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { FleetError } from '../../core/errors';
+import { problemsOf } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { fileNameProblem } from '../../delivery';
 import { readOutputObjects } from '../../formats/output-reader';
@@ -76,8 +76,7 @@ export function inspectHandWritten(content: ClusterContent, describe: (path: str
         else owners.set(objectKey(object), file);
       }
     } catch (thrown) {
-      if (!FleetError.isFleetError(thrown)) throw thrown;
-      problems.push(...thrown.problems);
+      problems.push(...problemsOf(thrown));
     }
   }
   return problems;

@@ -1,5 +1,5 @@
 import * as path from 'node:path';
-import { clusters, defineCommand, dryRun, optional, toggle, where } from '../../cli/command';
+import { clusters, defineCommand, dryRun, optional, optionalPath, toggle, where } from '../../cli/command';
 import { count } from '../../core/text';
 import * as commands from './index';
 
@@ -14,18 +14,14 @@ const report = defineCommand({
     plan: toggle('--plan', 'add what a synth would change'),
     base: optional('--base <ref>', 'add the plan against dist/ as it is in this git commit'),
     status: toggle('--status', 'ask each cluster how it is doing, and add the answers'),
-    caFile: optional('--ca-file <path>', "for --status, a PEM file with the registry's private CA"),
+    caFile: optionalPath('--ca-file <path>', "for --status, a PEM file with the registry's private CA"),
     dryRun,
   },
   examples: [
     { command: 'report', description: 'Write fleet-report.html' },
     { command: 'report --base origin/main --out review.html', description: 'Show a pull request with its plan' },
   ],
-  run({ out, caFile, ...input }) {
-    const fromCaller = (file?: string): string | undefined => file && path.resolve(input.callerFolder ?? '.', file);
-    return commands.report({ ...input, out: fromCaller(out), caFile: fromCaller(caFile) });
-  },
-  problems: (result) => result.problems,
+  run: ({ out, ...input }) => commands.report({ ...input, out: out && path.resolve(input.callerFolder ?? '.', out) }),
   print(result, out, input): void {
     const contents = `${count(result.instances, 'instance')} on ${count(result.clusters, 'cluster')}`;
     const size = count(Math.ceil(result.bytes / 1000), 'kB', 'kB');

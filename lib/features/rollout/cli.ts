@@ -1,5 +1,14 @@
-import * as path from 'node:path';
-import { allowDelete, defineCommand, dryRun, instanceId, list, optional, required, toggle } from '../../cli/command';
+import {
+  allowDelete,
+  caFile,
+  defineCommand,
+  dryRun,
+  instanceId,
+  list,
+  optional,
+  required,
+  toggle,
+} from '../../cli/command';
 import { type Printer, printTable } from '../../cli/printer';
 import { count, listSome } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
@@ -26,7 +35,6 @@ const release = defineCommand({
     { command: 'release worker --prune', description: 'Remove its releases that nothing needs' },
   ],
   run: commands.release,
-  problems: (result) => result.problems,
   print: (result, out) => printEdit(result, out, notesOf(result)),
 });
 
@@ -54,7 +62,7 @@ const promote = defineCommand({
     force: toggle('--force', 'skip the gate; needs --reason'),
     reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
     timeout: optional('--timeout <duration>', 'how long to wait for each answer (30s)'),
-    caFile: optional('--ca-file <path>', "a PEM file with the registry's private CA"),
+    caFile,
     allowDelete,
     dryRun,
   },
@@ -62,12 +70,7 @@ const promote = defineCommand({
     { command: 'promote worker', description: 'One wave on, if the gate is open' },
     { command: 'promote', description: 'On a schedule: whatever is ready' },
   ],
-  run: ({ caFile, ...input }) =>
-    commands.promote({
-      ...input,
-      caFile: caFile && path.resolve(input.callerFolder ?? '.', caFile),
-    }),
-  problems: (result) => result.problems,
+  run: commands.promote,
   print(result, out): void {
     printEdit(result, out, [
       ...result.promoted.flatMap(describe),
@@ -104,7 +107,6 @@ const rollback = defineCommand({
     { command: 'rollback worker --to v3', description: 'Go further back' },
   ],
   run: commands.rollback,
-  problems: (result) => result.problems,
   print(result, out): void {
     const { template, to, waves, rolledBack, held } = result;
     const notes = waves.map(({ name, from }) => `${template}: "${name}" goes back from ${from} to ${to}.`);
@@ -131,7 +133,6 @@ const hold = defineCommand({
   },
   examples: [{ command: 'hold prod-eu/worker/billing', description: 'Leave one worker out of the rollout' }],
   run: commands.hold,
-  problems: (result) => result.problems,
   print: (result, out) => printEdit(result, out, [`${result.id} is held on ${result.release}.`]),
 });
 
@@ -142,7 +143,6 @@ const unhold = defineCommand({
   parameters: { id: instanceId, allowDelete, dryRun },
   examples: [{ command: 'unhold prod-eu/worker/billing', description: "Give a worker its wave's release" }],
   run: commands.unhold,
-  problems: (result) => result.problems,
   print(result, out): void {
     const { id, from, release } = result;
     const now = release === undefined ? 'is no longer in the fleet' : `follows its wave again, on ${release}`;
@@ -157,7 +157,6 @@ const rollout = defineCommand({
   parameters: { template: optional('[template]', 'only this template') },
   examples: [{ command: 'rollout worker', description: 'How far the newest release has come' }],
   run: commands.rollout,
-  problems: (result) => result.problems,
   print(result, out): void {
     result.templates.forEach((template, index) => {
       if (index > 0) out.line();

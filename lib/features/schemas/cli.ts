@@ -9,7 +9,6 @@ const schemas = defineCommand({
   parameters: { dryRun },
   examples: [{ command: 'schemas', description: 'Bring schemas/ up to date' }],
   run: commands.schemas,
-  problems: (result) => result.problems,
   print({ changed, dryRun: isDryRun }, out): void {
     for (const file of changed) out.line(['yellow', '~ '], file);
     if (changed.length === 0) out.line('schemas/ is up to date.');

@@ -1,5 +1,4 @@
-import * as path from 'node:path';
-import { clusters, defineCommand, EXIT, optional, toggle, where } from '../../cli/command';
+import { caFile, clusters, defineCommand, EXIT, optional, toggle, where } from '../../cli/command';
 import { type Printer, printTable, type Span, type Style } from '../../cli/printer';
 import { append, compareText } from '../../core/data';
 import { formatDuration } from '../../core/duration';
@@ -28,18 +27,13 @@ const status = defineCommand({
     where,
     wait: toggle('--wait', 'ask again until all are healthy, and say how long that took'),
     timeout: optional('--timeout <duration>', 'how long to wait for each answer (30s), or with --wait in all (10m)'),
-    caFile: optional('--ca-file <path>', "a PEM file with the registry's private CA"),
+    caFile,
   },
   examples: [
     { command: 'status --where env=prod', description: 'How production is doing' },
     { command: 'status --wait --timeout 15m', description: 'Follow a change until every cluster has it' },
   ],
-  run: ({ caFile, ...input }) =>
-    commands.status({
-      ...input,
-      caFile: caFile && path.resolve(input.callerFolder ?? '.', caFile),
-    }),
-  problems: (result) => result.problems,
+  run: commands.status,
   print(result, out): void {
     const rows = result.clusters.map(({ name, state, wanted = '-', applied = '-', instances }): Span[] => [
       name,

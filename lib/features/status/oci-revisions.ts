@@ -1,5 +1,5 @@
 import { formatDuration } from '../../core/duration';
-import { FleetError } from '../../core/errors';
+import { problemsOf } from '../../core/errors';
 import type { ArtifactAddress } from '../../delivery/settings';
 import { blocked, type Revisions, shortRevision } from '../../delivery/status';
 import { followedTagOf } from '../../oci/address';
@@ -35,8 +35,7 @@ export async function ociRevisions(
           : { state: 'behind', reason: `it is on ${shortRevision(revision)}, and ${shortRevision(digest)} is pushed` },
     };
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
-    return blocked('unknown', `${tag} cannot be read: ${thrown.problems[0]?.message}`);
+    return blocked('unknown', `${tag} cannot be read: ${problemsOf(thrown)[0]?.message}`);
   } finally {
     clearTimeout(timer);
   }

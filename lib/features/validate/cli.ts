@@ -19,7 +19,6 @@ const validate = defineCommand({
     { command: 'validate overlays/prod --crds crds', description: 'Check manifests that no fleet made' },
   ],
   run: commands.validate,
-  problems: (result) => result.problems,
   print({ objects, problems }, out): void {
     const errors = problems.filter(({ severity }) => severity === 'error').length;
     out.line(

@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import { checkObjects, isServedCrd, plainSecretProblems, problemOf, unknownKinds } from '../../check/check-objects';
 import { groupBy } from '../../core/data';
-import { FleetError, fail } from '../../core/errors';
+import { fail, problemsOf } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
 import { Build } from '../../fleet/build';
 import type { ManifestInFile } from '../../formats/manifest-reader';
@@ -45,8 +45,7 @@ export async function validate(options: ValidateOptions = {}): Promise<ValidateR
     build = new Build({ ...project, kubernetesVersion }, options);
     return { problems: build.validate(), objects: build.counts.objects };
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
-    return { problems: thrown.problems, objects: build?.counts.objects ?? 0 };
+    return { problems: problemsOf(thrown), objects: build?.counts.objects ?? 0 };
   }
 }
 

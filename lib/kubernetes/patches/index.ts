@@ -1,5 +1,5 @@
 import { type DataMap, type FieldPath, formatPath, valueAt } from '../../core/data';
-import { FleetError, fail, failOnErrors } from '../../core/errors';
+import { fail, failOnErrors, problemsOf } from '../../core/errors';
 import { Field } from '../../core/field';
 import { error, type Problem } from '../../core/problem';
 import { checkSettings } from '../../core/settings';
@@ -27,8 +27,7 @@ export function applyPatches(objects: KubeObject[], patches: readonly Patch[]): 
       try {
         results[index] = applyPatch(object, entry.patch, `${field}.patch`);
       } catch (thrown) {
-        if (!FleetError.isFleetError(thrown)) throw thrown;
-        problems.push(...thrown.problems.map((problem) => ({ ...problem, object: objectName(object) })));
+        problems.push(...problemsOf(thrown).map((problem) => ({ ...problem, object: objectName(object) })));
       }
     }
   }

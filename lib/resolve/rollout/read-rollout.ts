@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { AnyTemplate } from '../../config/template';
 import { displaySource } from '../../core/call-site';
-import { FleetError, fail } from '../../core/errors';
+import { fail, problemsOf } from '../../core/errors';
 import type { Field, Problems } from '../../core/field';
 import { type Problem, warning } from '../../core/problem';
 import { nodeOf } from '../../core/schema-node';
@@ -46,8 +46,7 @@ export function readRollout(template: AnyTemplate, sources: RolloutSources, prob
     const versions = [template, ...[...pinned.values()].map((release) => release.template)];
     return { ...common, state: file.state, pinned, schemas: versions.map(({ values }) => nodeOf(values)) };
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
-    problems.list.push(...thrown.problems);
+    problems.list.push(...problemsOf(thrown));
     return undefined;
   }
 }

@@ -1,5 +1,5 @@
 import { canonicalJson } from '../../../core/canonical-json';
-import { FleetError, fail } from '../../../core/errors';
+import { fail, problemsOf } from '../../../core/errors';
 import type { Problem } from '../../../core/problem';
 import { listSome } from '../../../core/text';
 import type { KubeObject } from '../../../kubernetes/objects';
@@ -50,11 +50,15 @@ function requireLoading(staged: Project, template: string, release: string): voi
   try {
     releasesOf(staged).load(template, release, []);
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
-    fail(`the template cannot be frozen: ${thrown.problems.map(({ message }) => message).join('; ')}`, {
-      file: `apps/${template}`,
-      hint: `Its index.ts must export it, and its packages must load with require(). ${LEFT_OUT}`,
-    });
+    fail(
+      `the template cannot be frozen: ${problemsOf(thrown)
+        .map(({ message }) => message)
+        .join('; ')}`,
+      {
+        file: `apps/${template}`,
+        hint: `Its index.ts must export it, and its packages must load with require(). ${LEFT_OUT}`,
+      },
+    );
   }
 }
 
