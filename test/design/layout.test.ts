@@ -1,18 +1,7 @@
 import * as rules from './rules';
 import { libraryFiles, readModules } from './sources';
 
-const HEAVY_PACKAGES = [
-  'cdk8s-plus-28',
-  'diff',
-  'esbuild',
-  'https',
-  're2js',
-  'semver',
-  'tar-stream',
-  'undici',
-  'yaml',
-  'zod',
-];
+const HEAVY_PACKAGES = ['cdk8s-plus-28', 'diff', 'esbuild', 'https', 're2js', 'semver', 'tar-stream', 'yaml', 'zod'];
 
 describe('lib/', () => {
   const modules = readModules(libraryFiles());

@@ -164,6 +164,24 @@ test.each([
   expect(instances[0].values).toEqual({ maxPods: number, limit: number });
 });
 
+test.each([
+  ['0644', undefined],
+  ['0400', undefined],
+  ['01777', undefined],
+  ['0o644', 420],
+  ['010', 10],
+  ['0089', 89],
+])('%s is refused if it could be a file mode, and is otherwise %s', (text, number) => {
+  for (const files of [
+    { 'dev/app/a.yaml': `values: { maxPods: ${text} }` },
+    { 'dev/app.csv': `name,maxPods\na,${text}` },
+  ]) {
+    const { report, instances } = read(files);
+    if (number === undefined) expect(report).toContain(`could mark an octal file mode, found "${text}"`);
+    else expect(instances[0].values.maxPods).toBe(number);
+  }
+});
+
 test.each(['1,234', '1.234', '8080,443', '1.234,5', '1,234.5', '1 234', '1\u202f234', "1'234", '1’234', '80, 443'])(
   'the cell %s is ambiguous beside semicolons',
   (cell) => {

@@ -18,6 +18,8 @@ const SEPARATED_DIGITS = /^[-+]?\d+(?:(?:, |[,.'’_\s])\d+){1,20}$/;
 /** `1,234` and `1.234` are a thousand and more in one country, and just over one in another. */
 const COULD_BE_THOUSANDS = /^[-+]?(?:[1-9]\d{0,2}\.|[1-9]\d*,)\d{3}$/;
 const ONE_COMMA = /^[-+]?\d+,\d+(?:e[-+]?\d+)?$/i;
+/** Kubernetes and Helm read `0644` as octal, and YAML 1.2 as decimal. */
+const FILE_MODE = /^0[1-7][0-7]{2,3}$/;
 const TRUE = /^(?:true|yes|y|on|1)$/i;
 const FALSE = /^(?:false|no|n|off|0)$/i;
 
@@ -167,6 +169,10 @@ function readBoolean(text: string): boolean | string {
 }
 
 function readNumber(text: string, hasDecimalComma: boolean, refuse: Refuse): number | string {
+  if (FILE_MODE.test(text)) {
+    const hint = 'Write a file mode with 0o in front, such as 0o644, and any other number without the leading zero.';
+    return refuse('the number is ambiguous: its leading zero could mark an octal file mode', hint);
+  }
   if (/^[-+]?\d+$/.test(text)) {
     if (Number.isSafeInteger(Number(text))) return Number(text);
     return refuse('the integer is too large to keep exactly', 'Keep it below 2^53, or make it a string in the schema.');
