@@ -48,7 +48,7 @@ jobs:
       - if: ${{ !cancelled() && env.HAS_CLUSTERS == 'true' }}
         run: npx cdk8s-fleet promote --annotations # moves each template that can move; waiting is no failure
       - name: Commit
-        if: ${{ !cancelled() }} # a command that fails leaves the files sound, and must not hold up the others
+        if: ${{ !cancelled() }} # a command that fails leaves the files valid, and must not hold up the others
         env:
           GH_TOKEN: ${{ github.token }}
         run: |

@@ -48,7 +48,7 @@ export function parseCommandLine(
   return invocation ?? text.trimEnd();
 }
 
-/** Lets the flags that every command takes stand before its name, as in `cdk8s-fleet --cwd infra synth`. */
+/** Lets the flags that every command takes come before its name, as in `cdk8s-fleet --cwd infra synth`. */
 function commandFirst(args: readonly string[]): string[] {
   let at = 0;
   while (/^--(?:json$|annotations$|cwd$|cwd=)/.test(args[at] ?? '')) at += args[at] === '--cwd' ? 2 : 1;

@@ -12,7 +12,7 @@ export class FleetError extends Error {
 
   override readonly name: string = 'FleetError';
   readonly problems: readonly Problem[];
-  /** True when the input was sound, and a guard or gate said no. */
+  /** True when the input was valid, and a guard or gate said no. */
   readonly refused: boolean;
 
   constructor(problems: readonly Problem[], options: { readonly refused?: boolean; readonly cause?: unknown } = {}) {

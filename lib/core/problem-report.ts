@@ -9,13 +9,13 @@ const INSTANCES_NAMED = 3;
 export function groupProblems(problems: readonly Problem[]): Problem[][] {
   const groups = new Map<string, Problem[]>();
   problems.forEach((problem, index) => {
-    append(groups, problem.instance === undefined ? String(index) : faultOf(problem, problem.instance), problem);
+    append(groups, problem.instance === undefined ? String(index) : groupKeyOf(problem, problem.instance), problem);
   });
   const rank = (group: Problem[]): number => (group[0]?.severity === 'error' ? 0 : 1);
   return [...groups.values()].sort((a, b) => rank(a) - rank(b));
 }
 
-function faultOf({ severity, object, field, message, hint }: Problem, id: string): string {
+function groupKeyOf({ severity, object, field, message, hint }: Problem, id: string): string {
   const [cluster = '', , name = ''] = id.split('/');
   const text = [object?.split('/')[0], field, message, hint].join('\n');
   return severity + withoutWord(withoutWord(text, name), cluster);
@@ -27,7 +27,7 @@ function withoutWord(text: string, word: string): string {
   return text.replaceAll(word, (found, at: number) => (isLetter(at - 1) || isLetter(at + word.length) ? found : '*'));
 }
 
-/** The report that people read: each fault once, with the number of instances that share it. */
+/** The report that people read: each problem once, with the number of instances that share it. */
 export function formatProblems(problems: readonly Problem[]): string {
   const groups = groupProblems(problems);
   const blocks = groups.slice(0, GROUPS_SHOWN).map(formatGroup);

@@ -10,7 +10,7 @@ import { withoutBom } from './text';
 export interface YamlRules {
   readonly maxDepth: number;
   readonly maxAliasedValues: number;
-  /** In a data file, keys are text as written, and YAML that is valid but likely a slip is refused. */
+  /** In a data file, keys are text as written, and YAML that is valid but likely a mistake is refused. */
   readonly isDataFile?: boolean;
   /** The output of a program, where an odd space is no typing mistake. */
   readonly isGenerated?: boolean;
@@ -211,7 +211,7 @@ class YamlReader {
         inherited ??= {};
         this.merge(pair, inherited, depth, lines);
       } else if (rules.isDataFile && node.flow && pair.value === null) {
-        // It would be read as null, which removes a value: {a: 1,5} would set a to 1 without a word.
+        // It would be read as null, which removes a value: {a: 1,5} would set a to 1 silently.
         const hint = 'Quote a value that holds a comma, write decimals with a point, and put ": " after each key.';
         this.report(offset, 'a key in { } has no value, or a comma has cut a value in two', hint);
       } else if (Object.hasOwn(map, name)) {

@@ -5,7 +5,7 @@ import { backUpFile, refuseLinks, removeEmptyFolders, replaceFile, succeeds } fr
 import { error } from '../core/problem';
 import { readText } from '../formats/text';
 
-/** One source file's change. The path is relative to the project, with `/`, and null stands for no file. */
+/** One source file's change. The path is relative to the project, with `/`, and null means that there is no file. */
 export interface SourceEdit {
   readonly file: string;
   readonly before: string | null;

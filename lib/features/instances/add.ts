@@ -46,7 +46,7 @@ export interface AddResult extends EditResult {
 export async function add(options: AddOptions): Promise<AddResult> {
   const { id, namespace, labels, annotations } = options;
   const parts = entries.splitId(id);
-  if (!isDnsLabel(parts.name)) fail(`${quote(parts.name)} is not a legal name`, { hint: DNS_LABEL_RULE });
+  if (!isDnsLabel(parts.name)) fail(`${quote(parts.name)} is not a valid name`, { hint: DNS_LABEL_RULE });
   return changeSources(options, (draft) => {
     const fleet = resolveProject(draft.project, draft);
     const cluster = entries.targetCluster(fleet, parts.cluster);

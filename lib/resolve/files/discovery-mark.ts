@@ -38,12 +38,9 @@ export function readMark(text: string, file: string, role: FileRole): DiscoveryM
 
 export function withoutMark(text: string): string {
   const found = findMark(text);
-  return found
-    ? text
-        .split(/(?<=\n|\r(?!\n))/)
-        .toSpliced(found.index, 1)
-        .join('')
-    : text;
+  if (found === undefined) return text;
+  const lines = text.split(/(?<=\n|\r(?!\n))/);
+  return lines.toSpliced(found.index, 1).join('');
 }
 
 function findMark(text: string): { index: number; json: string } | undefined {

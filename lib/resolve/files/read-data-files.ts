@@ -1,7 +1,7 @@
 import type { Cluster } from '../../config/cluster';
 import type { Instance } from '../../config/instance';
 import { append } from '../../core/data';
-import { FleetError, fail } from '../../core/errors';
+import { fail, problemsOf } from '../../core/errors';
 import type { Problems } from '../../core/field';
 import { withKeysOfAll } from '../../core/schema-node';
 import { closest } from '../../core/text';
@@ -31,8 +31,7 @@ export function readDataFiles(
     try {
       return read();
     } catch (thrown) {
-      if (!FleetError.isFleetError(thrown)) throw thrown;
-      for (const problem of thrown.problems) problems.list.push(problem);
+      for (const problem of problemsOf(thrown)) problems.list.push(problem);
       return [];
     }
   };

@@ -33,7 +33,7 @@ export function parseValues(
   if (result.success && unknown.length === 0) return { values: deepFreeze(result.data), ignoredValues };
 
   const reported = new Set(unknown.map(({ path }) => formatPath(path)));
-  const refusals = (result.error?.issues ?? []).flatMap((issue) => problemsOf(issue, root, merged));
+  const refusals = (result.error?.issues ?? []).flatMap((issue) => describeIssue(issue, root, merged));
   const releaseHint =
     frozenFolder === undefined
       ? ''
@@ -52,7 +52,7 @@ export function parseValues(
   return undefined;
 }
 
-function problemsOf(issue: z.core.$ZodIssue, root: SchemaNode, merged: DataMap): ValueProblem[] {
+function describeIssue(issue: z.core.$ZodIssue, root: SchemaNode, merged: DataMap): ValueProblem[] {
   const path = issue.path as FieldPath;
   if (issue.code === 'unrecognized_keys') {
     return issue.keys.map((key) => ({
@@ -90,7 +90,7 @@ interface UnknownKey {
   readonly known: readonly string[];
 }
 
-/** Finds the keys that zod would drop without a word, at any depth. */
+/** Finds the keys that zod would silently drop, at any depth. */
 function findUnknownKeys(node: SchemaNode, value: unknown, path: FieldPath = []): UnknownKey[] {
   if (typeof value !== 'object' || value === null) return [];
   if (node.def.options !== undefined) {

@@ -1,5 +1,5 @@
 import { type DataMap, type FieldPath, isMap, setOwn } from '../../core/data';
-import { FleetError } from '../../core/errors';
+import { problemsOf } from '../../core/errors';
 import { accepts, childOf, knowsPath, optionsOf, type SchemaNode } from '../../core/schema-node';
 import { quote } from '../../core/text';
 import { normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
@@ -158,8 +158,7 @@ function readCollection(text: string, node: SchemaNode | undefined, path: FieldP
   try {
     return read(readWrittenYaml(text, '')[0], node, path, report);
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
-    report(path, thrown.problems[0]?.message ?? '', 'Write a list as [a, b] and a map as {a: 1}.');
+    report(path, problemsOf(thrown)[0]?.message ?? '', 'Write a list as [a, b] and a map as {a: 1}.');
     return text;
   }
 }
