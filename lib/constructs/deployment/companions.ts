@@ -5,25 +5,22 @@ import { isMap } from '../../core/data';
 import type { Field } from '../../core/field';
 import { quote, suggest } from '../../core/text';
 import type { KubeObject } from '../../kubernetes/objects';
-import type { Identity } from './identity';
-import type { DeploymentSettings, IngressSettings, ServiceAccountSettings, ServiceSettings } from './settings';
+import type { IngressSettings, ServiceAccountSettings, ServiceSettings } from './settings';
 import { listAt, pullSecrets, referredName, reportConflict, reportWrongKind, unlessEmpty } from './shape';
+import type { Workload } from './workload';
 
 const SERVICE_NAME = /^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
 const SERVICE_NAME_RULE =
   'Set "service.name" to at most 63 lower-case letters, digits and "-", starting with a letter; or set service: false.';
 
-export function buildService(
-  setting: DeploymentSettings['service'],
-  containerPorts: readonly ContainerPort[],
-  identity: Identity,
-  root: Field,
-): KubeObject | undefined {
+export function buildService(workload: Workload): KubeObject | undefined {
+  const { settings, ports: containerPorts, selector, root } = workload;
+  const setting = settings.service;
   if (setting === false || (setting === undefined && containerPorts.length === 0)) return undefined;
   const field = root.at('service');
   const given: ServiceSettings = typeof setting === 'object' ? setting : {};
   const { name, labels: _labels, annotations: _annotations, port: _port, nodePort: _nodePort, ...further } = given;
-  const metadata = identity.companionMetadata('service', given);
+  const metadata = workload.companionMetadata('service', given);
   if (!SERVICE_NAME.test(metadata.name)) {
     const owner = name === undefined ? root : field;
     owner.at('name').error(`${quote(metadata.name)} is not a valid Service name`, SERVICE_NAME_RULE);
@@ -37,11 +34,11 @@ export function buildService(
   if (hasNodePort && type !== 'NodePort' && type !== 'LoadBalancer') {
     field.at('type').error(`a ${type} Service cannot have a node port`, 'Use NodePort or LoadBalancer.');
   }
-  if (given.selector === undefined && identity.selector.matchExpressions?.length) {
+  if (given.selector === undefined && selector.matchExpressions?.length) {
     const message = 'a Service cannot select by the matchExpressions of "selector"';
     field.at('selector').error(message, 'Set "service.selector" to a map of labels.');
   }
-  const spec: ServiceSpec = { type, selector: identity.selector.matchLabels, ...further, ports: unlessEmpty(ports) };
+  const spec: ServiceSpec = { type, selector: selector.matchLabels, ...further, ports: unlessEmpty(ports) };
   return { apiVersion: 'v1', kind: 'Service', metadata, spec };
 }
 
@@ -61,13 +58,10 @@ function servicePorts(given: ServiceSettings, containerPorts: readonly Container
   }));
 }
 
-export function buildIngress(
-  setting: DeploymentSettings['ingress'],
-  service: KubeObject | undefined,
-  identity: Identity,
-  field: Field,
-): KubeObject | undefined {
+export function buildIngress(workload: Workload, service: KubeObject | undefined): KubeObject | undefined {
+  const setting = workload.settings.ingress;
   if (setting === undefined || setting === false) return undefined;
+  const field = workload.root.at('ingress');
   const given: IngressSettings = typeof setting === 'string' ? { host: setting } : setting;
   const { ingressClassName, defaultBackend, host } = given;
   let { rules, tls } = given;
@@ -81,7 +75,7 @@ export function buildIngress(
     const hosts = listAt(rules, field.at('rules')).flatMap((rule) => rule.host ?? []);
     tls = [{ hosts: unlessEmpty([...new Set(hosts)]), secretName }];
   }
-  const metadata = identity.companionMetadata('ingress', given);
+  const metadata = workload.companionMetadata('ingress', given);
   const spec = { ingressClassName, defaultBackend, tls, rules };
   return { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata, spec };
 }
@@ -101,12 +95,10 @@ function ruleFor(given: IngressSettings, service: KubeObject | undefined, field:
   return [{ host, http: { paths: [{ path, pathType, backend: { service: target } }] } }];
 }
 
-export function buildAutoscaler(
-  given: DeploymentSettings['autoscaling'],
-  identity: Identity,
-  field: Field,
-): KubeObject | undefined {
+export function buildAutoscaler(workload: Workload): KubeObject | undefined {
+  const given = workload.settings.autoscaling;
   if (!given) return undefined;
+  const field = workload.root.at('autoscaling');
   const { minReplicas, maxReplicas, behavior } = given;
   if (!Number.isInteger(maxReplicas) || maxReplicas < 1) {
     reportWrongKind(maxReplicas, 'a whole number, 1 or more', field.at('maxReplicas'));
@@ -119,13 +111,10 @@ export function buildAutoscaler(
     ...utilization('memory', given.targetMemoryUtilizationPercentage),
     ...listAt(given.metrics, field.at('metrics')),
   ]);
-  const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: identity.name };
-  return {
-    apiVersion: 'autoscaling/v2',
-    kind: 'HorizontalPodAutoscaler',
-    metadata: identity.companionMetadata('autoscaling', given),
-    spec: { scaleTargetRef, minReplicas, maxReplicas, metrics, behavior },
-  };
+  const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: workload.name };
+  const metadata = workload.companionMetadata('autoscaling', given);
+  const spec = { scaleTargetRef, minReplicas, maxReplicas, metrics, behavior };
+  return { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata, spec };
 }
 
 function utilization(name: string, averageUtilization: number | undefined): MetricSpec[] {
@@ -133,38 +122,31 @@ function utilization(name: string, averageUtilization: number | undefined): Metr
   return [{ type: 'Resource', resource: { name, target: { type: 'Utilization', averageUtilization } } }];
 }
 
-export function buildDisruptionBudget(
-  given: DeploymentSettings['disruptionBudget'],
-  identity: Identity,
-  field: Field,
-): KubeObject | undefined {
+export function buildDisruptionBudget(workload: Workload): KubeObject | undefined {
+  const given = workload.settings.disruptionBudget;
   if (!given) return undefined;
+  const field = workload.root.at('disruptionBudget');
   const { minAvailable, maxUnavailable, unhealthyPodEvictionPolicy } = given;
   if (minAvailable === undefined && maxUnavailable === undefined) {
     field.error('sets no limit', 'Set "minAvailable" or "maxUnavailable".');
   } else if (minAvailable !== undefined && maxUnavailable !== undefined) {
     reportConflict('minAvailable', field.at('maxUnavailable'));
   }
-  return {
-    apiVersion: 'policy/v1',
-    kind: 'PodDisruptionBudget',
-    metadata: identity.companionMetadata('disruptionBudget', given),
-    spec: { selector: identity.selector, minAvailable, maxUnavailable, unhealthyPodEvictionPolicy },
-  };
+  const metadata = workload.companionMetadata('disruptionBudget', given);
+  const spec = { selector: workload.selector, minAvailable, maxUnavailable, unhealthyPodEvictionPolicy };
+  return { apiVersion: 'policy/v1', kind: 'PodDisruptionBudget', metadata, spec };
 }
 
-export function buildServiceAccount(
-  setting: DeploymentSettings['serviceAccount'],
-  identity: Identity,
-  field: Field,
-): KubeObject | undefined {
-  if (setting !== true && !isMap(setting)) return undefined;
+/** The account that the pods run as, with its object if the construct makes one. */
+export function buildServiceAccount(workload: Workload): { name?: string; object?: KubeObject } {
+  const setting = workload.settings.serviceAccount;
+  if (setting === undefined || setting === false) return {};
+  const field = workload.root.at('serviceAccount');
+  if (setting !== true && !isMap(setting)) return { name: referredName(setting, 'ServiceAccount', field) };
   const given = (setting === true ? {} : setting) as ServiceAccountSettings;
-  return {
-    apiVersion: 'v1',
-    kind: 'ServiceAccount',
-    metadata: identity.companionMetadata('serviceAccount', given),
-    automountServiceAccountToken: given.automountServiceAccountToken,
-    imagePullSecrets: pullSecrets(given.imagePullSecrets, field),
-  };
+  const metadata = workload.companionMetadata('serviceAccount', given);
+  const { automountServiceAccountToken } = given;
+  const imagePullSecrets = pullSecrets(given.imagePullSecrets, field);
+  const object = { apiVersion: 'v1', kind: 'ServiceAccount', metadata, automountServiceAccountToken, imagePullSecrets };
+  return { name: metadata.name, object };
 }

@@ -1,9 +1,9 @@
 import { ApiObject, type Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
-import type { Container, KeyToPath, PodTemplateSpec } from 'kubernetes-types/core/v1';
+import type { KeyToPath, PodTemplateSpec } from 'kubernetes-types/core/v1';
 import { ownValue, type StringMap } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
-import type { KubeMetadata, KubeObject } from '../../kubernetes/objects';
+import type { KubeObject } from '../../kubernetes/objects';
 import { PlainObject } from '../plain-object';
 
 export const CONFIG_HASH_ANNOTATION = 'cdk8s-fleet/config-hash';
@@ -23,10 +23,7 @@ export function restartsOnConfigChange(apiObject: ApiObject): boolean {
 export function stampConfigHash(deployment: KubeObject, objects: readonly KubeObject[]): void {
   const { namespace } = deployment.metadata;
   stampConfigHashFrom(deployment, (name) =>
-    objects.find(
-      ({ kind, apiVersion, metadata }) =>
-        kind === 'ConfigMap' && apiVersion === 'v1' && metadata.name === name && metadata.namespace === namespace,
-    ),
+    objects.find((one) => isConfigMap(one) && one.metadata.name === name && one.metadata.namespace === namespace),
   );
 }
 
@@ -67,15 +64,13 @@ function configUsesOf({ spec }: PodTemplateSpec): ConfigUses {
     if (items.length === 0) use(source?.name);
     for (const item of items) use(source?.name, item?.key);
   };
-  const useContainer = (container: Container | undefined): void => {
+  for (const container of [...listed(spec?.initContainers), ...listed(spec?.containers)]) {
     for (const source of listed(container?.envFrom)) use(source?.configMapRef?.name);
     for (const variable of listed(container?.env)) {
       const reference = variable?.valueFrom?.configMapKeyRef;
       use(reference?.name, reference?.key);
     }
-  };
-  listed(spec?.initContainers).forEach(useContainer);
-  listed(spec?.containers).forEach(useContainer);
+  }
   for (const volume of listed(spec?.volumes)) {
     useMount(volume?.configMap);
     for (const source of listed(volume?.projected?.sources)) useMount(source?.configMap);
@@ -88,7 +83,7 @@ function listed<T>(list: readonly T[] | undefined): readonly (T | undefined)[] {
   return Array.isArray(list) ? list : [];
 }
 
-/** A chart's ConfigMaps, rendered once for all of its Deployments. */
+/** A chart's ConfigMaps by `<namespace>/<name>`, rendered once for all of its Deployments. */
 interface ConfigIndex {
   readonly configMaps: Map<string, KubeObject>;
   /** The Deployments that have not used the index yet. A second use means a new synth, which needs a new index. */
@@ -123,7 +118,7 @@ export class SelfStampingDeployment extends MarkedDeployment {
     let index: ConfigIndex | undefined;
     stampConfigHashFrom(deployment, (name) => {
       index ??= indexFor(this);
-      return index.configMaps.get(keyOf({ name, namespace }));
+      return index.configMaps.get(`${namespace ?? ''}/${name}`);
     });
     return deployment;
   }
@@ -136,9 +131,9 @@ function indexFor(deployment: ApiObject): ConfigIndex {
   for (const construct of deployment.chart.node.findAll()) {
     if (RESTARTS_ON_CONFIG_CHANGE in construct) {
       index.pending.add(construct);
-    } else if (isConfigMap(construct)) {
+    } else if (ApiObject.isApiObject(construct) && isConfigMap(construct)) {
       const configMap = construct.toJson() as KubeObject;
-      index.configMaps.set(keyOf(configMap.metadata), configMap);
+      index.configMaps.set(`${configMap.metadata.namespace ?? ''}/${configMap.metadata.name}`, configMap);
     }
   }
   index.pending.delete(deployment);
@@ -146,10 +141,6 @@ function indexFor(deployment: ApiObject): ConfigIndex {
   return index;
 }
 
-function isConfigMap(construct: Construct): construct is ApiObject {
-  return ApiObject.isApiObject(construct) && construct.kind === 'ConfigMap' && construct.apiVersion === 'v1';
-}
-
-function keyOf({ namespace, name }: KubeMetadata): string {
-  return `${namespace ?? ''}/${name}`;
+function isConfigMap({ apiVersion, kind }: ApiObject | KubeObject): boolean {
+  return kind === 'ConfigMap' && apiVersion === 'v1';
 }

@@ -22,16 +22,14 @@ function scalarText(value: unknown): string | undefined {
 /** A map of variables as Kubernetes' list, in an order in which every `$(VAR)` expands. */
 export function buildEnv(env: DataMap, field: Field): EnvVar[] {
   const variables: EnvVar[] = [];
-  let hasExpansion = false;
   for (const name in env) {
     if (name === '' || name.includes('=')) {
       field.at(name).error('is not a valid variable name', 'Use a name that is not empty and has no "=".');
     }
     const value = scalarText(env[name]);
-    const variable = value === undefined ? fromReference(name, env[name], field.at(name)) : { name, value };
-    hasExpansion ||= typeof variable.value === 'string' && variable.value.includes('$(');
-    variables.push(variable);
+    variables.push(value === undefined ? fromReference(name, env[name], field.at(name)) : { name, value });
   }
+  const hasExpansion = variables.some(({ value }) => typeof value === 'string' && value.includes('$('));
   return hasExpansion ? inExpansionOrder(variables, field) : variables;
 }
 

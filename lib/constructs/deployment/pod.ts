@@ -1,50 +1,26 @@
-import { posix } from 'node:path';
-import type { Container, ContainerPort, PodSpec, Volume, VolumeMount } from 'kubernetes-types/core/v1';
-import { type DataMap, isMap, setOwn } from '../../core/data';
-import { sha256Hex } from '../../core/digest';
+import type * as core from 'kubernetes-types/core/v1';
+import { type DataMap, isMap } from '../../core/data';
 import type { Field } from '../../core/field';
 import { quote } from '../../core/text';
 import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
-import { buildExtraContainer, buildMainContainer, checkContainer } from './containers';
-import { CONFIG_KEY } from './env';
-import { containerDefaults, type DeploymentSettings, type VolumeSettings } from './settings';
-import {
-  checkKeys,
-  isToken,
-  itemsOf,
-  KEYS,
-  listAt,
-  pullSecrets,
-  referredName,
-  reportConflict,
-  reportWrongKind,
-  unlessEmpty,
-} from './shape';
+import { buildEnv, buildEnvFrom } from './env';
+import { containerDefaults, type DeploymentSettings, type ExtraContainer, layer, type ProbeSettings } from './settings';
+import { checkKeys, itemsOf, KEYS, listAt, pullSecrets, reportConflict, reportWrongKind, unlessEmpty } from './shape';
+import { buildVolumes } from './volumes';
+import type { Workload } from './workload';
 
-const FILES_VOLUME = 'files';
+const PROBE_HANDLERS = ['httpGet', 'tcpSocket', 'exec', 'grpc'];
+const PORT_NAME = /^(?=.{1,15}$)(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*$/;
+const PORT_NAME_RULE = 'Use at most 15 lower-case letters, digits and single inner "-", with at least one letter.';
 
-/** The `files` setting as a ConfigMap's fields and the mounts that put each key in place. */
-export interface Files {
-  readonly data?: Record<string, string>;
-  readonly binaryData?: Record<string, string>;
-  readonly mounts: VolumeMount[];
-}
+/** The names of the two ConfigMaps and of the ServiceAccount, where the pod has them. */
+type Names = Readonly<Record<'config' | 'files' | 'serviceAccount', string | undefined>>;
 
-/** What the pod needs to know of the objects around it. */
-interface PodParts {
-  readonly ports: ContainerPort[];
-  readonly configMap: string | undefined;
-  readonly filesConfigMap: string | undefined;
-  readonly files: Files | undefined;
-  readonly serviceAccountName: string | undefined;
-}
-
-export function buildPodSpec(settings: DeploymentSettings, parts: PodParts, root: Field): PodSpec {
-  const { ports, configMap, serviceAccountName } = parts;
-  const { volumes, mounts } = buildVolumes(settings, parts.filesConfigMap, root);
-  if (parts.files) mounts.push(...parts.files.mounts);
-  const main = buildMainContainer(settings, { ports, mounts, configMap }, root);
-  const extras = (setting: 'sidecars' | 'initContainers'): Container[] =>
+export function buildPodSpec(workload: Workload, names: Names, fileMounts: core.VolumeMount[]): core.PodSpec {
+  const { settings, root } = workload;
+  const [volumes, mounts] = buildVolumes(workload, names.files);
+  const main = buildMainContainer(workload, [...mounts, ...fileMounts], names.config);
+  const extras = (setting: 'sidecars' | 'initContainers'): core.Container[] =>
     settings[setting]?.map((given, index) =>
       buildExtraContainer(given, containerDefaults(settings), root.at(setting).at(index)),
     ) ?? [];
@@ -52,14 +28,13 @@ export function buildPodSpec(settings: DeploymentSettings, parts: PodParts, root
   const initContainers = extras('initContainers');
 
   const further = settings.pod ?? {};
-  if (serviceAccountName && further.serviceAccountName) {
-    reportConflict('serviceAccount', root.at('pod').at('serviceAccountName'));
+  const field = root.at('pod');
+  if (names.serviceAccount && further.serviceAccountName) {
+    reportConflict('serviceAccount', field.at('serviceAccountName'));
   }
-  if (initContainers.length > 0 && further.initContainers) {
-    reportConflict('initContainers', root.at('pod').at('initContainers'));
-  }
-  const pod: PodSpec = {
-    serviceAccountName: serviceAccountName ?? further.serviceAccountName,
+  if (initContainers.length > 0 && further.initContainers) reportConflict('initContainers', field.at('initContainers'));
+  const pod: core.PodSpec = {
+    serviceAccountName: names.serviceAccount ?? further.serviceAccountName,
     automountServiceAccountToken: undefined,
     securityContext: undefined,
     imagePullSecrets: undefined,
@@ -68,108 +43,138 @@ export function buildPodSpec(settings: DeploymentSettings, parts: PodParts, root
     volumes: undefined,
   };
   Object.assign(pod, further);
-  pod.imagePullSecrets = pullSecrets(further.imagePullSecrets, root.at('pod'));
+  pod.imagePullSecrets = pullSecrets(further.imagePullSecrets, field);
   pod.volumes = unlessEmpty(volumes);
 
-  checkContainer(main, pod, root.at('container'), root.at('pod'));
-  const names = [main.name];
-  const checkExtras = (setting: string, containers: readonly Container[]): void => {
-    containers.forEach((container, index) => {
-      checkContainer(container, pod, root.at(setting).at(index), root.at('pod'));
-      if (names.includes(container.name)) {
-        const message = `a second container is named ${quote(container.name)}`;
-        root.at(setting).at(index).at('name').error(message, 'Give each container its own name.');
-      }
-      names.push(container.name);
-    });
+  const taken = new Set<string>();
+  const check = (container: core.Container, own: Field): void => {
+    checkContainer(container, pod, own, field);
+    if (taken.has(container.name)) {
+      own.at('name').error(`a second container is named ${quote(container.name)}`, 'Give each container its own name.');
+    }
+    taken.add(container.name);
   };
-  checkExtras('sidecars', sidecars);
-  checkExtras('initContainers', initContainers);
+  check(main, root.at('container'));
+  for (const [index, container] of sidecars.entries()) check(container, root.at('sidecars').at(index));
+  for (const [index, container] of initContainers.entries()) check(container, root.at('initContainers').at(index));
   return pod;
 }
 
-/** The pod's volumes, and the main container's mounts of those that have a `mountPath`. */
-function buildVolumes(
-  settings: DeploymentSettings,
-  filesConfigMap: string | undefined,
-  root: Field,
-): { volumes: Volume[]; mounts: VolumeMount[] } {
-  const volumes = [...listAt(settings.pod?.volumes, root.at('pod').at('volumes'))];
-  const mounts: VolumeMount[] = [];
-  for (const [field, item, key] of itemsOf(settings.volumes, root.at('volumes'))) {
-    if (!isMap(item)) {
-      reportWrongKind(item, 'a volume such as { emptyDir: {}, mountPath: "/tmp" }', field);
-      continue;
-    }
-    checkKeys(item, KEYS.volume, field);
-    const { name = key ?? '', mountPath, subPath, readOnly, ...source } = item as VolumeSettings & { name?: string };
-    if (!isDnsLabel(name)) field.error(`${quote(name)} is not a valid volume name`, DNS_LABEL_RULE);
-    if (volumes.some((other) => other.name === name)) {
-      field.error(`a second volume is named ${quote(name)}`, 'Give each volume its own name.');
-    }
-    const [first, second] = Object.keys(source).filter((kind) => item[kind] !== undefined);
-    if (second !== undefined) reportConflict(first as string, field.at(second));
-    if (source.configMap && !isMap(source.configMap)) {
-      source.configMap = { name: referredName(source.configMap, 'ConfigMap', field.at('configMap')) };
-    }
-    if (source.secret && !isMap(source.secret)) {
-      source.secret = { secretName: referredName(source.secret, 'Secret', field.at('secret')) };
-    }
-    volumes.push({ name, ...source } as Volume);
-    if (mountPath !== undefined) mounts.push({ name, mountPath, subPath, readOnly });
-    else if (subPath !== undefined || readOnly !== undefined) {
-      field.error('"subPath" and "readOnly" describe a mount, and there is none', 'Set "mountPath".');
-    }
+/** `configMap` names the ConfigMap of the `config` setting. */
+function buildMainContainer(workload: Workload, mounts: core.VolumeMount[], configMap?: string): core.Container {
+  const { settings, ports, root } = workload;
+  const further = (settings.container ?? {}) as Partial<core.Container>;
+  const envFrom = buildEnvFrom(settings.envFrom, root.at('envFrom'));
+  if (configMap !== undefined) envFrom.push({ configMapRef: { name: configMap } });
+  const volumeMounts = [...listAt(further.volumeMounts, root.at('container').at('volumeMounts')), ...mounts];
+  const probe = (kind: keyof ProbeSettings): core.Probe | undefined =>
+    buildProbe(settings.probes?.[kind], ports[0] ?? further.ports?.[0], root.at('probes').at(kind));
+  const container: DataMap = {
+    name: further.name ?? 'main',
+    image: settings.image,
+    command: settings.command,
+    args: settings.args,
+    ports: unlessEmpty(ports),
+    env: settings.env && unlessEmpty(buildEnv(settings.env, root.at('env'))),
+    envFrom: unlessEmpty(envFrom),
+    resources: settings.resources,
+    readinessProbe: probe('readiness'),
+    livenessProbe: probe('liveness'),
+    startupProbe: probe('startup'),
+    volumeMounts: unlessEmpty(volumeMounts),
+    securityContext: undefined,
+  };
+  for (const key in further) {
+    if (key === 'name' || key === 'volumeMounts') continue;
+    if (container[key] === undefined) container[key] = further[key as keyof core.Container];
+    else reportConflict(key.replace(/(.*)Probe/, 'probes.$1'), root.at('container').at(key));
   }
-  if (filesConfigMap !== undefined) {
-    if (volumes.some(({ name }) => name === FILES_VOLUME)) {
-      root.at('volumes').error(`the name "${FILES_VOLUME}" is taken by the "files" setting`, 'Rename your volume.');
-    }
-    volumes.push({ name: FILES_VOLUME, configMap: { name: filesConfigMap } });
-  }
-  return { volumes, mounts };
+  return container as unknown as core.Container;
 }
 
-/** Each file is mounted by `subPath`, which leaves the rest of its directory visible. */
-export function buildFiles(files: DataMap | undefined, field: Field): Files | undefined {
-  if (files === undefined) return undefined;
-  // Sorted, so that reordering the setting restarts nothing.
-  const paths = Object.keys(files).sort();
-  if (paths.length === 0) return undefined;
-  const baseNames = paths.map((path) => posix.basename(path));
-  let data: Record<string, string> | undefined;
-  let binaryData: Record<string, string> | undefined;
-  const mounts = paths.map((path, index): VolumeMount => {
-    checkPath(path, files, field.at(path));
-    const base = baseNames[index] as string;
-    const isUsable = CONFIG_KEY.test(base) && baseNames.indexOf(base) === baseNames.lastIndexOf(base);
-    const key = isUsable ? base : distinctKey(path, base);
-    const content = files[path];
-    if (ArrayBuffer.isView(content)) {
-      binaryData ??= {};
-      setOwn(binaryData, key, Buffer.from(content as Uint8Array).toString('base64'));
-    } else if (typeof content === 'string' || isToken(content)) {
-      data ??= {};
-      setOwn(data, key, content as string);
-    } else {
-      reportWrongKind(content, "the file's content, as a string or a Buffer", field.at(path));
-    }
-    return { name: FILES_VOLUME, mountPath: path, subPath: key, readOnly: true };
+function buildProbe(probe: unknown, port: core.ContainerPort | undefined, field: Field): core.Probe | undefined {
+  if (probe === undefined) return undefined;
+  if (typeof probe === 'string') {
+    if (!probe.startsWith('/')) field.error(`${quote(probe)} is not an HTTP path`, 'Start it with "/".');
+    if (port && (port.protocol ?? 'TCP') === 'TCP') return { httpGet: { path: probe, port: port.containerPort } };
+    field.error('a path needs a TCP port as the first port', 'Set "port", or give a Kubernetes probe.');
+    return undefined;
+  }
+  if (!isMap(probe)) {
+    reportWrongKind(probe, 'an HTTP path or a Kubernetes probe', field);
+    return undefined;
+  }
+  checkKeys(probe, KEYS.probe, field);
+  const [first, second] = PROBE_HANDLERS.filter((handler) => handler in probe);
+  if (first === undefined) field.error('the probe checks nothing', `Add one of: ${PROBE_HANDLERS.join(', ')}.`);
+  else if (second !== undefined) reportConflict(first, field.at(second));
+  return probe;
+}
+
+/** A sidecar or an init container. */
+function buildExtraContainer(given: ExtraContainer, defaults: DataMap, field: Field): core.Container {
+  const { name, image, ...rest } = layer(defaults, given) as ExtraContainer;
+  checkKeys(rest, KEYS.container, field);
+  if (!image) field.at('image').error('there is no image', 'Give every container an image.');
+  return {
+    name,
+    image,
+    ...rest,
+    env: isMap(rest.env) ? unlessEmpty(buildEnv(rest.env, field.at('env'))) : rest.env,
+    envFrom: rest.envFrom && buildEnvFrom(rest.envFrom, field.at('envFrom')),
+  } as core.Container;
+}
+
+/** Finds what would keep a container from starting, above all a setting that a safe default contradicts. */
+function checkContainer(container: core.Container, pod: core.PodSpec, field: Field, podField: Field): void {
+  const { name, securityContext: own } = container;
+  if (!isDnsLabel(name)) field.at('name').error(`${quote(name)} is not a valid container name`, DNS_LABEL_RULE);
+  const shared = pod.securityContext;
+  if ((own?.runAsUser ?? shared?.runAsUser) === 0 && (own?.runAsNonRoot ?? shared?.runAsNonRoot)) {
+    const message = `user 0 contradicts runAsNonRoot, so the container ${quote(name)} would never start`;
+    const owner = own?.runAsUser === 0 ? field : podField;
+    owner.at('securityContext').at('runAsUser').error(message, 'Set runAsNonRoot: false beside it.');
+  }
+  if (own?.privileged && own.allowPrivilegeEscalation === false) {
+    const hint = 'Set allowPrivilegeEscalation: null beside it.';
+    field.at('securityContext').at('privileged').error('contradicts allowPrivilegeEscalation: false', hint);
+  }
+  const mounts = listAt(container.volumeMounts, field.at('volumeMounts'));
+  mounts.forEach(({ mountPath }, index) => {
+    if (mounts.findIndex((other) => other.mountPath === mountPath) === index) return;
+    field.at('volumeMounts').error(`${quote(mountPath)} is mounted twice`, 'Give each mount its own path.');
   });
-  return { data, binaryData, mounts };
 }
 
-function distinctKey(path: string, base: string): string {
-  const hash = sha256Hex(path).slice(0, 10);
-  return `${hash}-${base.replace(/[^-.\w]/g, '_').slice(-200)}`;
+/** The main container's ports, from `port` or from either form of `ports`. */
+export function buildPorts({ port, ports }: DeploymentSettings, root: Field): core.ContainerPort[] {
+  if (port !== undefined) {
+    if (ports !== undefined) reportConflict('port', root.at('ports'));
+    checkNumber(port, root.at('port'));
+    return [{ containerPort: port }];
+  }
+  const built: core.ContainerPort[] = [];
+  for (const [field, item, name] of itemsOf(ports, root.at('ports'))) {
+    const next = { name, ...(isMap(item) ? item : { containerPort: item }) } as core.ContainerPort;
+    checkKeys(next, KEYS.port, field);
+    checkNumber(next.containerPort, field);
+    if (next.name !== undefined && !PORT_NAME.test(next.name)) {
+      field.error(`${quote(next.name)} is not a valid port name`, PORT_NAME_RULE);
+    }
+    if (built.some((other) => clash(other, next))) {
+      field.error('repeats an earlier port', 'Give each port its own name, and its own number or protocol.');
+    }
+    built.push(next);
+  }
+  return built;
 }
 
-function checkPath(path: string, files: DataMap, field: Field): void {
-  if (!path.startsWith('/') || path.endsWith('/') || posix.normalize(path) !== path) {
-    field.error('is not the absolute path of a file', 'Write a path such as /etc/app/config.yaml.');
-    return;
-  }
-  for (let folder = posix.dirname(path); folder !== '/'; folder = posix.dirname(folder)) {
-    if (Object.hasOwn(files, folder)) field.error(`lies inside the file ${folder}`, 'Move one of them.');
-  }
+function clash(a: core.ContainerPort, b: core.ContainerPort): boolean {
+  if (a.name !== undefined && a.name === b.name) return true;
+  return a.containerPort === b.containerPort && (a.protocol ?? 'TCP') === (b.protocol ?? 'TCP');
+}
+
+function checkNumber(port: number, field: Field): void {
+  if (Number.isInteger(port) && port >= 1 && port <= 65535) return;
+  field.error(`${quote(port)} is not a port number`, 'Give a whole number from 1 to 65535.');
 }

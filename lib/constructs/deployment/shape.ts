@@ -2,17 +2,7 @@ import type * as core from 'kubernetes-types/core/v1';
 import { type DataMap, isMap } from '../../core/data';
 import type { Field } from '../../core/field';
 import { suggest } from '../../core/text';
-import type {
-  AutoscalingSettings,
-  DeploymentSettings,
-  DisruptionBudgetSettings,
-  IngressSettings,
-  PodSettings,
-  ProbeSettings,
-  ServiceAccountSettings,
-  ServiceSettings,
-  VolumeSettings,
-} from './settings';
+import type { DeploymentSettings, ServiceAccountSettings, VolumeSettings } from './settings';
 
 type Split<Text, Gap extends string> = Text extends `${infer Head}${Gap}${infer Rest}` ? Head | Split<Rest, Gap> : Text;
 type Words<Text> = Exclude<Split<Split<Text, '\n'>, ' '>, ''>;
@@ -29,25 +19,26 @@ function keysOf<Type, Newer extends string = never>() {
     new Set(text.split(/\s+/));
 }
 
-/** The keys of each map of settings. */
+/** A setting in its form as a map. */
+type MapAt<Key extends keyof DeploymentSettings> = Extract<DeploymentSettings[Key], object>;
+
+/** The keys of each map of settings. A setting that is a map is checked against the entry of its own name. */
 export const KEYS = {
   container: keysOf<core.Container, 'restartPolicyRules'>()(`args command env envFrom image imagePullPolicy lifecycle
     livenessProbe name ports readinessProbe resizePolicy resources restartPolicy restartPolicyRules securityContext
     startupProbe stdin stdinOnce terminationMessagePath terminationMessagePolicy tty volumeDevices volumeMounts
     workingDir`),
-  pod: keysOf<PodSettings, 'hostnameOverride' | 'resources' | 'workloadRef'>()(`activeDeadlineSeconds affinity
+  pod: keysOf<MapAt<'pod'>, 'hostnameOverride' | 'resources' | 'workloadRef'>()(`activeDeadlineSeconds affinity
     automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks ephemeralContainers hostAliases hostIPC
     hostNetwork hostPID hostUsers hostname hostnameOverride imagePullSecrets initContainers nodeName nodeSelector os
     overhead preemptionPolicy priority priorityClassName readinessGates resourceClaims resources restartPolicy
     runtimeClassName schedulerName schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN
     shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes
     workloadRef`),
-  spec: keysOf<Required<DeploymentSettings>['spec']>()(
-    'minReadySeconds paused progressDeadlineSeconds revisionHistoryLimit',
-  ),
-  resources: keysOf<Required<DeploymentSettings>['resources']>()('requests limits claims'),
-  strategy: keysOf<Required<DeploymentSettings>['strategy']>()('type rollingUpdate'),
-  probes: keysOf<ProbeSettings>()('readiness liveness startup'),
+  spec: keysOf<MapAt<'spec'>>()('minReadySeconds paused progressDeadlineSeconds revisionHistoryLimit'),
+  resources: keysOf<MapAt<'resources'>>()('requests limits claims'),
+  strategy: keysOf<MapAt<'strategy'>>()('type rollingUpdate'),
+  probes: keysOf<MapAt<'probes'>>()('readiness liveness startup'),
   probe: keysOf<core.Probe>()(`exec grpc httpGet tcpSocket failureThreshold initialDelaySeconds periodSeconds
     successThreshold terminationGracePeriodSeconds timeoutSeconds`),
   port: keysOf<core.ContainerPort>()('containerPort name protocol hostIP hostPort'),
@@ -59,16 +50,16 @@ export const KEYS = {
     'secretKeyRef configMapKeyRef fieldRef resourceFieldRef fileKeyRef',
   ),
   envFrom: keysOf<core.EnvFromSource>()('configMapRef secretRef prefix'),
-  service: keysOf<ServiceSettings>()(`name labels annotations type port nodePort ports selector
+  service: keysOf<MapAt<'service'>>()(`name labels annotations type port nodePort ports selector
     allocateLoadBalancerNodePorts clusterIP clusterIPs externalIPs externalName externalTrafficPolicy
     healthCheckNodePort internalTrafficPolicy ipFamilies ipFamilyPolicy loadBalancerClass loadBalancerIP
     loadBalancerSourceRanges publishNotReadyAddresses sessionAffinity sessionAffinityConfig trafficDistribution`),
-  autoscaling: keysOf<AutoscalingSettings>()(`name labels annotations minReplicas maxReplicas
+  autoscaling: keysOf<MapAt<'autoscaling'>>()(`name labels annotations minReplicas maxReplicas
     targetCPUUtilizationPercentage targetMemoryUtilizationPercentage metrics behavior`),
-  disruptionBudget: keysOf<DisruptionBudgetSettings>()(
+  disruptionBudget: keysOf<MapAt<'disruptionBudget'>>()(
     'name labels annotations minAvailable maxUnavailable unhealthyPodEvictionPolicy',
   ),
-  ingress: keysOf<IngressSettings>()(
+  ingress: keysOf<MapAt<'ingress'>>()(
     'name labels annotations host path pathType port tls ingressClassName rules defaultBackend',
   ),
   serviceAccount: keysOf<ServiceAccountSettings>()(
@@ -79,7 +70,6 @@ export const KEYS = {
 interface Shape {
   readonly wanted: string;
   readonly accepts: (value: unknown) => boolean;
-  readonly keys?: ReadonlySet<string>;
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string' || isToken(value);
@@ -96,11 +86,7 @@ const TEXT_MAP: Shape = {
 };
 const CONTAINERS: Shape = { wanted: 'a list of containers', accepts: (value) => isListOf(value, isMap) };
 const LIST_OR_MAP: Shape = { wanted: 'a list or a map', accepts: (value) => Array.isArray(value) || isMap(value) };
-const optionalMap = (keys: ReadonlySet<string>): Shape => ({
-  wanted: 'a map, or false',
-  accepts: (value) => value === false || isMap(value),
-  keys,
-});
+const MAP_OR_FALSE: Shape = { wanted: 'a map, or false', accepts: (value) => value === false || isMap(value) };
 
 const SHAPES: Readonly<Record<keyof DeploymentSettings, Shape>> = {
   name: NAME,
@@ -116,40 +102,34 @@ const SHAPES: Readonly<Record<keyof DeploymentSettings, Shape>> = {
     wanted: 'a whole number, 0 or more',
     accepts: (value) => (Number.isInteger(value) && (value as number) >= 0) || isToken(value),
   },
-  resources: { ...MAP, keys: KEYS.resources },
-  strategy: { ...MAP, keys: KEYS.strategy },
+  resources: MAP,
+  strategy: MAP,
   env: MAP,
   envFrom: { wanted: 'a list', accepts: Array.isArray },
   port: { wanted: 'a number', accepts: (value) => typeof value === 'number' },
   ports: LIST_OR_MAP,
-  service: {
-    wanted: 'a map, true or false',
-    accepts: (value) => typeof value === 'boolean' || isMap(value),
-    keys: KEYS.service,
-  },
+  service: { wanted: 'a map, true or false', accepts: (value) => typeof value === 'boolean' || isMap(value) },
   config: MAP,
   files: MAP,
   restartOnConfigChange: FLAG,
   securityDefaults: FLAG,
-  probes: { ...MAP, keys: KEYS.probes },
-  autoscaling: optionalMap(KEYS.autoscaling),
-  disruptionBudget: optionalMap(KEYS.disruptionBudget),
+  probes: MAP,
+  autoscaling: MAP_OR_FALSE,
+  disruptionBudget: MAP_OR_FALSE,
   ingress: {
     wanted: 'a host, a map, or false',
-    accepts: (value) => value === false || typeof value === 'string' || isMap(value),
-    keys: KEYS.ingress,
+    accepts: (value) => NAME.accepts(value) || MAP_OR_FALSE.accepts(value),
   },
   serviceAccount: {
     wanted: 'true, a name, a map or a ServiceAccount',
     accepts: (value) => typeof value !== 'number' && !Array.isArray(value),
-    keys: KEYS.serviceAccount,
   },
   sidecars: CONTAINERS,
   initContainers: CONTAINERS,
   volumes: LIST_OR_MAP,
-  container: { ...MAP, keys: KEYS.container },
-  pod: { ...MAP, keys: KEYS.pod },
-  spec: { ...MAP, keys: KEYS.spec },
+  container: MAP,
+  pod: MAP,
+  spec: MAP,
   selector: MAP,
 };
 const SETTING_NAMES: ReadonlySet<string> = new Set(Object.keys(SHAPES));
@@ -162,7 +142,7 @@ export function checkShape(settings: DeploymentSettings, root: Field): void {
     const shape = SHAPES[key as keyof DeploymentSettings];
     const value = settings[key as keyof DeploymentSettings];
     if (!shape.accepts(value)) reportWrongKind(value, shape.wanted, root.at(key));
-    else if (shape.keys && isMap(value)) checkKeys(value, shape.keys, root.at(key));
+    else if (key in KEYS && isMap(value)) checkKeys(value, KEYS[key as keyof typeof KEYS], root.at(key));
   }
   if (settings.image === undefined || settings.image === '') {
     root.at('image').error('there is no image', 'Set "image" in the props or in their template.');
@@ -218,12 +198,7 @@ function describe(value: unknown): string {
 }
 
 /** A cdk8s-plus resource or an `ApiObject`, known by its shape so that cdk8s-plus is never loaded. */
-interface Resource {
-  readonly kind: string;
-  readonly name: string;
-}
-
-export function isResource(value: unknown): value is Resource {
+export function isResource(value: unknown): value is { readonly kind: string; readonly name: string } {
   return typeof value === 'object' && value !== null && !isMap(value) && 'kind' in value && 'name' in value;
 }
 
@@ -235,10 +210,7 @@ export function referredName(reference: unknown, kind: string, field: Field): st
   return '';
 }
 
-export function pullSecrets(
-  secrets: readonly object[] | undefined,
-  owner: Field,
-): core.LocalObjectReference[] | undefined {
+export function pullSecrets(secrets: object[] | undefined, owner: Field): core.LocalObjectReference[] | undefined {
   if (secrets === undefined) return undefined;
   const field = owner.at('imagePullSecrets');
   return listAt(secrets, field).map((secret, index) =>

@@ -13,12 +13,12 @@ import { InstanceChart } from '../instance-chart';
 import { PlainObject } from '../plain-object';
 import { buildAutoscaler, buildDisruptionBudget, buildIngress, buildService, buildServiceAccount } from './companions';
 import { MarkedDeployment, SelfStampingDeployment } from './config-hash';
-import { buildPorts } from './containers';
 import { buildConfig } from './env';
-import { Identity } from './identity';
-import { buildFiles, buildPodSpec } from './pod';
-import { type DeploymentSettings, mergeSettings, type TemplatedDeploymentProps } from './settings';
-import { checkShape, referredName, reportConflict, reportWrongKind } from './shape';
+import { buildPodSpec } from './pod';
+import { mergeSettings, type TemplatedDeploymentProps } from './settings';
+import { checkShape, reportConflict, reportWrongKind } from './shape';
+import { buildFiles } from './volumes';
+import { Workload } from './workload';
 
 /** Which construct has each Deployment name, in charts that no fleet checks. */
 const ownersByChart = new WeakMap<Chart, Map<string, Construct>>();
@@ -55,14 +55,14 @@ export class TemplatedDeployment
     checkShape(settings, root);
     failOnErrors(problems);
 
-    const manifests = buildManifests(settings, new Identity(this.name, settings, props, root), root);
+    const manifests = buildManifests(new Workload(this.name, settings, props, root));
     if (!instance && root.isValid) claimName(this, root);
     failOnErrors(problems);
 
     const Restarting = instance ? MarkedDeployment : SelfStampingDeployment;
     const Deployment = settings.restartOnConfigChange === false ? PlainObject : Restarting;
     for (const childId in manifests) {
-      const manifest = manifests[childId as keyof Manifests];
+      const manifest = manifests[childId];
       if (manifest) new (childId === 'Resource' ? Deployment : PlainObject)(this, childId, manifest);
     }
     this.apiObject = this.node.findChild('Resource') as ApiObject;
@@ -133,60 +133,43 @@ function claimName(deployment: TemplatedDeployment, root: Field): void {
 }
 
 /** One construct's objects as plain data, by construct id, in order: what the pods need comes before the Deployment. */
-export type Manifests = {
-  readonly ServiceAccount?: KubeObject;
-  readonly Config?: KubeObject;
-  readonly Files?: KubeObject;
+interface Manifests {
   readonly Resource: KubeObject & { readonly spec: DeploymentSpec };
-  readonly Service?: KubeObject;
-  readonly Ingress?: KubeObject;
-  readonly Autoscaler?: KubeObject;
-  readonly DisruptionBudget?: KubeObject;
-};
+  readonly [id: string]: KubeObject | undefined;
+}
 
-function buildManifests(settings: DeploymentSettings, identity: Identity, root: Field): Manifests {
-  const ports = buildPorts(settings, root);
+function buildManifests(workload: Workload): Manifests {
+  const { name, settings, root } = workload;
   const data = buildConfig(settings.config, root.at('config'));
   const files = buildFiles(settings.files, root.at('files'));
-  const Config = data && { apiVersion: 'v1', kind: 'ConfigMap', metadata: identity.metadata('-config'), data };
-  const Files = files && {
-    apiVersion: 'v1',
-    kind: 'ConfigMap',
-    metadata: identity.metadata('-files'),
-    data: files.data,
-    binaryData: files.binaryData,
-  };
-  const account = settings.serviceAccount;
-  const ServiceAccount = buildServiceAccount(account, identity, root.at('serviceAccount'));
-  const serviceAccountName =
-    account === undefined || account === false
-      ? undefined
-      : (ServiceAccount?.metadata.name ?? referredName(account, 'ServiceAccount', root.at('serviceAccount')));
-  const parts = { ports, files, configMap: Config?.metadata.name, filesConfigMap: Files?.metadata.name };
-  const { replicas, strategy, podAnnotations } = settings;
+  const Config = data && workload.configMap('-config', data);
+  const Files = files && workload.configMap('-files', files.data, files.binaryData);
+  const account = buildServiceAccount(workload);
+  const names = { config: Config?.metadata.name, files: Files?.metadata.name, serviceAccount: account.name };
+  const { namespace, labels, annotations, replicas, strategy, podAnnotations } = settings;
   if (strategy?.type === 'Recreate' && strategy.rollingUpdate) {
     reportConflict('type: Recreate', root.at('strategy').at('rollingUpdate'));
   }
   const spec: DeploymentSpec = {
     replicas,
     strategy,
-    selector: identity.selector,
+    selector: workload.selector,
     template: {
-      metadata: { labels: identity.podLabels, annotations: podAnnotations },
-      spec: buildPodSpec(settings, { ...parts, serviceAccountName }, root),
+      metadata: { labels: workload.podLabels, annotations: podAnnotations },
+      spec: buildPodSpec(workload, names, files?.mounts ?? []),
     },
   };
   // Not a spread, which makes the literal around it several times slower.
   if (settings.spec) Object.assign(spec, settings.spec);
-  const Service = buildService(settings.service, ports, identity, root);
+  const Service = buildService(workload);
   return {
-    ServiceAccount,
+    ServiceAccount: account.object,
     Config,
     Files,
-    Resource: { apiVersion: 'apps/v1', kind: 'Deployment', metadata: identity.metadata(), spec },
+    Resource: { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { name, namespace, labels, annotations }, spec },
     Service,
-    Ingress: buildIngress(settings.ingress, Service, identity, root.at('ingress')),
-    Autoscaler: buildAutoscaler(settings.autoscaling, identity, root.at('autoscaling')),
-    DisruptionBudget: buildDisruptionBudget(settings.disruptionBudget, identity, root.at('disruptionBudget')),
+    Ingress: buildIngress(workload, Service),
+    Autoscaler: buildAutoscaler(workload),
+    DisruptionBudget: buildDisruptionBudget(workload),
   };
 }

@@ -1,11 +1,13 @@
+import type { ContainerPort } from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
 import { ownValue, type StringMap } from '../../core/data';
 import { problemsOf } from '../../core/errors';
 import type { Field } from '../../core/field';
 import { quote } from '../../core/text';
 import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain } from '../../kubernetes/names';
-import { DEPLOYMENT_LABEL, type KubeMetadata } from '../../kubernetes/objects';
+import { DEPLOYMENT_LABEL, type KubeMetadata, type KubeObject } from '../../kubernetes/objects';
 import { matches, parseSelector, type Selector, type Where } from '../../kubernetes/selector';
+import { buildPorts } from './pod';
 import {
   type DeploymentSettings,
   layerOverDefault,
@@ -18,16 +20,17 @@ const NAME_RULE = 'Use lower-case letters, digits, "-" and ".", starting and end
 /** The settings that each make an object of their own. */
 type Companion = 'service' | 'autoscaling' | 'disruptionBudget' | 'ingress' | 'serviceAccount';
 
-/** What a construct's objects are called, and how they find its pods. */
-export class Identity {
+/** One construct's settings, and what its objects share: their names, and how they find and reach its pods. */
+export class Workload {
   readonly selector: LabelSelector;
   readonly podLabels: Record<string, string>;
+  readonly ports: ContainerPort[];
 
   constructor(
     readonly name: string,
-    private readonly settings: DeploymentSettings,
+    readonly settings: DeploymentSettings,
     private readonly props: TemplatedDeploymentProps,
-    private readonly root: Field,
+    readonly root: Field,
   ) {
     const { namespace, selector, podLabels } = settings;
     this.checkName(name, root);
@@ -45,14 +48,14 @@ export class Identity {
     else if (podLabels && (ownValue(podLabels, DEPLOYMENT_LABEL) ?? name) !== name) {
       root.at('podLabels').at(DEPLOYMENT_LABEL).error("is the selector's label", 'Remove it, or use another key.');
     }
+    this.ports = buildPorts(settings, root);
   }
 
-  /** The metadata of the Deployment, or of its ConfigMap with this suffix. */
-  metadata(suffix = ''): KubeMetadata {
-    const { namespace, labels, annotations } = this.settings;
+  configMap(suffix: string, data: StringMap | undefined, binaryData?: StringMap): KubeObject {
+    const { namespace, labels } = this.settings;
     const name = this.name + suffix;
     if (name.length > 253) this.checkName(name, this.root);
-    return { name, namespace, labels, annotations: suffix === '' ? annotations : undefined };
+    return { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name, namespace, labels }, data, binaryData };
   }
 
   companionMetadata(setting: Companion, { name, annotations }: ObjectSettings): KubeMetadata {
