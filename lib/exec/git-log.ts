@@ -98,13 +98,8 @@ export function fileChanges(
 
 function listCommits(folder: GitFolder, args: readonly string[]): Commit[] {
   const format = '--format=%x00%H%x00%P%x00%ct%x00%aN <%aE>%x00%s%x00';
-  const text = gitOutput(folder, [
-    '--no-literal-pathspecs',
-    'rev-list',
-    '--encoding=UTF-8',
-    format,
-    ...args,
-  ]).toString();
+  const command = ['--no-literal-pathspecs', 'rev-list', '--encoding=UTF-8', format, ...args];
+  const text = gitOutput(folder, command).toString();
   return Array.from(text.matchAll(/\0(\w+)\0([\w ]*)\0(\d*)\0([^\0]*)\0([^\0]*)\0/g), (fields) => {
     const [, id = '', parents = '', seconds, author = '', subject = ''] = fields;
     return { id, parents: parents.split(' ').filter(Boolean), time: new Date(Number(seconds) * 1000), author, subject };

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { fail } from '../core/errors';
@@ -57,12 +58,10 @@ export function originUrl(folder: GitFolder): string | undefined {
 /** The folder's paths that differ from `HEAD`, and those that git ignores. An ignored folder ends with `/`. */
 export function uncommittedPaths(folder: GitFolder): { changed: string[]; ignored: string[] } {
   const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
-  const entries = gitOutput(folder, ['status', ...flags, '--', folder.prefix || '.'])
-    .toString()
-    .split('\0');
+  const entries = listFolder(folder, ['status', ...flags]);
   const paths = (isIgnored: boolean): string[] =>
     entries
-      .filter((entry) => entry !== '' && entry.startsWith('!!') === isIgnored)
+      .filter((entry) => entry.startsWith('!!') === isIgnored)
       .map((entry) => entry.slice('XY '.length + folder.prefix.length));
   return { changed: paths(false), ignored: paths(true) };
 }
@@ -75,21 +74,31 @@ export function lastCommitOf(folder: GitFolder): string | undefined {
 /** The messages of the commits after `since` up to `HEAD`, or of `HEAD` alone. */
 export function commitMessages(folder: GitFolder, since: string | undefined): string[] {
   const range = since === undefined ? ['-1', 'HEAD'] : [`${since}..HEAD`];
-  return gitOutput(folder, ['log', '-z', '--no-show-signature', '--format=%B', ...range, '--'])
-    .toString()
-    .split('\0');
+  const messages = gitOutput(folder, ['log', '-z', '--no-show-signature', '--format=%B', ...range, '--']);
+  return messages.toString().split('\0');
 }
 
 /** The regular files that a commit holds in the folder. */
 export function listFiles(folder: GitFolder, commit: string): GitFile[] {
-  const listing = gitOutput(folder, ['ls-tree', '-r', '-z', commit, '--', folder.prefix || '.']).toString();
-  return listing
-    .split('\0')
+  return listFolder(folder, ['ls-tree', '-r', '-z', commit])
     .filter((entry) => entry.startsWith('100'))
     .map((entry) => {
       const tab = entry.indexOf('\t');
       return { path: entry.slice(tab + 1 + folder.prefix.length), blob: entry.slice('100644 blob '.length, tab) };
     });
+}
+
+/** The folder's files whose CRLF must be kept, because their attributes say `-text` or `eol=crlf`. Paths are relative to it. */
+export function verbatimFiles(folder: GitFolder): string[] {
+  return listFolder(folder, ['ls-files', '-z', '--eol', '--cached', '--others', '--exclude-standard'])
+    .filter((entry) => /^[^\t]*attr\/(?:-text|[^\t]*eol=crlf)/.test(entry))
+    .map((entry) => entry.slice(entry.indexOf('\t') + 1 + folder.prefix.length));
+}
+
+/** The entries that a command with `-z` prints for the folder. */
+function listFolder(folder: GitFolder, args: readonly string[]): string[] {
+  const listing = gitOutput(folder, [...args, '--', folder.prefix || '.']).toString();
+  return listing.split('\0').filter(Boolean);
 }
 
 /** The texts of many files, in their order, from one process. */
@@ -112,7 +121,6 @@ export function readFiles(folder: GitFolder, files: readonly GitFile[]): string[
 
 /** Whether a committed file has this text. It compares hashes, and does not start git. */
 export function hasText(file: GitFile, text: string): boolean {
-  const { createHash } = require('node:crypto') as typeof import('node:crypto');
   const hash = createHash(file.blob.length === 40 ? 'sha1' : 'sha256');
   return hash.update(`blob ${Buffer.byteLength(text)}\0${text}`).digest('hex') === file.blob;
 }
@@ -136,14 +144,4 @@ function query(folder: GitFolder, args: readonly string[]): string | undefined {
 function checked(args: readonly string[], { status, stdout, stderr }: RunResult): Buffer {
   if (status !== 0) fail(`git ${args.find((arg) => !arg.startsWith('-'))} failed: ${stderr || 'it gave no reason'}`);
   return stdout;
-}
-
-/** The folder's files whose CRLF must be kept, because their attributes say `-text` or `eol=crlf`. Paths are relative to it. */
-export function verbatimFiles(folder: GitFolder): string[] {
-  const flags = ['-z', '--eol', '--cached', '--others', '--exclude-standard'];
-  return gitOutput(folder, ['ls-files', ...flags, '--', folder.prefix || '.'])
-    .toString()
-    .split('\0')
-    .filter((entry) => /^[^\t]*attr\/(?:-text|[^\t]*eol=crlf)/.test(entry))
-    .map((entry) => entry.slice(entry.indexOf('\t') + 1 + folder.prefix.length));
 }

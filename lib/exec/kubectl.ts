@@ -140,9 +140,6 @@ function failureOf(stderr: string, subject: string): KubectlError {
   if (found === undefined) return new KubectlError('other', `kubectl failed for ${subject}: ${said}`);
   const [, reason, what, hint] = found;
   // For an unknown context, kubectl's own message would add nothing.
-  return new KubectlError(
-    reason,
-    reason === 'unknown-context' ? `${subject} ${what}` : `${subject} ${what}: ${said}`,
-    hint,
-  );
+  const details = reason === 'unknown-context' ? '' : `: ${said}`;
+  return new KubectlError(reason, `${subject} ${what}${details}`, hint);
 }

@@ -1,5 +1,6 @@
 import { FleetError } from '../core/errors';
 import { error, type Problem } from '../core/problem';
+import type { Job, JobResult } from './pool-worker';
 import { runAll } from './run';
 
 const INSTALL_HINT =
@@ -7,13 +8,10 @@ const INSTALL_HINT =
 
 /** Builds in parallel, and gives each folder's YAML or its problem. `folders` maps each to its name in messages. */
 export function buildKustomizations(folders: ReadonlyMap<string, string>): Map<string, string | Problem> {
-  const results = withKustomizeOrKubectl((program, verb) => {
-    const jobs = [...folders.keys()].map((folder) => ({ args: [verb, folder] }));
-    return runAll(program, jobs, { installHint: INSTALL_HINT });
-  });
+  const results = build([...folders.keys()]);
   return new Map(
     [...folders].map(([folder, shown], index) => {
-      const { status, stdout, stderr } = results[index] as (typeof results)[number];
+      const { status, stdout, stderr } = results[index] as JobResult;
       return [folder, status === 0 ? stdout : failureOf(stderr, folder, shown)];
     }),
   );
@@ -27,12 +25,14 @@ function failureOf(stderr: string, folder: string, shown: string): Problem {
   });
 }
 
-function withKustomizeOrKubectl<Result>(build: (program: string, verb: string) => Result): Result {
+/** Falls back on kubectl, which has kustomize built in. If neither starts, the error is kustomize's. */
+function build(folders: readonly string[]): JobResult[] {
+  const jobs = (verb: string): Job[] => folders.map((folder) => ({ args: [verb, folder] }));
   try {
-    return build('kustomize', 'build');
+    return runAll('kustomize', jobs('build'), { installHint: INSTALL_HINT });
   } catch (thrown) {
     try {
-      return build('kubectl', 'kustomize');
+      return runAll('kubectl', jobs('kustomize'));
     } catch (second) {
       throw FleetError.isFleetError(second) ? thrown : second;
     }

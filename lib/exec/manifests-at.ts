@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { displayPath } from '../core/call-site';
-import { codeOf, FleetError, fail, failOnErrors } from '../core/errors';
+import { codeOf, FleetError, fail, failOnErrors, problemsOf } from '../core/errors';
 import { error, type Problem } from '../core/problem';
 import {
   kustomizationAt,
@@ -28,10 +28,8 @@ export function readManifestsAt(target: string, root: string | undefined, proble
       if (typeof built !== 'string') throw new FleetError([built]);
       return readKustomizeOutput(Buffer.from(built), `${file}/<kustomize output>`);
     } catch (thrown) {
-      if (FleetError.isFleetError(thrown)) {
-        for (const problem of thrown.problems) unreadable.push(problem);
-      } else if (codeOf(thrown)) unreadable.push(error(`the file cannot be read: ${codeOf(thrown)}`, { file }));
-      else throw thrown;
+      if (codeOf(thrown)) unreadable.push(error(`the file cannot be read: ${codeOf(thrown)}`, { file }));
+      else for (const problem of problemsOf(thrown)) unreadable.push(problem);
       return [];
     }
   });

@@ -1,4 +1,4 @@
-import type { SpawnSyncReturns, StdioOptions } from 'node:child_process';
+import type { StdioOptions } from 'node:child_process';
 import * as os from 'node:os';
 import { codeOf, fail, messageOf } from '../core/errors';
 import type { Job, JobResult, Work } from './pool-worker';
@@ -12,6 +12,7 @@ interface RunOptions {
   readonly env?: Readonly<Record<string, string>>;
   /** What to tell someone who lacks the program. */
   readonly installHint?: string;
+  readonly stdio?: StdioOptions;
 }
 
 export interface RunResult {
@@ -19,64 +20,44 @@ export interface RunResult {
   readonly status: number | null;
   readonly stdout: Buffer;
   readonly stderr: string;
+  /** What it wrote to each pipe of `stdio`. */
+  readonly output: readonly (Buffer | null)[];
 }
 
 /** Runs a program to its end, without a shell. Only a program that cannot be started is an error. */
 export function run(program: string, args: readonly string[], options: RunOptions = {}): RunResult {
-  const { status, stdout, stderr } = spawn(program, args, options);
-  return { status, stdout, stderr: stderr.toString().trim() };
+  const { spawnSync } = require('node:child_process') as typeof import('node:child_process');
+  const { cwd, input, stdio, installHint } = options;
+  const env = { ...process.env, ...options.env };
+  const result = spawnSync(program, args, { cwd, input, env, stdio, maxBuffer: Infinity, windowsHide: true });
+  const { error, status, stdout, stderr, output } = result;
+  // A program that stops before it has read its input says why itself.
+  if (error && codeOf(error) !== 'EPIPE') failToStart(program, codeOf(error), messageOf(error), installHint);
+  return { status, stdout, stderr: stderr.toString().trim(), output };
 }
 
 /** Runs a program once for each job, a few at a time, and waits for all. The results are in the jobs' order. */
 export function runAll(program: string, jobs: readonly Job[], options: Omit<RunOptions, 'input'> = {}): JobResult[] {
   if (jobs.length <= 1) {
     return jobs.map(({ args, input }) => {
-      const result = run(program, args, { ...options, input });
-      return { ...result, stdout: result.stdout.toString() };
+      const { status, stdout, stderr } = run(program, args, { ...options, input });
+      return { status, stdout: stdout.toString(), stderr };
     });
   }
   const work: Work = { program, jobs, concurrency: Math.min(os.availableParallelism(), MAX_AT_ONCE) };
   // The worker must not load the user's preloaded scripts, or wait for their debugger.
   const env = { ...options.env, NODE_OPTIONS: '' };
-  const { status, stderr, output } = spawn(
-    process.execPath,
-    [require.resolve('./pool-worker')],
-    { ...options, env, input: JSON.stringify(work) },
-    ['pipe', 'ignore', 'pipe', 'pipe'],
-  );
-  const reason = stderr.toString().trim() || 'the process that runs it was ended';
-  if (status !== 0) fail(`${program} could not be started: ${reason}`);
+  const stdio: StdioOptions = ['pipe', 'ignore', 'pipe', 'pipe'];
+  const ofWorker = { ...options, env, stdio, input: JSON.stringify(work) };
+  const { status, stderr, output } = run(process.execPath, [require.resolve('./pool-worker')], ofWorker);
+  if (status !== 0) fail(`${program} could not be started: ${stderr || 'the process that runs it was ended'}`);
   const { deserialize } = require('node:v8') as typeof import('node:v8');
   const results = deserialize(output[3] as Buffer) as JobResult[];
-  for (const { startError } of results) {
-    if (startError === 'ENOENT') failAsMissing(program, options.installHint);
-    if (startError !== undefined) fail(`${program} could not be started: ${startError}`);
-  }
-  return results;
+  const code = results.find(({ startError }) => startError !== undefined)?.startError;
+  return code === undefined ? results : failToStart(program, code, code, options.installHint);
 }
 
-function spawn(
-  program: string,
-  args: readonly string[],
-  options: RunOptions,
-  stdio?: StdioOptions,
-): SpawnSyncReturns<Buffer> {
-  const { spawnSync } = require('node:child_process') as typeof import('node:child_process');
-  const result = spawnSync(program, args, {
-    cwd: options.cwd,
-    input: options.input,
-    env: { ...process.env, ...options.env },
-    stdio,
-    maxBuffer: Number.POSITIVE_INFINITY,
-    windowsHide: true,
-  });
-  const { error } = result;
-  if (codeOf(error) === 'ENOENT') failAsMissing(program, options.installHint);
-  // A program that stops before it has read its input says why itself.
-  if (error && codeOf(error) !== 'EPIPE') fail(`${program} could not be started: ${messageOf(error)}`);
-  return result;
-}
-
-function failAsMissing(program: string, hint?: string): never {
+function failToStart(program: string, code: string | undefined, reason: string, hint?: string): never {
+  if (code !== 'ENOENT') fail(`${program} could not be started: ${reason}`);
   fail(`${program} is not installed`, { hint: hint ?? `Install ${program}, and make sure that it is on the PATH.` });
 }

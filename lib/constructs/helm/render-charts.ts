@@ -1,8 +1,8 @@
 import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
-import { FleetError, fail, problemsOf } from '../../core/errors';
-import { error, type Problem } from '../../core/problem';
+import { problemsOf } from '../../core/errors';
+import type { Problem } from '../../core/problem';
 import { type HelmResult, pullCharts, type RemoteChart, templateCharts } from '../../exec/helm';
 import type { KubeObject } from '../../kubernetes/objects';
 import { readOutput, unstableFields } from './output';
@@ -18,20 +18,19 @@ export function renderCharts(requests: readonly ChartRequest[]): Map<string, Cha
     const outcomes = new Map<string, ChartOutcome>();
     const ready: (ChartRequest & { path: string })[] = [];
     for (const request of requests) {
-      const place = places.get(identityOf(request.source)) as string | Problem;
+      const place = places.get(identityOf(request.source)) as HelmResult;
       if (typeof place === 'string') ready.push({ ...request, path: place });
       else outcomes.set(request.entry, { problems: [place] });
     }
     const firsts = templateCharts(ready);
     if (ready.some(mayReadClock)) waitForNextSecond();
     const seconds = templateCharts(ready);
-    ready.forEach(({ entry, releaseName }, index) => {
-      outcomes.set(entry, outcomeOf(releaseName, firsts[index] as HelmResult, seconds[index] as HelmResult));
+    ready.forEach(({ entry }, index) => {
+      outcomes.set(entry, outcomeOf(firsts[index] as HelmResult, seconds[index] as HelmResult));
     });
     return outcomes;
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
-    const { problems } = thrown;
+    const problems = problemsOf(thrown);
     return new Map(requests.map(({ entry }) => [entry, { problems }]));
   } finally {
     fs.rmSync(temp, { recursive: true, force: true });
@@ -39,24 +38,16 @@ export function renderCharts(requests: readonly ChartRequest[]): Map<string, Cha
 }
 
 /** Puts each distinct chart on disk once, and gives its path or why it cannot be fetched. */
-function placeCharts(requests: readonly ChartRequest[], temp: string): Map<string, string | Problem> {
-  const places = new Map<string, string | Problem>();
+function placeCharts(requests: readonly ChartRequest[], temp: string): Map<string, HelmResult> {
+  const places = new Map<string, HelmResult>();
   const pulls: (RemoteChart & { folder: string })[] = [];
   for (const [identity, source] of new Map(requests.map(({ source }) => [identityOf(source), source]))) {
     const folder = fs.mkdtempSync(temp + path.sep);
     if ('digest' in source) places.set(identity, writeLocalChart(source, folder));
     else pulls.push({ ...source, folder });
   }
-  const results = pullCharts(pulls);
-  pulls.forEach((pull, index) => {
-    const result = results[index] as HelmResult;
-    const hint = 'Check the chart, its repo and its version, and that you are logged in if it is private.';
-    const place =
-      'failure' in result
-        ? error(`helm cannot fetch the chart: ${result.failure}`, { hint })
-        : path.join(pull.folder, fs.readdirSync(pull.folder)[0] ?? '');
-    places.set(identityOf(pull), place);
-  });
+  const archives = pullCharts(pulls);
+  for (const [index, pull] of pulls.entries()) places.set(identityOf(pull), archives[index] as HelmResult);
   return places;
 }
 
@@ -73,16 +64,12 @@ function waitForNextSecond(): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1001 - (Date.now() % 1000));
 }
 
-function outcomeOf(releaseName: string, first: HelmResult, second: HelmResult): ChartOutcome {
-  const outputOf = (result: HelmResult): string =>
-    'output' in result
-      ? result.output
-      : fail(`helm cannot render the release "${releaseName}": ${result.failure}`, {
-          hint: 'Fix the chart, or the values that it is given.',
-        });
+function outcomeOf(first: HelmResult, second: HelmResult): ChartOutcome {
+  if (typeof first !== 'string') return { problems: [first] };
   try {
-    const objects = readOutput(outputOf(first));
-    const problems = outputOf(first) === outputOf(second) ? [] : unstableFields(objects, readOutput(outputOf(second)));
+    const objects = readOutput(first);
+    if (typeof second !== 'string') return { problems: [second] };
+    const problems = first === second ? [] : unstableFields(objects, readOutput(second));
     return problems.length > 0 ? { problems } : { objects };
   } catch (thrown) {
     return { problems: problemsOf(thrown) };
