@@ -4,7 +4,7 @@ import { extract, pack } from 'tar-stream';
 import { valueAt } from '../core/data';
 import { digestOf } from '../core/digest';
 import { isDigest } from './address';
-import { parseMap } from './responses';
+import { parseMap, textOf } from './responses';
 
 export const MANIFEST_TYPE = 'application/vnd.oci.image.manifest.v1+json';
 const CONFIG_TYPE = 'application/vnd.cncf.flux.config.v1+json';
@@ -61,10 +61,7 @@ export function writeManifest(cluster: string, contentDigest: string, layer: Uin
 /** Gives nothing for a manifest that `writeManifest` did not write. */
 export function readManifest(bytes: Uint8Array): Artifact | undefined {
   const manifest = parseMap(Buffer.from(bytes).toString());
-  const text = (...path: (string | number)[]): string => {
-    const value = valueAt(manifest, path);
-    return typeof value === 'string' ? value : '';
-  };
+  const text = (...path: (string | number)[]): string => textOf(valueAt(manifest, path)) ?? '';
   const [cluster, contentDigest] = [text('annotations', CLUSTER), text('annotations', CONTENT)];
   const layerDigest = text('layers', 0, 'digest');
   if (cluster === '' || !isDigest(contentDigest) || !isDigest(layerDigest)) return undefined;

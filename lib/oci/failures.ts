@@ -6,19 +6,11 @@ import type { HttpProxy } from './proxy';
 const ATTEMPTS = 5;
 const MAX_PAUSE_MS = 30_000;
 
-interface RetryOptions {
-  readonly hint?: string;
-  /** The response's `Retry-After` header. */
-  readonly retryAfter?: string;
-  /** @default 5 */
-  readonly attempts?: number;
-}
-
-/** A failure after which another attempt may succeed. */
+/** A failure after which another attempt may succeed. `retryAfter` is the response's `Retry-After` header. */
 export class RetryableError extends FleetError {
   constructor(
     readonly reason: string,
-    readonly options: RetryOptions = {},
+    readonly options: { readonly hint?: string; readonly retryAfter?: string; readonly attempts?: number } = {},
   ) {
     super([error(reason, { hint: options.hint })]);
   }

@@ -86,9 +86,8 @@ export class Login {
     throwIfRetryable(response, () => `${service} failed (${describeStatus(response)})`);
     if ([400, 401, 403].includes(response.status)) {
       const { who, hint } = await this.refusal();
-      throw new LoginRefusedError([
-        error(`${service} refused ${who} for ${scopes.at(-1)} (${describeStatus(response)})`, { hint }),
-      ]);
+      const message = `${service} refused ${who} for ${scopes.at(-1)} (${describeStatus(response)})`;
+      throw new LoginRefusedError([error(message, { hint })]);
     }
     const body = response.status === 200 ? parseMap(response.body.toString()) : undefined;
     const token = textOf(body?.token) ?? textOf(body?.access_token);

@@ -43,12 +43,6 @@ export class RegistryClient {
   }
 }
 
-/** What a request needs of a repository. */
-interface Access {
-  readonly name: string;
-  readonly push: boolean;
-}
-
 /** Finds out once whether a registry speaks HTTPS or HTTP, and sends it requests with its credentials. */
 export class Connection {
   readonly login: Login;
@@ -76,42 +70,33 @@ export class Connection {
     return this.found;
   }
 
-  /** One attempt, with a second login if the first is refused. */
-  async send(request: HttpRequest, access: Access): Promise<HttpResponse> {
+  /** One attempt for the repository `name`, with a second login if the first is refused. */
+  async send(request: HttpRequest, name: string, mayPush: boolean): Promise<HttpResponse> {
     const base = await this.base();
     const { origin } = base;
-    const grant = await this.grant(base, request, access);
+    const own = `repository:${name}:`;
+    const logIn = (challenge: Challenge, refused?: Grant, demanded = ''): Promise<Grant> => {
+      // Some token services read only the first scope.
+      const others = demanded.split(' ').filter((scope) => scope && scope.replace(/(pull|push|,)+$/, '') !== own);
+      const ask = (actions: string): Promise<Grant> =>
+        this.login.grant(base, challenge, [...others, own + actions], refused);
+      if (request.body) return ask('pull,push');
+      if (!mayPush) return ask('pull');
+      // Some registries admit that a repository is new only to those who may create it. Others refuse readers outright.
+      return ask('pull,push').catch((thrown) =>
+        thrown instanceof LoginRefusedError ? ask('pull') : Promise.reject(thrown),
+      );
+    };
+
+    const grant = this.challenge && (await logIn(this.challenge));
     const response = await this.http.send(request, { origin, authorization: grant?.authorization });
     // Another host's challenge is never answered: it could name any token service.
     const challenged = response.status === 401 && response.url.origin === origin;
     const challenge = challenged ? parseChallenge(response.headers['www-authenticate']) : undefined;
     if (!challenge) return response;
     this.challenge = challenge;
-    const again = await this.grant(base, request, access, grant, challenge.parameters.get('scope'));
-    if (again?.authorization === grant?.authorization) return response;
-    return this.http.send(request, { origin, authorization: again?.authorization });
-  }
-
-  private async grant(
-    base: URL,
-    request: HttpRequest,
-    { name, push }: Access,
-    refused?: Grant,
-    demanded = '',
-  ): Promise<Grant | undefined> {
-    const { challenge } = this;
-    if (!challenge) return undefined;
-    const own = `repository:${name}:`;
-    // Some token services read only the first scope.
-    const others = demanded.split(' ').filter((scope) => scope && scope.replace(/(pull|push|,)+$/, '') !== own);
-    const ask = (actions: string): Promise<Grant> =>
-      this.login.grant(base, challenge, [...others, `${own}${actions}`], refused);
-    if (request.body) return ask('pull,push');
-    if (!push) return ask('pull');
-    // Some registries admit that a repository is new only to those who may create it. Others refuse readers outright.
-    return ask('pull,push').catch((thrown) =>
-      thrown instanceof LoginRefusedError ? ask('pull') : Promise.reject(thrown),
-    );
+    const { authorization } = await logIn(challenge, grant, challenge.parameters.get('scope'));
+    return authorization === grant?.authorization ? response : this.http.send(request, { origin, authorization });
   }
 
   private async ping(url: URL): Promise<URL> {

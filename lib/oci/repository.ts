@@ -74,13 +74,9 @@ export class Repository {
     const action = `push ${this.show(reference)}`;
     const digest = digestOf(bytes);
     const url = await this.url(`manifests/${reference}`);
-    const request: HttpRequest = {
-      method: 'PUT',
-      url,
-      headers: { 'content-type': mediaType },
-      body: Buffer.from(bytes),
-    };
-    const response = await this.retrying(() => this.send(action, request));
+    const headers = { 'content-type': mediaType };
+    const body = Buffer.from(bytes);
+    const response = await this.retrying(() => this.send(action, { method: 'PUT', url, headers, body }));
     if (isStored(response)) {
       checkDigest(action, digest, response.headers['docker-content-digest']);
       return digest;
@@ -113,7 +109,7 @@ export class Repository {
   }
 
   private async send(action: string, request: HttpRequest): Promise<HttpResponse> {
-    const response = await this.connection.send(request, { name: this.address.name, push: this.push });
+    const response = await this.connection.send(request, this.address.name, this.push);
     throwIfRetryable(response, () => `cannot ${action}: ${this.describe(response)}`);
     return response;
   }

@@ -25,10 +25,7 @@ const push = defineCommand({
     if (concurrency !== undefined && !/^[1-9]\d*$/.test(concurrency)) {
       fail(`--concurrency was given ${quote(concurrency)}`, { hint: 'Give a whole number, 1 or more.' });
     }
-    return commands.push({
-      ...input,
-      concurrency: concurrency === undefined ? undefined : Number(concurrency),
-    });
+    return commands.push({ ...input, concurrency: concurrency === undefined ? undefined : Number(concurrency) });
   },
   print(result, out): void {
     const changed = result.clusters.filter(({ status }) => status !== 'unchanged');
@@ -36,9 +33,8 @@ const push = defineCommand({
       out.line(status === 'created' ? ['green', '+'] : ['yellow', '~'], ` ${repository}:${tag} `, ['dim', digest]);
     }
     const outcome = `${changed.length} ${result.dryRun ? 'would be pushed' : 'pushed'}`;
-    out.line(
-      `${count(result.clusters.length, 'cluster')}: ${outcome}, ${result.clusters.length - changed.length} unchanged.`,
-    );
+    const { length } = result.clusters;
+    out.line(`${count(length, 'cluster')}: ${outcome}, ${length - changed.length} unchanged.`);
   },
 });
 

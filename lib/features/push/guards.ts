@@ -1,5 +1,4 @@
 import * as path from 'node:path';
-import type { GuardSettings } from '../../config/fleet';
 import { append } from '../../core/data';
 import { FleetError } from '../../core/errors';
 import { idMatcher, isIdGlob } from '../../core/id-glob';
@@ -9,9 +8,7 @@ import * as git from '../../exec/git';
 import { readHeader } from '../../formats/header';
 import { readOutputObjects } from '../../formats/output-reader';
 import { NO_TRAILERS, readTrailers, type Trailers } from '../../gate/approvals';
-import { enforceGuard } from '../../gate/guard';
 import { type ClusterLosses, findLosses } from '../../gate/losses';
-import type { KubeObject } from '../../kubernetes/objects';
 import type { ArtifactFiles } from '../../oci/artifact';
 import { UNSHALLOW } from '../../output/committed-output';
 import { type FormerFile, normalizeText } from '../../output/compare';
@@ -52,23 +49,13 @@ function whyNotReplace(published: string, checkout: Checkout | undefined): [reas
     : ['which this clone does not have, so it may be newer', 'Pull first.'];
 }
 
-export function enforceDeletionGuard(
-  comparisons: readonly Comparison[],
-  checkout: Checkout | undefined,
-  guard: GuardSettings | undefined,
-  globs: readonly string[],
-): void {
-  const losses = comparisons.flatMap((comparison) => comparison.losses ?? []);
-  enforceGuard(losses, guard, { globs }, () =>
-    checkout ? approvedByTrailers(checkout.folder, comparisons) : NO_TRAILERS,
-  );
-}
-
 /**
  * The ids that trailers approve. Each cluster has only those since its own published commit, so that one which lags
  * behind does not make an old approval count for the others.
  */
-function approvedByTrailers(folder: git.GitFolder, comparisons: readonly Comparison[]): Trailers {
+export function approvedByTrailers(comparisons: readonly Comparison[], checkout: Checkout | undefined): Trailers {
+  if (checkout === undefined) return NO_TRAILERS;
+  const { folder } = checkout;
   const byCommit = new Map<string | undefined, Trailers>();
   const notes = new Map<string, Problem>();
   const globs = comparisons.flatMap(({ losses, published }) => {
@@ -108,8 +95,7 @@ export function lossesBetween(
   const fresh: OutputFile[] = [];
   for (const name of manifestsOf(after)) {
     const file = read(after, name);
-    const objects: KubeObject[] = readOutputObjects(file.text, file.source);
-    (isSame(name) ? unchanged : fresh).push({ ...file, objects });
+    (isSame(name) ? unchanged : fresh).push({ ...file, objects: readOutputObjects(file.text, file.source) });
   }
   return findLosses({ cluster: cluster.name, unchanged, fresh, former }, cluster, now);
 }

@@ -35,10 +35,13 @@ export interface PackedCluster extends Target {
   readonly artifact: Artifact;
 }
 
-/** The commit that a push publishes. */
-export interface Checkout {
+/** The commit that a push publishes, and what git knows of `dist/`. */
+export interface Checkout extends Origin {
   readonly folder: git.GitFolder;
   readonly commit: string;
+  /** The clusters whose files differ from the commit's. */
+  readonly changed: ReadonlySet<string>;
+  readonly ignored: readonly string[];
 }
 
 export interface PackedFleet {
@@ -55,24 +58,30 @@ export async function packFleet(project: Project, options: PushOptions): Promise
   const problems = checkFreshness(project, { ...options, now });
   const targets = selectTargets(fleet, options, problems);
   const dist = new OutputFolder(distOf(project), project.root);
-  const tree = new WorkingTree(dist.folder);
+  const checkout = readCheckout(dist.folder);
   const clusters: PackedCluster[] = [];
   for (const target of targets) {
     const { name } = target.cluster;
     const describe = (file: string): string => dist.describe(name, file);
     const content = readClusterContent(dist, name);
     problems.push(...inspectHandWritten(content, describe));
-    for (const file of content.handWritten.filter((file) => tree.ignores(name, file))) {
+    for (const file of content.handWritten.filter((file) => checkout && isIgnored(checkout, name, file))) {
       const hint = 'Commit it, or move it out of dist/.';
       problems.push(error('git ignores this file, yet it would be published', { file: describe(file), hint }));
     }
     const layer = await packLayer(content.files);
-    const manifest = writeManifest(name, contentDigestOf(content.files), layer, tree.originOf(name));
+    const origin = { ...checkout, isUncommitted: checkout?.changed.has(name) };
+    const manifest = writeManifest(name, contentDigestOf(content.files), layer, origin);
     clusters.push({ ...target, layer, manifest, artifact: readManifest(manifest) as Artifact });
     options.onProgress?.({ task: 'Packing', done: clusters.length, total: targets.length });
   }
   failOnErrors(problems);
-  return { clusters, checkout: tree.checkout, now, problems: [...problems, ...tree.problems()] };
+  const uncommitted = targets.map(({ cluster }) => cluster.name).filter((name) => checkout?.changed.has(name));
+  if (uncommitted.length > 0) {
+    const hint = 'Commit them, or the next push from another clone takes them back.';
+    problems.push(warning(`dist/ has uncommitted changes for ${listSome(uncommitted)}`, { hint }));
+  }
+  return { clusters, checkout, now, problems };
 }
 
 function checkFreshness(project: Project, options: PushOptions): Problem[] {
@@ -110,47 +119,24 @@ function selectTargets(fleet: ResolvedFleet, options: PushOptions, problems: Pro
   });
 }
 
-/** What git knows of `dist/`. Outside git, or before the first commit, that is nothing. */
-class WorkingTree {
-  readonly checkout: Checkout | undefined;
-  private readonly origin: Origin = {};
-  private readonly changed = new Map<string, string[]>();
-  private readonly ignored: readonly string[] = [];
-  private readonly uncommitted: string[] = [];
-
-  constructor(dist: string) {
-    const folder = git.findGitFolder(dist);
-    const commit = folder && git.resolveCommit(folder, 'HEAD');
-    if (folder === undefined || commit === undefined) return;
-    this.checkout = { folder, commit };
-    this.origin = { commit, committedAt: readCommit(folder, commit).time, remote: git.originUrl(folder) };
-    const { changed, ignored } = git.uncommittedPaths(folder);
-    this.ignored = ignored;
-    for (const file of changed) {
-      const [cluster = '', ...rest] = file.split('/');
-      if (!this.changed.has(cluster)) this.changed.set(cluster, []);
-      this.changed.get(cluster)?.push(rest.join('/'));
-    }
+/** Gives nothing outside git, or before the first commit. */
+function readCheckout(dist: string): Checkout | undefined {
+  const folder = git.findGitFolder(dist);
+  const commit = folder && git.resolveCommit(folder, 'HEAD');
+  if (folder === undefined || commit === undefined) return undefined;
+  const origin = { commit, committedAt: readCommit(folder, commit).time, remote: git.originUrl(folder) };
+  const paths = git.uncommittedPaths(folder);
+  const changed = new Set<string>();
+  for (const [cluster = '', ...rest] of paths.changed.map((file) => file.split('/'))) {
+    if (!isLeftover(rest.join('/'))) changed.add(cluster);
   }
+  return { ...origin, folder, changed, ignored: paths.ignored };
+}
 
-  /** Whether git ignores this file in particular. It does not count if the cluster's whole folder is ignored. */
-  ignores(cluster: string, file: string): boolean {
-    const path = `${cluster}/${file}`;
-    return this.ignored.some((entry) =>
-      entry.endsWith('/') ? entry.length > cluster.length + 1 && path.startsWith(entry) : entry === path,
-    );
-  }
-
-  originOf(cluster: string): Origin {
-    const isUncommitted = this.changed.get(cluster)?.some((file) => !isLeftover(file));
-    if (isUncommitted) this.uncommitted.push(cluster);
-    return { ...this.origin, isUncommitted };
-  }
-
-  /** Warns of the clusters for which `originOf` found changes. */
-  problems(): Problem[] {
-    if (this.uncommitted.length === 0) return [];
-    const hint = 'Commit them, or the next push from another clone takes them back.';
-    return [warning(`dist/ has uncommitted changes for ${listSome(this.uncommitted)}`, { hint })];
-  }
+/** Whether git ignores this file in particular. It does not count if the cluster's whole folder is ignored. */
+function isIgnored({ ignored }: Checkout, cluster: string, file: string): boolean {
+  const path = `${cluster}/${file}`;
+  return ignored.some((entry) =>
+    entry.endsWith('/') ? entry.length > cluster.length + 1 && path.startsWith(entry) : entry === path,
+  );
 }

@@ -4,7 +4,7 @@ import { quote } from '../../core/text';
 import type { ArtifactAddress } from '../../delivery/settings';
 import type { ClusterLosses } from '../../gate/losses';
 import { followedTagOf } from '../../oci/address';
-import { type Artifact, type ArtifactFiles, contentDigestOf, readManifest, unpackLayer } from '../../oci/artifact';
+import { type Artifact, contentDigestOf, readManifest, unpackLayer } from '../../oci/artifact';
 import type { RegistryClient } from '../../oci/registry';
 import { OutputFolder } from '../../output/output-folder';
 import { readClusterContent } from './content';
@@ -42,16 +42,13 @@ export async function compareWithPublished(
   }
   if (published.contentDigest === local.artifact.contentDigest) return { local, published, status: 'unchanged' };
 
-  const before = await unpackPublished(await repository.getBlob(published.layerDigest), published, tag);
-  const losses = lossesBetween(before, await unpackLayer(local.layer), tag, cluster, now);
-  return { local, published, status: 'updated', losses };
-}
-
-async function unpackPublished(layer: Buffer, { contentDigest }: Artifact, tag: string): Promise<ArtifactFiles> {
   const unreadable = (reason: string): never =>
     fail(`the artifact at ${tag} cannot be read: ${reason}`, { hint: HINT });
-  const files = await unpackLayer(layer).catch((thrown) => unreadable(messageOf(thrown)));
-  return contentDigestOf(files) === contentDigest ? files : unreadable('its files do not match its manifest');
+  const layer = await repository.getBlob(published.layerDigest);
+  const before = await unpackLayer(layer).catch((thrown) => unreadable(messageOf(thrown)));
+  if (contentDigestOf(before) !== published.contentDigest) unreadable('its files do not match its manifest');
+  const losses = lossesBetween(before, await unpackLayer(local.layer), tag, cluster, now);
+  return { local, published, status: 'updated', losses };
 }
 
 export interface PublishedState {

@@ -3,13 +3,14 @@ import { FleetError, fail, messageOf } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { count, listSome, quote } from '../../core/text';
 import { type DeletionOptions, givenGlobs } from '../../gate/approvals';
+import { enforceGuard } from '../../gate/guard';
 import { followedTagOf } from '../../oci/address';
 import { CONFIG, immutableTagOf, MANIFEST_TYPE } from '../../oci/artifact';
 import { RegistryClient } from '../../oci/registry';
 import { withLock } from '../../output/lock';
 import { loadProject } from '../../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
-import { enforceCommitOrder, enforceDeletionGuard } from './guards';
+import { approvedByTrailers, enforceCommitOrder } from './guards';
 import { type PackedFleet, packFleet } from './pack';
 import { type Comparison, compareWithPublished } from './published';
 
@@ -72,7 +73,8 @@ export async function push(options: PushOptions): Promise<PushResult> {
     const comparisons = await compare(client, fleet, pool);
     // The order is checked first, because what an old commit lacks would look like deletions to approve.
     if (!force) enforceCommitOrder(comparisons, fleet.checkout);
-    enforceDeletionGuard(comparisons, fleet.checkout, project.fleet.guard, globs);
+    const losses = comparisons.flatMap((comparison) => comparison.losses ?? []);
+    enforceGuard(losses, project.fleet.guard, { globs }, () => approvedByTrailers(comparisons, fleet.checkout));
     if (!dryRun) {
       // No tag moves until every upload has succeeded.
       const changed = comparisons.filter(({ status }) => status !== 'unchanged');
