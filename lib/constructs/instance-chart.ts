@@ -28,7 +28,7 @@ interface InstanceChartProps {
   /** If given, a chart that needs helm is added to this list and has no objects, so that helm can run in parallel. */
   readonly missingCharts?: ChartRequest[] | undefined;
   /** Resolves the path of a chart or of manifests, for an instance that is pinned to a release. */
-  readonly resolvePath?: ((target: string) => string) | undefined;
+  readonly resolvePath?: (target: string) => string | undefined;
   /** Whether any of the instance's values is marked as secret. */
   readonly hasSecrets?: () => boolean;
 }

@@ -96,7 +96,7 @@ export class Build {
 
   /** Unused charts are pruned only after a build of every cluster. */
   saveChartCache(): void {
-    this.run.saveChartCache({ prune: selectsAllClusters(this.options) });
+    this.run.includes.charts.save({ prune: selectsAllClusters(this.options) });
   }
 }
 

@@ -6,22 +6,13 @@ import { KEEP_ANNOTATIONS } from '../delivery';
 import { syncFiles } from '../delivery/sync-objects';
 import { groupKindOf, type KubeObject } from '../kubernetes/objects';
 import { clusterScopedKindsIn } from '../kubernetes/scope';
-import type { PlacedInstance, ResolvedCluster, ResolvedInstance } from '../resolve/model';
+import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
 import type { RenderedCluster, RenderedInstance, SharedObjects } from './model';
 import { renderInstance } from './render-instance';
 import type { RenderRun } from './render-run';
 
 /** Every cluster has these, and no fleet should own them. */
 const BUILT_IN_NAMESPACES = new Set(['default', 'kube-node-lease', 'kube-public', 'kube-system']);
-
-/** An instance that cannot be rendered until helm has rendered these charts. */
-interface WaitingInstance {
-  readonly instance: ResolvedInstance;
-  readonly missingCharts: readonly ChartRequest[];
-}
-
-/** Nothing, if the instance has errors. */
-type Attempt = RenderedInstance | WaitingInstance | undefined;
 
 /** Renders a cluster's instances. Those that fail are left out, and their errors are added to `problems`. */
 export function renderCluster(
@@ -31,47 +22,33 @@ export function renderCluster(
   onInstance?: () => void,
 ): RenderedCluster {
   const attempts = cluster.instances.map((placed) => {
-    const attempt = renderOrRequestCharts(placed, run, problems);
-    if (!isWaiting(attempt)) onInstance?.();
-    return attempt;
+    const instance = run.fleet.resolveInstance(placed, problems);
+    const missingCharts: ChartRequest[] = [];
+    const ofRender: Problem[] = [];
+    const rendered = instance && renderInstance(instance, run, ofRender, missingCharts);
+    // Its problems are dropped, since the template may have failed only because those charts had no objects yet.
+    if (missingCharts.length > 0) return { waiting: instance, missingCharts };
+    problems.push(...ofRender);
+    onInstance?.();
+    return { rendered, missingCharts };
   });
 
   // A template's `render` is synchronous, so helm can run in parallel only here, between two passes.
-  run.includes.charts.render(attempts.filter(isWaiting).flatMap(({ missingCharts }) => missingCharts));
+  run.includes.charts.render(attempts.flatMap(({ missingCharts }) => missingCharts));
 
-  const instances = attempts.flatMap((attempt) => {
-    if (!isWaiting(attempt)) return attempt ?? [];
-    const rendered = renderInstance(attempt.instance, run, problems);
+  const instances = attempts.flatMap(({ rendered, waiting }) => {
+    if (waiting === undefined) return rendered ?? [];
+    const withCharts = renderInstance(waiting, run, problems);
     onInstance?.();
-    return rendered ?? [];
+    return withCharts ?? [];
   });
 
   problems.push(...run.crds.problems);
   unsetCustomNamespaces(instances, run.crds.objects);
   const { fleet } = run;
   const outline = { name: fleet.definition.name, templates: [...fleet.templates.keys()] };
-  return {
-    cluster,
-    instances,
-    shared: [...renderNamespaces(instances), ...syncFiles(outline, cluster, fleet.clusters)],
-  };
-}
-
-/** Renders an instance without running helm. If it uses charts that need helm, it gives their requests instead. */
-function renderOrRequestCharts(placed: PlacedInstance, run: RenderRun, problems: Problem[]): Attempt {
-  const instance = run.fleet.resolveInstance(placed, problems);
-  if (instance === undefined) return undefined;
-  const missingCharts: ChartRequest[] = [];
-  const ofRender: Problem[] = [];
-  const rendered = renderInstance(instance, run, ofRender, missingCharts);
-  // The template may have failed only because those charts had no objects yet.
-  if (missingCharts.length > 0) return { instance, missingCharts };
-  problems.push(...ofRender);
-  return rendered;
-}
-
-function isWaiting(attempt: Attempt): attempt is WaitingInstance {
-  return attempt !== undefined && 'missingCharts' in attempt;
+  const shared = [...renderNamespaces(instances), ...syncFiles(outline, cluster, fleet.clusters)];
+  return { cluster, instances, shared };
 }
 
 /** A custom kind's scope is known only once its CRD, perhaps from another instance, has been rendered. */

@@ -5,7 +5,7 @@ import type { ChartRequest } from '../constructs/helm/request';
 import { InstanceChart } from '../constructs/instance-chart';
 import { collectApiObjects } from '../constructs/plain-object';
 import { displayPath, displaySource } from '../core/call-site';
-import { FleetError, fail } from '../core/errors';
+import { FleetError, fail, problemsOf } from '../core/errors';
 import type { Problem, ProblemDetails } from '../core/problem';
 import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
@@ -47,11 +47,8 @@ export function renderInstance(
   }
 }
 
-function runTemplate(
-  instance: ResolvedInstance,
-  { fleet, includes }: RenderRun,
-  missingCharts?: ChartRequest[],
-): InstanceChart {
+function runTemplate(instance: ResolvedInstance, run: RenderRun, missingCharts?: ChartRequest[]): InstanceChart {
+  const { fleet, includes } = run;
   const { id, name, namespace, labels, values, expiresAt, cluster, template } = instance;
   const scope = new InstanceChart({
     template: template.name,
@@ -60,7 +57,7 @@ function runTemplate(
     kubernetesVersion: cluster.kubernetesVersion,
     includes,
     missingCharts,
-    resolvePath: frozenPathResolver(instance, fleet.folder),
+    resolvePath: (target) => frozenPath(instance, fleet.folder, target),
     hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0,
   });
   const file = fileResolver(fleet.definition.root, `apps/${template.name}`, instance.stage.frozenFolder);
@@ -97,12 +94,11 @@ function patch(objects: KubeObject[], instance: ResolvedInstance): (KubeObject |
     }
     return patched;
   } catch (thrown) {
-    if (!FleetError.isFleetError(thrown)) throw thrown;
     const placeOf = ({ field = '' }: Problem): object | undefined => {
       const index = /^patches\[(\d+)\]/.exec(field)?.[1];
       return instance.declared.locate(index === undefined ? ['patches'] : ['patches', Number(index)]);
     };
-    throw new FleetError(thrown.problems.map((problem) => ({ ...placeOf(problem), ...problem })));
+    throw new FleetError(problemsOf(thrown).map((problem) => ({ ...placeOf(problem), ...problem })));
   }
 }
 
@@ -144,22 +140,17 @@ function requireText(field: string, value: unknown): void {
 }
 
 /** Makes a pinned instance read charts and manifests from its release, so that later edits do not reach it. */
-function frozenPathResolver(
-  { stage, cluster, template }: PlacedInstance,
-  root: string,
-): ((target: string) => string) | undefined {
+function frozenPath({ stage, cluster, template }: PlacedInstance, root: string, target: string): string | undefined {
   const { frozenFolder } = stage;
   if (frozenFolder === undefined) return undefined;
-  return (target) => {
-    const absolute = path.resolve(root, target);
-    const workingCopy = path.join(root, 'apps', template.name);
-    const isIn = (folder: string): boolean => absolute === folder || absolute.startsWith(folder + path.sep);
-    const isNeverFrozen =
-      isIn(cluster.file('.')) || path.relative(root, absolute).split(path.sep).includes('node_modules');
-    if (isIn(frozenFolder) || isNeverFrozen) return absolute;
-    if (isIn(workingCopy)) return path.join(frozenFolder, path.relative(workingCopy, absolute));
-    return fail(`the release ${stage.release} reads ${displayPath(root, absolute)}, which is not part of it`, {
-      hint: `Move or link it into apps/${template.name}/, and read it with file().`,
-    });
-  };
+  const absolute = path.resolve(root, target);
+  const workingCopy = path.join(root, 'apps', template.name);
+  const isIn = (folder: string): boolean => absolute === folder || absolute.startsWith(folder + path.sep);
+  const isNeverFrozen =
+    isIn(cluster.file('.')) || path.relative(root, absolute).split(path.sep).includes('node_modules');
+  if (isIn(frozenFolder) || isNeverFrozen) return absolute;
+  if (isIn(workingCopy)) return path.join(frozenFolder, path.relative(workingCopy, absolute));
+  return fail(`the release ${stage.release} reads ${displayPath(root, absolute)}, which is not part of it`, {
+    hint: `Move or link it into apps/${template.name}/, and read it with file().`,
+  });
 }

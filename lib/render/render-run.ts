@@ -33,11 +33,6 @@ export class RenderRun {
     this.#crds ??= readCrds(this.fleet);
     return this.#crds;
   }
-
-  /** Saves the charts that this run rendered. Prune only after a successful run over every cluster. */
-  saveChartCache({ prune }: { readonly prune: boolean }): void {
-    this.includes.charts.save(prune);
-  }
 }
 
 function readCrds({ definition, folder }: ResolvedFleet): FleetCrds {

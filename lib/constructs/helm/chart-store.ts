@@ -67,8 +67,8 @@ export class ChartStore {
     return outcome.objects;
   }
 
-  /** Writes the new entries. With `prune`, it deletes those that this run did not use. */
-  save(prune: boolean): void {
+  /** Writes the new entries. `prune` deletes the unused ones, and is only for a successful run over every cluster. */
+  save({ prune }: { readonly prune: boolean }): void {
     for (const name of this.#kept) {
       const outcome = this.#outcomes.get(name);
       if (this.#unsaved.delete(name) && outcome && 'objects' in outcome) this.#cache?.write(name, outcome.objects);
@@ -94,11 +94,9 @@ const ENTRY = /-[0-9a-f]{32}\.json$/;
 
 /** `.fleet/helm/`: a JSON file for each rendering of a chart. */
 class CacheFolder {
-  readonly #root: string;
   readonly #folder: string;
 
-  constructor(root: string) {
-    this.#root = root;
+  constructor(private readonly root: string) {
     this.#folder = path.join(root, '.fleet', 'helm');
   }
 
@@ -133,7 +131,7 @@ class CacheFolder {
   }
 
   #change(name: string, step: () => void): void {
-    refuseLinks(this.#root, `.fleet/helm/${name}`);
+    refuseLinks(this.root, `.fleet/helm/${name}`);
     try {
       step();
     } catch (thrown) {

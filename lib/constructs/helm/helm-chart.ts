@@ -96,12 +96,9 @@ function checkProps(props: HelmChartProps): void {
     field.error("the chart's repo is not an address", 'Give one that starts with https:// or oci://.');
   }
   if (isRemote(props) && !EXACT_VERSION.test(version ?? '')) {
-    field.error(
-      `a remote chart needs an exact version, found ${quote(version)}`,
-      "Give one such as '1.4.2', not a range.",
-    );
-  }
-  if (!isRemote(props) && version !== undefined) {
+    const hint = "Give one such as '1.4.2', not a range.";
+    field.error(`a remote chart needs an exact version, found ${quote(version)}`, hint);
+  } else if (!isRemote(props) && version !== undefined) {
     field.error('a local chart takes no version', 'Remove the version, or give the repo that holds the chart.');
   }
   if (typeof releaseName !== 'string' || releaseName.length > MAX_RELEASE_NAME || !isDnsSubdomain(releaseName)) {
@@ -119,8 +116,7 @@ function checkProps(props: HelmChartProps): void {
 
 /** The path of the first value that JSON would drop or change. */
 function findNonData(value: unknown, path: FieldPath): FieldPath | undefined {
-  if (value === undefined || value === null || typeof value === 'string' || typeof value === 'boolean')
-    return undefined;
+  if (value == null || typeof value === 'string' || typeof value === 'boolean') return undefined;
   if (typeof value === 'number') return Number.isFinite(value) ? undefined : path;
   if (path.length > MAX_DEPTH || !(Array.isArray(value) || isMap(value))) return path;
   for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {

@@ -1,5 +1,5 @@
 import { type FieldPath, formatPath, valueAt } from '../../core/data';
-import { FleetError } from '../../core/errors';
+import { FleetError, problemsOf } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { listSome } from '../../core/text';
 import { readManifests, readYamlDocuments } from '../../formats/manifest-reader';
@@ -22,14 +22,9 @@ export function readOutput(output: string): KubeObject[] {
       if (text.includes(HOOK) && text.includes('List')) inheritHook(objects, text, source);
       return objects.flatMap(withKeptHooks);
     } catch (thrown) {
-      if (!FleetError.isFleetError(thrown)) throw thrown;
       // The file and line refer to helm's output, which the user cannot open.
-      throw new FleetError(
-        thrown.problems.map(({ file: _file, line: _line, ...problem }) => ({
-          ...problem,
-          message: `in the output of ${source}: ${problem.message}`,
-        })),
-      );
+      const problems = problemsOf(thrown).map(({ file: _file, line: _line, ...problem }) => problem);
+      throw new FleetError(problems.map((one) => ({ ...one, message: `in the output of ${source}: ${one.message}` })));
     }
   });
 }

@@ -59,10 +59,8 @@ export function readLocalChart(target: string, shown: string): LocalChart {
       if (!IGNORED_FILES.has(name)) add(path.posix.join(relative, name), within);
   };
   add('', []);
-  return {
-    files,
-    digest: sha256Hex(JSON.stringify([...files].map(([name, bytes]) => [name.normalize(), sha256Hex(bytes)]))),
-  };
+  const digests = [...files].map(([name, bytes]) => [name.normalize(), sha256Hex(bytes)]);
+  return { files, digest: sha256Hex(JSON.stringify(digests)) };
 }
 
 /** Helm gets this copy, so that it renders exactly what was hashed. */

@@ -27,7 +27,7 @@ export const OWN_PLACE = {
  */
 export async function loadModule(entry: string, root: string, unsaved: UnsavedFiles = new Map()): Promise<DataMap> {
   const packages: (() => unknown)[] = [];
-  const plugins = [externalPackages(packages), unsavedModules(unsaved), ownPlaces(unsaved)];
+  const plugins = [externalPackages(packages), ownSources(unsaved)];
   const [sourceMap, code] = await bundle(entry, root, plugins);
   let exported: DataMap = {};
   const scope = {
@@ -90,23 +90,17 @@ export function toProblem({ text, location }: Message): Problem {
   });
 }
 
-const ownPlaces = (unsaved: UnsavedFiles): Plugin => ({
-  name: 'own-places',
-  setup(build): void {
-    build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: 'file' }, ({ path: file }) => {
-      const text = unsaved.get(file) ?? readFileSync(file, 'utf8');
-      if (!unsaved.has(file) && !Object.keys(OWN_PLACE).some((name) => text.includes(name))) return undefined;
-      const declaration = `var __fleetFile = __fleetDescribe(${JSON.stringify(file)});`;
-      return { contents: declaration + withoutBom(text).replace(/^#!/, '//'), loader: file.slice(-2) as Loader };
-    });
-  },
-});
-
-/** Lets a relative import find a TypeScript file that is only in memory. */
-function unsavedModules(unsaved: UnsavedFiles): Plugin {
+/** Reads unsaved files from memory, and tells each file that asks for its own path where it is. */
+function ownSources(unsaved: UnsavedFiles): Plugin {
   return {
-    name: 'unsaved-modules',
+    name: 'own-sources',
     setup(build): void {
+      build.onLoad({ filter: /\.[cm]?[jt]s$/, namespace: 'file' }, ({ path: file }) => {
+        const text = unsaved.get(file) ?? readFileSync(file, 'utf8');
+        if (!unsaved.has(file) && !Object.keys(OWN_PLACE).some((name) => text.includes(name))) return undefined;
+        const declaration = `var __fleetFile = __fleetDescribe(${JSON.stringify(file)});`;
+        return { contents: declaration + withoutBom(text).replace(/^#!/, '//'), loader: file.slice(-2) as Loader };
+      });
       if (unsaved.size === 0) return;
       build.onResolve({ filter: /^\./ }, ({ path: name, resolveDir }) => {
         const stem = path.resolve(resolveDir, name).replace(/\.[jt]s$/, '');

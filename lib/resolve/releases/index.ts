@@ -60,12 +60,9 @@ export class Releases {
     const home = path.join(fs.realpathSync(this.root), 'apps', template);
     const drift = packageDrift(record.packages, home);
     if (drift.length > 0) {
-      problems.push(
-        warning(`the release was made with ${drift.join(', ')}, and runs with what is installed now`, {
-          file: `${shown}/${RECORD}`,
-          hint: `See "cdk8s-fleet plan" for any effect. Then run "cdk8s-fleet release ${template}", and promote that.`,
-        }),
-      );
+      const message = `the release was made with ${drift.join(', ')}, and runs with what is installed now`;
+      const hint = `See "cdk8s-fleet plan" for any effect. Then run "cdk8s-fleet release ${template}", and promote that.`;
+      problems.push(warning(message, { file: `${shown}/${RECORD}`, hint }));
     }
 
     const places = { file: path.resolve(this.root, shown, BUNDLE), home, files: path.join(folder, FILES) };
