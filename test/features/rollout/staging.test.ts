@@ -112,5 +112,5 @@ test('a release never reads manifests from outside itself', async () => {
   await inside.cli('release web');
   await inside.edit('apps/web/account.yaml', 'first', 'second').cli('synth');
   expect(inside.read('dist/one/web/b.yaml')).toContain('name: first');
-  expect((await reading('shared/account.yaml').cli('release web')).stderr).toContain('which is no part of it');
+  expect((await reading('shared/account.yaml').cli('release web')).stderr).toContain('which is not part of it');
 });
