@@ -33,11 +33,7 @@ const importManifests = defineCommand({
       description: 'Give each overlay a cluster of its name',
     },
   ],
-  run: (input) =>
-    commands.importManifests({
-      ...input,
-      paths: input.paths ?? [],
-    }),
+  run: (input) => commands.importManifests({ ...input, paths: input.paths ?? [] }),
   print(result, out, { sourcesOnly }): void {
     const { imported } = result;
     const total = (key: 'objects' | 'patches'): number => imported.reduce((sum, one) => sum + one[key], 0);

@@ -1,23 +1,21 @@
 import * as path from 'node:path';
 import { FleetError, fail, failOnErrors } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
-import { changeSources, type Draft } from '../../fleet/change-sources';
+import { changeSources } from '../../fleet/change-sources';
 import { entriesOf, failOnExisting, requireRoot } from '../../project/entries';
 import { findProject } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
-import type { ResolvedFleet } from '../../resolve/model';
 import { templateSource } from './codegen/template-source';
 import { findEntries } from './find-values/find-entries';
 import { inferTemplate } from './infer/infer-template';
-import type { ImportedEntry, ImportOptions, ImportResult } from './model';
-import { type PlacedOriginal, placeOriginals, requireValidName } from './place-originals';
+import type { ImportedEntry, ImportOptions, ImportResult, ImportRun, PlacedOriginal } from './model';
+import { placeOriginals, requireValidName } from './place-originals';
 import { findMismatches, renderTemplate } from './prove';
 import { cleanExports, readOriginals } from './read-originals';
 import { writeEntries, writeNewClusters, writeRegistration, writeSchemas } from './write-sources';
 
 /**
- * Turns overlays or manifests (the originals) into instances of a template, and synthesizes. If a step fails, no file
- * changes.
+ * Turns overlays or manifests (the originals) into instances of a template.
  *
  * For a new template, `infer/` works out what the originals share, and `codegen/` writes that as TypeScript. For an
  * existing template, `find-values/` searches for the values that give each original. Either way, each original becomes
@@ -43,11 +41,10 @@ export async function importManifests(options: ImportOptions): Promise<ImportRes
     for (const placed of originals.map(({ id }) => declared.get(id))) if (placed) failOnExisting(fleet, placed);
 
     // Write the sources into the draft, and prove them. `changeSources` then synthesizes and saves.
-    writeNewClusters(draft, fleet, originals);
-    if (!existing) writeRegistration(draft, findProject(cwd)?.entry as string, template);
-    const entries = existing
-      ? importIntoExistingTemplate(draft, fleet, template, originals, warnings)
-      : await importIntoNewTemplate(draft, fleet, template, originals);
+    const run: ImportRun = { draft, fleet, template, originals, warnings };
+    writeNewClusters(run);
+    if (!existing) writeRegistration(run, findProject(cwd)?.entry as string);
+    const entries = existing ? importIntoExistingTemplate(run) : await importIntoNewTemplate(run);
     proven = originals;
 
     const patches = new Map(entries.map((entry) => [entry.name, entry.patches.length]));
@@ -64,12 +61,8 @@ export async function importManifests(options: ImportOptions): Promise<ImportRes
   return { ...result, problems: [...warnings, ...result.problems] };
 }
 
-async function importIntoNewTemplate(
-  draft: Draft,
-  fleet: ResolvedFleet,
-  template: string,
-  originals: readonly PlacedOriginal[],
-): Promise<readonly ImportedEntry[]> {
+async function importIntoNewTemplate(run: ImportRun): Promise<readonly ImportedEntry[]> {
+  const { draft, template, originals } = run;
   const file = `apps/${template}/index.ts`;
   // A file beside the folder would be imported in its place.
   for (const taken of [file, `apps/${template}/index.js`, `apps/${template}.ts`, `apps/${template}.js`]) {
@@ -80,33 +73,27 @@ async function importIntoNewTemplate(
     });
   }
   const inferred = inferTemplate(template, originals);
-  writeEntries(draft, fleet, template, originals, inferred.entries);
+  writeEntries(run, inferred.entries);
   let problems: Problem[] = [];
   // If the code with `TemplatedDeployment` is not exact, try again with plain objects.
   for (const plain of [false, true]) {
     draft.edits.write(file, templateSource(template, inferred, { plain }));
     await draft.reload();
     const edited = resolveProject(draft.edited(), draft);
-    problems = findMismatches(edited, template, originals, new Map());
+    problems = findMismatches(run, edited, new Map());
     if (problems.length > 0) continue;
-    writeSchemas(draft, edited, template);
+    writeSchemas(run, edited);
     return inferred.entries;
   }
   const hint = 'Import the paths that differ into a template of their own, or include them with Manifests.';
   return failAsUnproven(problems, hint);
 }
 
-function importIntoExistingTemplate(
-  draft: Draft,
-  fleet: ResolvedFleet,
-  template: string,
-  originals: readonly PlacedOriginal[],
-  warnings: Problem[],
-): readonly ImportedEntry[] {
-  const earlier = renderTemplate(fleet, template, []);
-  const entries = findEntries(draft, template, originals, warnings);
-  writeEntries(draft, fleet, template, originals, entries);
-  const problems = findMismatches(resolveProject(draft.edited(), draft), template, originals, earlier);
+function importIntoExistingTemplate(run: ImportRun): readonly ImportedEntry[] {
+  const earlier = renderTemplate(run.fleet, run.template, []);
+  const entries = findEntries(run);
+  writeEntries(run, entries);
+  const problems = findMismatches(run, resolveProject(run.draft.edited(), run.draft), earlier);
   return problems.length === 0 ? entries : failAsUnproven(problems, 'Give --template a new name.');
 }
 
@@ -114,10 +101,7 @@ function failAsUnproven(problems: readonly Problem[], hint: string): never {
   throw new FleetError([...problems, error('the import is not exact, so nothing was written', { hint })]);
 }
 
-/**
- * A check's problems point at data files that were never saved. This points them at the originals, which the user can
- * fix.
- */
+/** A check's problems point at data files that were never saved. This points them at the originals instead. */
 function pointAtOriginals(thrown: FleetError, originals: readonly PlacedOriginal[]): FleetError {
   const paths = new Map<string | undefined, string>(originals.map(({ id, path }) => [id, path]));
   if (!thrown.problems.some(({ instance, severity }) => severity === 'error' && paths.has(instance))) return thrown;

@@ -1,4 +1,3 @@
-import type { NamespacePolicy } from '../../config/template';
 import { type DataMap, isMap, ownValue } from '../../core/data';
 import type { ImportedEntry } from './model';
 
@@ -6,7 +5,6 @@ import type { ImportedEntry } from './model';
 export interface InferredTemplate {
   /** A literal, the instance's name, or text made of those. An entry with another namespace sets its own. */
   readonly namespace: Expression;
-  readonly namespacePolicy: NamespacePolicy;
   readonly parameters: readonly Parameter[];
   /** Each is a `map` or a `literal`. An object in the instance's namespace has no `metadata.namespace`. */
   readonly objects: readonly Part[];

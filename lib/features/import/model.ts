@@ -1,7 +1,9 @@
 import type { DataMap } from '../../core/data';
-import type { EditOptions, EditResult } from '../../fleet/change-sources';
+import type { Problem } from '../../core/problem';
+import type { Draft, EditOptions, EditResult } from '../../fleet/change-sources';
 import type { KubeObject } from '../../kubernetes/objects';
 import type { Patch } from '../../kubernetes/patches/patch';
+import type { ResolvedFleet } from '../../resolve/model';
 
 export interface ImportOptions extends EditOptions {
   /** Overlays, folders or files, one for each instance. */
@@ -36,7 +38,24 @@ export interface ImportResult extends EditResult {
 export interface Original {
   /** The instance's name. */
   readonly name: string;
+  /** As messages show it. */
+  readonly path: string;
   readonly objects: readonly KubeObject[];
+}
+
+/** An original with its cluster, and the objects that its instance must render. */
+export interface PlacedOriginal extends Original {
+  readonly cluster: string;
+  readonly id: string;
+}
+
+/** What the steps of one import share. `fleet` is as it was before any edit. */
+export interface ImportRun {
+  readonly draft: Draft;
+  readonly fleet: ResolvedFleet;
+  readonly template: string;
+  readonly originals: readonly PlacedOriginal[];
+  readonly warnings: Problem[];
 }
 
 /** An instance as its data file will hold it. */

@@ -8,15 +8,8 @@ import { groupKindOf, type KubeObject, objectKey, objectName } from '../../kuber
 import { clusterScopedKindsIn, isClusterScoped } from '../../kubernetes/scope';
 import { RenderRun } from '../../render/render-run';
 import type { ResolvedFleet } from '../../resolve/model';
-import type { ImportOptions } from './model';
+import type { ImportOptions, Original, PlacedOriginal } from './model';
 import { withoutFleetMetadata } from './prove';
-import type { ReadOriginal } from './read-originals';
-
-/** An original with its cluster, and the objects that its instance must render. */
-export interface PlacedOriginal extends ReadOriginal {
-  readonly cluster: string;
-  readonly id: string;
-}
 
 /** One path's copy of an object. */
 type Copy = { readonly owner: PlacedOriginal; readonly object: KubeObject };
@@ -32,7 +25,7 @@ export function requireValidName(name: string, what: string): string {
 
 /** Gives each object its namespace and each original its cluster, so that no object has two owners. */
 export function placeOriginals(
-  read: readonly ReadOriginal[],
+  read: readonly Original[],
   options: ImportOptions,
   fleet: ResolvedFleet,
   warnings: Problem[],
@@ -45,9 +38,8 @@ export function placeOriginals(
     });
   let placed = onClusters(options.cluster);
 
-  const conflict = sharedObjects(placed).find(
-    (copies) => ownersOf(copies).length === placed.length && !areEqual(copies),
-  );
+  const isInEveryPath = (copies: readonly Copy[]): boolean => ownersOf(copies).length === placed.length;
+  const [conflict] = sharedObjects(placed).find((copies) => isInEveryPath(copies) && !areEqual(copies)) ?? [];
   if (conflict !== undefined && placed.length > 1 && placed.length <= MAX_ENVIRONMENTS) {
     const separate = onClusters(`${options.cluster}-{name}`);
     // This guess is safe only for new clusters, whose folders nothing syncs yet.
@@ -56,7 +48,7 @@ export function placeOriginals(
       const clusters = listSome(separate.map(({ cluster }) => cluster));
       const message = `each path has its own version of this object, so they cannot all be on "${options.cluster}"; each got a new cluster: ${clusters}`;
       const hint = `To choose otherwise, undo the import. ${SEPARATE_HINT}`;
-      warnings.push(warning(message, { object: objectName((conflict[0] as Copy).object), hint }));
+      warnings.push(warning(message, { object: objectName(conflict.object), hint }));
     }
   }
   return withSingleOwners(placed, warnings);
@@ -64,11 +56,11 @@ export function placeOriginals(
 
 /** Fills in missing namespaces, and removes those of cluster-scoped objects. */
 function withNamespaces(
-  originals: readonly ReadOriginal[],
+  originals: readonly Original[],
   { namespace }: ImportOptions,
   fleet: ResolvedFleet,
   warnings: Problem[],
-): ReadOriginal[] {
+): Original[] {
   const crds = new RenderRun(fleet).crds.objects;
   const clusterScoped = new Set(clusterScopedKindsIn([...crds, ...originals.flatMap(({ objects }) => objects)]));
   let filled = 0;

@@ -9,7 +9,7 @@ import { RenderRun } from '../../render/render-run';
 import type { ResolvedFleet } from '../../resolve/model';
 import { RELEASE_ANNOTATION } from '../../resolve/releases/names';
 import { isSecret } from '../../secrets/objects';
-import type { PlacedOriginal } from './place-originals';
+import type { ImportRun } from './model';
 
 type ObjectsById = ReadonlyMap<string, readonly KubeObject[]>;
 
@@ -29,16 +29,11 @@ export function renderTemplate(fleet: ResolvedFleet, template: string, problems:
  * The proof: renders the edited fleet, and reports where the new instances differ from their originals and where the
  * template's `earlier` instances would change. No problem means that the import is exact.
  */
-export function findMismatches(
-  fleet: ResolvedFleet,
-  template: string,
-  originals: readonly PlacedOriginal[],
-  earlier: ObjectsById,
-): Problem[] {
-  const problems = [...fleet.problems];
-  const rendered = renderTemplate(fleet, template, problems);
+export function findMismatches(run: ImportRun, edited: ResolvedFleet, earlier: ObjectsById): Problem[] {
+  const problems = [...edited.problems];
+  const rendered = renderTemplate(edited, run.template, problems);
   if (hasErrors(problems)) return problems.filter(({ severity }) => severity === 'error');
-  const ofNew = originals.flatMap(({ id, path, objects }) =>
+  const ofNew = run.originals.flatMap(({ id, path, objects }) =>
     differences(objects, rendered.get(id) ?? []).map((problem) => ({ ...problem, file: path, instance: id })),
   );
   const ofEarlier = [...earlier].flatMap(([instance, objects]) =>

@@ -12,11 +12,6 @@ import type { KubeObject } from '../../kubernetes/objects';
 import { readPaths } from '../../project/read-paths';
 import type { Original } from './model';
 
-export interface ReadOriginal extends Original {
-  /** The path as messages show it. */
-  readonly path: string;
-}
-
 const SECRET_HINT = 'Encrypt it with SOPS, or take it out of these manifests and make it elsewhere.';
 
 const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'creationTimestamp', 'managedFields', 'selfLink'];
@@ -29,7 +24,7 @@ const TRACKING_KEYS = [
 ];
 
 /** Builds or reads each path, and names its instance. It reports the problems of all paths together. */
-export function readOriginals(folder: string, paths: readonly string[], allowPlainSecrets: boolean): ReadOriginal[] {
+export function readOriginals(folder: string, paths: readonly string[], allowPlainSecrets: boolean): Original[] {
   if (paths.length === 0) fail('there is nothing to import', { hint: 'Give an overlay, a folder or a file.' });
   const resolved = paths.map((given) => path.resolve(folder, given));
   const targets = [...new Set(resolved.map((target) => kustomizationAt(target) ?? target))];
@@ -56,9 +51,8 @@ export function readOriginals(folder: string, paths: readonly string[], allowPla
     const [name, file] = [names[at] as string, shown(target)];
     const firstWithName = targets[names.indexOf(name)] as string;
     if (firstWithName !== target) {
-      problems.push(
-        error(`this path and ${shown(firstWithName)} give the same name`, { file, hint: 'Rename one of them.' }),
-      );
+      const hint = 'Rename one of them.';
+      problems.push(error(`this path and ${shown(firstWithName)} give the same name`, { file, hint }));
     } else if (!isDnsLabel(name)) {
       const hint = `Rename it. ${DNS_LABEL_RULE}`;
       problems.push(error(`the path gives the instance the name ${quote(name)}, which is not valid`, { file, hint }));
@@ -72,17 +66,14 @@ export function readOriginals(folder: string, paths: readonly string[], allowPla
 }
 
 /** Removes what the server wrote from any object that was saved from a cluster. */
-export function cleanExports(originals: readonly ReadOriginal[], warnings: Problem[]): ReadOriginal[] {
+export function cleanExports(originals: readonly Original[], warnings: Problem[]): Original[] {
   const { length } = originals.flatMap(({ objects }) => objects.filter(isExported));
   if (length > 0) {
     const hint = "Look for what else the server chose, such as a Service's clusterIP.";
     const message = `${count(length, 'object')} came from a cluster: status and the server's metadata are left out`;
     warnings.push(warning(message, { hint }));
   }
-  return originals.map((original) => ({
-    ...original,
-    objects: original.objects.map((object) => (isExported(object) ? withoutServerFields(object) : object)),
-  }));
+  return originals.map((original) => ({ ...original, objects: original.objects.map(withoutServerFields) }));
 }
 
 function plainSecrets({ object, file, line }: ManifestInFile): Problem[] {
@@ -96,6 +87,7 @@ function isExported({ metadata }: KubeObject): boolean {
 
 /** Removes what the server and the former engine wrote. An old `resourceVersion` would fail every apply. */
 function withoutServerFields(object: KubeObject): KubeObject {
+  if (!isExported(object)) return object;
   const { status: _status, ...rest } = copyData(object);
   for (const field of SERVER_FIELDS) delete rest.metadata[field];
   for (const key of TRACKING_KEYS) {

@@ -15,6 +15,10 @@ const RESERVED =
   /^(?:\d.*|arguments|await|break|case|catch|class|const|continue|debugger|default|delete|do|else|enum|eval|export|exports|extends|false|finally|for|function|if|implements|import|in|instanceof|interface|let|module|new|null|package|private|protected|public|require|return|static|super|switch|this|throw|true|try|typeof|undefined|var|void|while|with|yield)$/;
 const WIDTH = 120;
 
+const LIST_HINT =
+  'Give defineFleet() a list that is written out, such as templates: [...yourTemplates], and run the command again.';
+const IMPORT_HINT = "Load the library with: import { defineFleet } from 'cdk8s-fleet'; Then run the command again.";
+
 /** Imports a template in the fleet's file and appends it to `templates`, following the file's style. */
 export function registerTemplate(text: string, file: string, registration: Registration): string {
   const body = withoutBom(text);
@@ -22,19 +26,10 @@ export function registerTemplate(text: string, file: string, registration: Regis
   const source = isCrlf ? body.replaceAll('\r\n', '\n') : body;
   const code = blankCommentsAndStrings(source);
   const identifier = identifierOf(registration.template, code);
-  const listed = withListItem(source, code, identifier);
-  const imported = listed && withImport(listed, identifier, registration);
-  if (imported === undefined) {
-    fail(
-      `the template cannot be added to this file, which ${listed ? 'has no import line' : 'has no single list of templates'}`,
-      {
-        file,
-        hint: listed
-          ? "Load the library with: import { defineFleet } from 'cdk8s-fleet'; Then run the command again."
-          : 'Give defineFleet() a list that is written out, such as templates: [...yourTemplates], and run the command again.',
-      },
-    );
-  }
+  const refuse = (reason: string, hint: string): never =>
+    fail(`the template cannot be added to this file, which ${reason}`, { file, hint });
+  const listed = withListItem(source, code, identifier) ?? refuse('has no single list of templates', LIST_HINT);
+  const imported = withImport(listed, identifier, registration) ?? refuse('has no import line', IMPORT_HINT);
   return bomOf(text) + (isCrlf ? imported.replaceAll('\n', '\r\n') : imported);
 }
 

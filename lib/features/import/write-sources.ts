@@ -1,6 +1,6 @@
 import * as path from 'node:path';
 import { displayPath } from '../../core/call-site';
-import { append } from '../../core/data';
+import { groupBy } from '../../core/data';
 import { fail } from '../../core/errors';
 import type { Draft } from '../../fleet/change-sources';
 import { withoutBom } from '../../formats/text';
@@ -8,8 +8,7 @@ import { writeInstanceFile } from '../../project/edit/instance-file';
 import { editorSchemas } from '../../project/editor-schemas';
 import { createFile, entriesOf, ownFileOf, schemaComments } from '../../project/entries';
 import type { ResolvedFleet } from '../../resolve/model';
-import type { ImportedEntry } from './model';
-import type { PlacedOriginal } from './place-originals';
+import type { ImportedEntry, ImportRun, PlacedOriginal } from './model';
 import { registerTemplate } from './register-template';
 
 function hasSchemas({ edits }: Draft): boolean {
@@ -21,14 +20,14 @@ function schemaLine(draft: Draft, schema: string): string {
 }
 
 /** Adds the template to the fleet's file, whose absolute path is `entry`. */
-export function writeRegistration({ edits, project }: Draft, entry: string, template: string): void {
+export function writeRegistration({ draft: { edits, project }, template }: ImportRun, entry: string): void {
   const file = displayPath(project.root, entry);
   const folder = path.posix.relative(path.posix.dirname(file), `apps/${template}`);
   const isEsModule = /\.m[jt]s$/.test(file) || /"type"\s*:\s*"module"/.test(edits.read('package.json') ?? '');
   edits.write(file, registerTemplate(edits.read(file) ?? '', file, { template, folder, isEsModule }));
 }
 
-export function writeNewClusters(draft: Draft, fleet: ResolvedFleet, originals: readonly PlacedOriginal[]): void {
+export function writeNewClusters({ draft, fleet, originals }: ImportRun): void {
   for (const cluster of new Set(originals.map((original) => original.cluster))) {
     if (fleet.unmanaged.some(({ name }) => name === cluster)) {
       fail(`the cluster "${cluster}" has managed: false, so it takes no instances`, {
@@ -45,17 +44,14 @@ export function writeNewClusters(draft: Draft, fleet: ResolvedFleet, originals: 
  * own file.
  */
 export function writeEntries(
-  draft: Draft,
-  fleet: ResolvedFleet,
-  template: string,
-  originals: readonly PlacedOriginal[],
+  { draft, fleet, template, originals }: ImportRun,
   entries: readonly ImportedEntry[],
 ): void {
   const byName = new Map(entries.map((entry) => [entry.name, entry]));
-  const byCluster = new Map<string, ImportedEntry[]>();
-  for (const { cluster, name } of originals) append(byCluster, cluster, byName.get(name) as ImportedEntry);
   const origins = [...entriesOf(fleet).values()].map(({ declared }) => declared.origin);
-  for (const [cluster, own] of byCluster) {
+  for (const group of groupBy(originals, ({ cluster }) => cluster)) {
+    const { cluster } = group[0] as PlacedOriginal;
+    const own = group.map(({ name }) => byName.get(name) as ImportedEntry);
     const file = `clusters/${cluster}/${template}.yaml`;
     const before = draft.edits.read(file);
     const text =
@@ -73,7 +69,7 @@ export function writeEntries(
 }
 
 /** Writes the editor schemas that a new template adds or changes, if the project has a `schemas/` folder. */
-export function writeSchemas(draft: Draft, fleet: ResolvedFleet, template: string): void {
+export function writeSchemas({ draft, template }: ImportRun, fleet: ResolvedFleet): void {
   if (!hasSchemas(draft)) return;
   const schemas = editorSchemas([...fleet.templates.values()], ({ name }) => fleet.rollouts.get(name)?.pinned ?? []);
   for (const name of [`${template}.instance.json`, `${template}.list.json`, 'cluster.json']) {
@@ -92,9 +88,7 @@ function listText(entries: readonly ImportedEntry[]): string {
   return texts.map((text) => `- ${text.replace(/\n(?=[^\n])/g, '\n  ')}`).join('');
 }
 
-/**
- * Appends entries to a list file. It returns undefined unless the file is a block list that ends with its last entry.
- */
+/** Returns undefined unless the file is a block list that ends with its last entry. */
 function appendToList(text: string, entries: readonly ImportedEntry[]): string | undefined {
   const lines = withoutBom(text)
     .split(/\r?\n/)

@@ -28,7 +28,7 @@ function partOf(data) {
 
 function inferenceOf(objects, parameters = [], values = [{}]) {
   const entries = values.map((one, index) => ({ name: `team-${index}`, values: one, patches: [] }));
-  return { namespace: { type: 'name' }, namespacePolicy: 'keep', parameters, objects: objects.map(partOf), entries };
+  return { namespace: { type: 'name' }, parameters, objects: objects.map(partOf), entries };
 }
 
 /** Runs the text for one entry. cdk8s tells plain objects by their realm, so this stays in the test's. */
@@ -200,6 +200,7 @@ import { z } from 'zod';
 export default defineTemplate({
   name: 'shop',
   namespace: ({ name }) => name,
+  namespacePolicy: 'external',
   values: z.object({
     tag: z.string().default('1.10'),
     name: z.string(),

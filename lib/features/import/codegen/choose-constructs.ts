@@ -50,12 +50,11 @@ function plainObjectCall(part: Part, inferred: InferredTemplate): ConstructCall 
 }
 
 /** cdk8s' `ApiObject` drops nulls, `__proto__` and empty metadata fields, and fails on a key named `constructor`. */
-function losesData(object: Expression, { parameters }: InferredTemplate): boolean {
+function losesData(object: Expression, inferred: InferredTemplate): boolean {
   return someExpression(object, (expression, keys) => {
     if (keys.at(-1) === '__proto__' || keys.at(-1) === 'constructor') return true;
-    if (expression.type === 'literal' && expression.value === null) return true;
-    const type = expression.type === 'value' && parameters.find(({ key }) => key === expression.key)?.type;
-    if (type === 'data' || type === 'text map') return true;
+    const type = typeOf(expression, inferred);
+    if (type === 'null' || type === 'data' || type === 'text map') return true;
     const members = fieldsOf(expression) ?? itemsOf(expression);
     return keys[0] === 'metadata' && (type === 'text list' || members?.length === 0);
   });
@@ -119,21 +118,17 @@ function typeOf(expression: Expression, { parameters }: InferredTemplate): strin
 function compilesAsProps(object: Expression, inferred: InferredTemplate): boolean {
   return !someExpression(object, (expression, keys) => {
     const type = typeOf(expression, inferred);
-    return (
-      type === 'null' || (type === 'text map' && !STRING_MAPS.test(keys.at(-1) ?? '')) || UNTYPED.test(keys.join('/'))
-    );
+    if (type === 'null' || UNTYPED.test(keys.join('/'))) return true;
+    return type === 'text map' && !STRING_MAPS.test(keys.at(-1) ?? '');
   });
 }
 
 /** The props' types allow a number as a quantity only in the main container. */
 function hasNumericQuantity(props: Expression, inferred: InferredTemplate): boolean {
-  return someExpression(
-    props,
-    (expression, keys) =>
-      keys[0] !== 'resources' &&
-      QUANTITY.test(keys.join('/')) &&
-      /^(number|integer)$/.test(typeOf(expression, inferred) ?? ''),
-  );
+  return someExpression(props, (expression, keys) => {
+    const type = typeOf(expression, inferred);
+    return (type === 'number' || type === 'integer') && keys[0] !== 'resources' && QUANTITY.test(keys.join('/'));
+  });
 }
 
 function rendersSame(call: ConstructCall, wanted: readonly Part[], evaluator: Evaluator): boolean {
@@ -149,10 +144,9 @@ function rendersSame(call: ConstructCall, wanted: readonly Part[], evaluator: Ev
     throw thrown;
   }
   const rendered = chart.node.findAll().filter(ApiObject.isApiObject) as ApiObject[];
+  const made = rendered.map((object) => object.toJson());
   const expected = objects.map((object) => ({ ...object, metadata: { namespace, ...object.metadata } }));
-  return (
-    canonicalJson(rendered.map((object) => object.toJson())) === canonicalJson(expected) && serviceSelectsPods(objects)
-  );
+  return canonicalJson(made) === canonicalJson(expected) && serviceSelectsPods(objects);
 }
 
 /** Whether the Service, if there is one, belongs to this Deployment. */

@@ -40,7 +40,7 @@ export function deploymentProps(deployment: Expression, options: PropsOptions): 
     ...pick(podMetadata, 'labels').flatMap((labels) => labelsOver(matchLabels, { ...labels, key: 'podLabels' })),
     ...pick(podMetadata, 'annotations').map((annotations) => ({ ...annotations, key: 'podAnnotations' })),
     ...pick(spec, 'replicas', 'strategy'),
-    ...mainContainer(main?.value, options),
+    ...(main ? mainContainer(main.value, options.hasEnvMap) : []),
     ...(sidecars.length > 0 ? field('sidecars', extras(sidecars)) : []),
     ...pick(pod, 'initContainers').map((found) => {
       const items = itemsOf(found.value);
@@ -56,10 +56,8 @@ export function deploymentProps(deployment: Expression, options: PropsOptions): 
   ]);
 }
 
-function mainContainer(container: Expression | undefined, options: PropsOptions): Field[] {
-  const env = pick(container && options.hasEnvMap ? withEnvMap(container) : undefined, 'env').filter(
-    ({ value }) => value.type === 'map',
-  );
+function mainContainer(container: Expression, hasEnvMap: boolean): Field[] {
+  const env = hasEnvMap ? pick(withEnvMap(container), 'env').filter(({ value }) => value.type === 'map') : [];
   const probes = PROBES.flatMap((key) => pick(container, `${key}Probe`).map((probe) => ({ ...probe, key })));
   const taken = [...MAIN_SETTINGS, 'ports', ...env.map(({ key }) => key), ...probes.map(({ key }) => `${key}Probe`)];
   if (textAt(container, 'name') === 'main') taken.push('name');

@@ -46,9 +46,8 @@ export class CodeBuilder {
     if (items) return { brackets: '[]', members: items.map((item) => this.member(item, known)) };
     if (expression.type === 'literal') return scalarLiteral(expression.value);
     if (expression.type !== 'text') return this.reference(expression as Reference);
-    return textLiteral(
-      expression.parts.map((part) => (typeof part === 'string' ? part : { code: this.reference(part) })),
-    );
+    const parts = expression.parts.map((part) => (typeof part === 'string' ? part : { code: this.reference(part) }));
+    return textLiteral(parts);
   }
 
   condition(key: string): string {
@@ -69,7 +68,8 @@ export class CodeBuilder {
 
   private reference(reference: Reference): string {
     this.used.add(reference.type === 'value' ? 'values' : reference.type);
-    return reference.type === 'value' ? memberOf('values', reference.key) : reference.type;
+    if (reference.type !== 'value') return reference.type;
+    return IDENTIFIER.test(reference.key) ? `values.${reference.key}` : `values[${quoted(reference.key)}]`;
   }
 }
 
@@ -174,23 +174,17 @@ function textLiteral(parts: readonly (string | { readonly code: string })[]): st
 }
 
 function templateText(text: string, isBlock: boolean): string {
-  return (
-    text
-      .replace(/[\\`]|\$(?=\{)/g, '\\$&')
-      .replace(UNREADABLE, (character) => (isBlock && character === '\n' ? character : escaped(character)))
-      // Editors trim a space that ends a line.
-      .replaceAll(' \n', '\\x20\n')
-  );
+  const readable = text
+    .replace(/[\\`]|\$(?=\{)/g, '\\$&')
+    .replace(UNREADABLE, (character) => (isBlock && character === '\n' ? character : escaped(character)));
+  // Editors trim a space that ends a line.
+  return readable.replaceAll(' \n', '\\x20\n');
 }
 
 /** A key in an object literal, where `__proto__` would set the prototype unless it is computed. */
 export function keyLiteral(key: string): string {
   if (key === '__proto__') return "['__proto__']";
   return IDENTIFIER.test(key) ? key : quoted(key);
-}
-
-function memberOf(object: string, key: string): string {
-  return IDENTIFIER.test(key) ? `${object}.${key}` : `${object}[${quoted(key)}]`;
 }
 
 function scalarLiteral(value: unknown): string {

@@ -12,10 +12,7 @@ const SCHEMAS: Readonly<Record<Parameter['type'], string>> = {
   data: 'z.any()',
 };
 
-/**
- * Writes an inferred template as the TypeScript of `apps/<name>/index.ts`. With `plain`, it uses no
- * `TemplatedDeployment`.
- */
+/** The TypeScript of `apps/<name>/index.ts`. With `plain`, it uses no `TemplatedDeployment`. */
 export function templateSource(name: string, inferred: InferredTemplate, options: { plain?: boolean } = {}): string {
   const calls = chooseConstructs(inferred, options.plain);
   const schema = schemaSource(inferred.parameters);
@@ -23,7 +20,8 @@ export function templateSource(name: string, inferred: InferredTemplate, options
     'export default defineTemplate({',
     `  name: ${quoted(name)},`,
     namespaceSource(inferred),
-    ...(inferred.namespacePolicy === 'keep' ? [] : [`  namespacePolicy: ${quoted(inferred.namespacePolicy)},`]),
+    // Any other policy would make a Namespace that the originals lack, or annotate one that they hold.
+    "  namespacePolicy: 'external',",
     ...schema.lines,
     ...renderSource(calls, inferred),
     '});',

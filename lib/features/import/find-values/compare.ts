@@ -32,10 +32,8 @@ function pairItems(ours: readonly unknown[], theirs: readonly unknown[]): Pairin
 export function distance(ours: Objects, theirs: Objects): number {
   const pairing = pairObjects(ours, theirs);
   const missing = theirs.filter((_, index) => !pairing.includes(index)).length;
-  return ours.reduce(
-    (sum, object, i) => sum + difference(object, theirs[pairing[i] ?? -1]),
-    missing * MISSING_OBJECT_COST,
-  );
+  const changed = ours.reduce((sum, object, i) => sum + difference(object, theirs[pairing[i] ?? -1]), 0);
+  return missing * MISSING_OBJECT_COST + changed;
 }
 
 /** Roughly how many nodes differ between two values. */
@@ -66,7 +64,7 @@ export class Counterparts {
   private readonly pairings = new Map<unknown, Pairing>();
 
   constructor(
-    private readonly ours: Objects,
+    readonly ours: Objects,
     private readonly theirs: Objects,
     private readonly skipped: ReadonlySet<string> = new Set(),
   ) {}

@@ -6,7 +6,6 @@ import { failOnErrors } from '../../../core/errors';
 import { error, hasErrors, type Problem, warning } from '../../../core/problem';
 import { nodeOf } from '../../../core/schema-node';
 import { listSome } from '../../../core/text';
-import type { Draft } from '../../../fleet/change-sources';
 import { type KubeObject, objectName } from '../../../kubernetes/objects';
 import { patchBetween } from '../../../kubernetes/patches/diff';
 import type { Patch, PatchTarget } from '../../../kubernetes/patches/patch';
@@ -15,8 +14,7 @@ import { resolveProject } from '../../../project/resolve-project';
 import { renderCluster } from '../../../render/render-cluster';
 import { RenderRun } from '../../../render/render-run';
 import type { PlacedInstance, ResolvedCluster } from '../../../resolve/model';
-import type { ImportedEntry, Original } from '../model';
-import type { PlacedOriginal } from '../place-originals';
+import type { ImportedEntry, ImportRun, Original, PlacedOriginal } from '../model';
 import { withoutFleetMetadata } from '../prove';
 import { propsOf } from '../write-sources';
 import { difference, type Pairing, pairObjects, sizeOf } from './compare';
@@ -24,6 +22,8 @@ import { type ExistingTemplate, entryOf, type Input, type Objects, pathOf, type 
 import { type Probe, probeTemplate } from './probe';
 import { readValues } from './read-values';
 import { ValueSearch } from './search';
+
+type Pair = readonly [original: KubeObject, made: KubeObject | undefined];
 
 const CONFIG_HASH = ['spec', 'template', 'metadata', 'annotations', CONFIG_HASH_ANNOTATION];
 const NEW_TEMPLATE = 'import it into a new template, with another --template';
@@ -33,12 +33,7 @@ const NEW_TEMPLATE = 'import it into a new template, with another --template';
  * it is treated as a black box: `probe.ts` renders it with made-up values to see where they land, `read-values.ts`
  * reads the originals at those fields, and `search.ts` tests the result by rendering it. Patches cover what is left.
  */
-export function findEntries(
-  draft: Draft,
-  template: string,
-  originals: readonly PlacedOriginal[],
-  warnings: Problem[],
-): ImportedEntry[] {
+export function findEntries({ draft, template, originals, warnings }: ImportRun): ImportedEntry[] {
   // Place empty entries first, to learn each instance's wave and so its release.
   const project = draft.edited();
   const overlay = new Map(project.overlay);
@@ -77,8 +72,7 @@ export function findEntries(
         'the original does not show this required value, so it was made up or copied from another instance';
       warnings.push(warning(message, { instance, field: formatPath(path), hint }));
     };
-    const existing: ExistingTemplate = { name: template, schema, examples, render: (one) => render(placement, one) };
-    return fitEntries(group, existing, onGuess);
+    return fitEntries(group, { name: template, schema, examples, render: (one) => render(placement, one) }, onGuess);
   });
 }
 
@@ -100,7 +94,8 @@ export function fitEntries(
     }
     for (const path of guessedPaths(settings, probe, original)) onGuess?.(original.name, path);
     const pairing = pairObjects(objects, original.objects);
-    problems.push(...unpatchableProblems(template.name, original, objects, pairing));
+    const pairs = original.objects.map((object, index): Pair => [object, objects[pairing.indexOf(index)]]);
+    problems.push(...unpatchableProblems(template.name, original, pairs));
     return { ...entryOf(original.name, settings), patches: patchesBetween(objects, original.objects, pairing) };
   });
   failOnErrors(problems);
@@ -108,13 +103,7 @@ export function fitEntries(
 }
 
 /** The differences that a patch cannot fix, or should not. */
-function unpatchableProblems(
-  template: string,
-  { name, objects }: Original,
-  rendered: Objects,
-  pairing: Pairing,
-): Problem[] {
-  const pairs = objects.map((object, index) => [object, rendered[pairing.indexOf(index)]] as const);
+function unpatchableProblems(template: string, { name, objects }: Original, pairs: readonly Pair[]): Problem[] {
   const changed = pairs.reduce((sum, [object, made]) => sum + Math.min(difference(made, object), sizeOf(object)), 0);
   if (objects.length > 0 && changed > 0.8 * (sizeOf(objects) - 1)) {
     const message = `"${name}" has next to nothing in common with the template "${template}"`;
@@ -155,30 +144,29 @@ function patchesBetween(rendered: Objects, wanted: Objects, pairing: Pairing): P
   const patches: Patch[] = [];
   const current = [...rendered];
   for (const [index, object] of rendered.entries()) {
-    const add = (patch: Patch['patch'], result: KubeObject): void => {
-      const before = current[index] as KubeObject;
-      patches.push({ target: targetOf(before, current.toSpliced(index, 1)), patch });
-      current[index] = result;
-    };
     const goal = wanted[pairing[index] ?? -1];
     if (goal === undefined) {
-      add({ $patch: 'delete' }, object);
+      patches.push({ target: targetAt(current, index), patch: { $patch: 'delete' } });
       continue;
     }
     // Only a JSON patch can change the apiVersion and the name. The rest goes first, in a more readable merge patch.
     const { apiVersion, metadata } = object;
     for (const step of [{ ...goal, apiVersion, metadata: { ...goal.metadata, name: metadata.name } }, goal]) {
       const before = current[index] as KubeObject;
-      if (!isDeepStrictEqual(before, step)) add(patchBetween(before, step), step);
+      if (isDeepStrictEqual(before, step)) continue;
+      patches.push({ target: targetAt(current, index), patch: patchBetween(before, step) });
+      current[index] = step;
     }
   }
   return patches;
 }
 
-/** The shortest patch target that matches only this object. */
-function targetOf({ apiVersion, kind, metadata: { name, namespace } }: KubeObject, others: Objects): PatchTarget {
-  const sameKind = others.filter((other) => other.kind === kind);
+/** The shortest patch target that matches only the object at this index. */
+function targetAt(objects: Objects, index: number): PatchTarget {
+  const { apiVersion, kind, metadata } = objects[index] as KubeObject;
+  const { name, namespace } = metadata;
+  const sameKind = objects.filter((other, at) => at !== index && other.kind === kind);
   if (sameKind.length === 0) return { kind };
-  if (!sameKind.some(({ metadata }) => metadata.name === name)) return { kind, name };
+  if (!sameKind.some((other) => other.metadata.name === name)) return { kind, name };
   return { apiVersion, kind, name, ...(namespace !== undefined && { namespace }) };
 }

@@ -73,7 +73,7 @@ export function inputsOf(schema: SchemaNode, examples: readonly DataMap[]): Inpu
 }
 
 /** Removes duplicates and undefined. */
-export function distinct(values: readonly unknown[]): unknown[] {
+function distinct(values: readonly unknown[]): unknown[] {
   const defined = values.filter((value) => value !== undefined);
   return [...new Map(defined.map((value) => [JSON.stringify(value), value])).values()];
 }

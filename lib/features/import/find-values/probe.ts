@@ -32,15 +32,18 @@ export interface ValueLocations {
   readonly objects: Objects;
   readonly settings: Settings;
   /** Fields that equal one value. */
-  readonly exact: readonly { readonly path: FieldPath; readonly input: Input }[];
+  readonly exact: readonly Match[];
   /** Strings that contain values among other text. */
   readonly texts: readonly { readonly path: FieldPath; readonly inputs: readonly Input[] }[];
   /** Items and keys that the template repeats for each item of a list, or each key of a map. */
-  readonly repeats: readonly { readonly path: FieldPath; readonly input: Input }[];
+  readonly repeats: readonly Match[];
   readonly seen: ReadonlySet<Input>;
 }
 
+type Match = { readonly path: FieldPath; readonly input: Input };
 type Render = (settings: Settings) => Objects | undefined;
+/** Renders again with another value for one input, and pairs the result with the first rendering. */
+type RenderWith = (value: unknown) => Counterparts | undefined;
 
 export function probeTemplate(template: ExistingTemplate): Probe {
   const inputs = inputsOf(template.schema, template.examples);
@@ -109,36 +112,34 @@ function withoutInherited(settings: Settings, inputs: readonly Input[]): Setting
 
 function findMinimalSettings(inputs: readonly Input[], render: Render): Settings | undefined {
   const required = inputs.filter((input) => input.isRequired);
-  const attempts: Settings[] = [
-    new Map(),
-    ...[0, 1, 2].map(
-      (n) => new Map(required.map(({ id, known, samples }) => [id, known[n] ?? samples[n] ?? samples[0]])),
-    ),
-    // A rule across fields may require optional values too.
-    new Map(inputs.filter(({ known }) => known.length > 0).map(({ id, known }) => [id, known[0]])),
-  ];
+  const withRequired = (n: number): Settings =>
+    new Map(required.map(({ id, known, samples }) => [id, known[n] ?? samples[n] ?? samples[0]]));
+  // A rule across fields may require optional values too.
+  const withKnown = new Map(inputs.filter(({ known }) => known.length > 0).map(({ id, known }) => [id, known[0]]));
+  const attempts: Settings[] = [new Map(), ...[0, 1, 2].map(withRequired), withKnown];
   return attempts.find((settings) => render(settings) !== undefined);
 }
 
 function locateValues(inputs: readonly Input[], settings: Settings, objects: Objects, render: Render): ValueLocations {
   const nodes = nodesOf(objects);
-  const exact: { path: FieldPath; input: Input }[] = [];
-  const repeats: { path: FieldPath; input: Input }[] = [];
+  const exact: Match[] = [];
+  const repeats: Match[] = [];
   const inTexts = new Map<FieldPath, Input[]>();
   for (const input of inputs) {
     const value = settings.get(input.id);
     if (value === undefined || input.type === 'group') continue;
-    const renderWith = (other: unknown): Objects | undefined => render(withSetting(settings, input.id, other));
-    const follows = MARKER.test(JSON.stringify(value))
-      ? (): boolean => true
-      : changesWith(input, value, objects, renderWith);
+    const renderWith: RenderWith = (other) => {
+      const rendered = render(withSetting(settings, input.id, other));
+      return rendered && new Counterparts(objects, rendered);
+    };
+    const follows = changesWith(input, value, renderWith);
     for (const [path, found] of nodes) {
       const isInText = typeof value !== 'object' && typeof found === 'string' && found.includes(String(value));
       if (isDeepStrictEqual(found, value) && follows(path)) exact.push({ path, input });
       else if (isInText && follows(path)) append(inTexts, path, input);
     }
     if (typeof value !== 'object' || exact.some((match) => match.input === input)) continue;
-    for (const path of repeatsOf(value, objects, nodes, renderWith)) repeats.push({ path, input });
+    for (const path of repeatsOf(value, nodes, renderWith)) repeats.push({ path, input });
   }
   const texts = [...inTexts].map(([path, inText]) => ({ path, inputs: inText }));
   const seen = new Set([...[...exact, ...repeats].map(({ input }) => input), ...texts.flatMap((text) => text.inputs)]);
@@ -151,42 +152,28 @@ export function nodesOf(value: unknown, path: FieldPath = []): [FieldPath, unkno
   return [[path, value], ...children.flatMap(([key, child]) => nodesOf(child, [...path, key]))];
 }
 
-/**
- * A value such as 2 may be in a field by chance. A second rendering with another value shows which fields follow it.
- */
-function changesWith(
-  input: Input,
-  value: unknown,
-  objects: Objects,
-  renderWith: (value: unknown) => Objects | undefined,
-): (path: FieldPath) => boolean {
+/** A value such as 2 may be in a field by chance. Rendering another value shows which fields follow it. */
+function changesWith(input: Input, value: unknown, renderWith: RenderWith): (path: FieldPath) => boolean {
+  if (MARKER.test(JSON.stringify(value))) return () => true;
   for (const other of [...input.samples.filter((sample) => !isDeepStrictEqual(sample, value)), undefined]) {
-    const rendered = renderWith(other);
-    if (rendered === undefined) continue;
-    const counterparts = new Counterparts(objects, rendered);
-    return (path) => !isDeepStrictEqual(counterparts.at(path), valueAt(objects, path));
+    const changed = renderWith(other);
+    if (changed) return (path) => !isDeepStrictEqual(changed.at(path), valueAt(changed.ours, path));
   }
   return () => true;
 }
 
 /** Finds the items and keys that are repeated for a list or map, by rendering it with a second sample. */
-function repeatsOf(
-  value: unknown,
-  objects: Objects,
-  nodes: readonly [FieldPath, unknown][],
-  renderWith: (value: unknown) => Objects | undefined,
-): FieldPath[] {
+function repeatsOf(value: unknown, nodes: readonly [FieldPath, unknown][], renderWith: RenderWith): FieldPath[] {
   const json = JSON.stringify(value);
   const mark = (MARKER.exec(json) ?? /\d{4,}/.exec(json))?.[0];
   if (mark === undefined) return [];
   const second = JSON.parse(json.replace(/zq(?=\d+qz)/g, 'zq999').replace(/\b31(?=\d{3}\b)/g, '32')) as object;
   const doubled = renderWith(Array.isArray(value) ? value.concat(second) : { ...(value as object), ...second });
   if (doubled === undefined) return [];
-  const counterparts = new Counterparts(objects, doubled);
   return nodes.flatMap(([path, found]) => {
     if (path.length === 0 || !JSON.stringify([path.at(-1), found]).includes(mark)) return [];
     const parent = path.slice(0, -1);
     const lengthOf = (container: unknown): number => Object.keys(container ?? {}).length;
-    return lengthOf(counterparts.at(parent)) > lengthOf(valueAt(objects, parent)) ? [path] : [];
+    return lengthOf(doubled.at(parent)) > lengthOf(valueAt(doubled.ours, parent)) ? [path] : [];
   });
 }

@@ -1,8 +1,8 @@
-import { append, type FieldPath, isMap, valueAt } from '../../../core/data';
+import { append, type FieldPath, groupBy, isMap, valueAt } from '../../../core/data';
 import { accepts } from '../../../core/schema-node';
 import type { Original } from '../model';
 import { Counterparts, distance } from './compare';
-import { distinct, type Input, type Objects, PROBE_NAME } from './inputs';
+import { type Input, type Objects, PROBE_NAME } from './inputs';
 import { nodesOf, type Probe, type ValueLocations } from './probe';
 
 /** For each input, the values that the objects suggest, the most likely first. */
@@ -24,20 +24,14 @@ export function readValues(probe: Probe, original: Original): Candidates {
       if (!distances.has(objects)) distances.set(objects, distance(objects, original.objects));
     const ranked = variants.toSorted(([, a], [, b]) => Number(distances.get(a)) - Number(distances.get(b)));
     const values = ranked.map(([value]) => value);
-    candidates.set(
-      input,
-      input.type === 'group' ? values : [...new Set([...(candidates.get(input) ?? []), ...values])],
-    );
+    candidates.set(input, [...new Set([...(candidates.get(input) ?? []), ...values])]);
   }
   return candidates;
 }
 
 function* readLocations(locations: ValueLocations, { name, objects }: Original): Generator<[Input, unknown]> {
-  const counterparts = new Counterparts(
-    locations.objects,
-    objects,
-    new Set(locations.repeats.map(({ path }) => path.join())),
-  );
+  const repeated = new Set(locations.repeats.map(({ path }) => path.join()));
+  const counterparts = new Counterparts(locations.objects, objects, repeated);
   for (const { path, input } of locations.exact) yield [input, counterparts.at(path)];
   for (const { path, inputs } of locations.texts) {
     const marks = inputs.map((input) => String(locations.settings.get(input.id)));
@@ -53,26 +47,19 @@ function* readLocations(locations: ValueLocations, { name, objects }: Original):
     const [item] = Array.isArray(sample) ? sample : Object.entries(sample as object);
     const items = counterparts.extras(path.slice(0, -1)).map((extra) => readItem(item, pattern, extra, name));
     const read = items.filter((found) => found !== undefined);
-    yield [
-      input,
-      Array.isArray(sample) ? read : Object.fromEntries(read.filter((pair) => valueAt(pair, [1]) !== undefined) as []),
-    ];
+    if (Array.isArray(sample)) yield [input, read];
+    else yield [input, Object.fromEntries(read.filter((pair) => valueAt(pair, [1]) !== undefined) as [])];
   }
 }
 
 /** The item that would render as `actual`, given that `sample` rendered as `pattern`. */
 function readItem(sample: unknown, pattern: unknown, actual: unknown, name: string): unknown {
-  const isScalar = ([, value]: [FieldPath, unknown]): boolean => typeof value !== 'object';
-  const marks = nodesOf(sample)
-    .filter(isScalar)
-    .map(([, value]) => String(value));
+  const marks = scalarsOf(sample).map(([, text]) => text);
   const found = new Map<string, unknown>();
-  for (const [path, value] of nodesOf(pattern).filter(isScalar)) {
+  for (const [path, text] of scalarsOf(pattern)) {
     const there = valueAt(actual, path);
-    if (marks.includes(String(value))) found.set(String(value), found.get(String(value)) ?? there);
-    else
-      for (const [mark, text] of readText(String(value), there, marks, name, '(.*?)') ?? [])
-        found.set(mark, found.get(mark) ?? text);
+    const read = marks.includes(text) ? new Map([[text, there]]) : readText(text, there, marks, name, '(.*?)');
+    for (const [mark, value] of read ?? []) found.set(mark, found.get(mark) ?? value);
   }
   const fill = (part: unknown): unknown => {
     if (typeof part !== 'object' || part === null) {
@@ -85,6 +72,10 @@ function readItem(sample: unknown, pattern: unknown, actual: unknown, name: stri
     return isMap(part) ? Object.fromEntries(filled) : filled.map(([, child]) => child);
   };
   return fill(sample);
+}
+
+function scalarsOf(value: unknown): [FieldPath, string][] {
+  return nodesOf(value).flatMap(([path, node]) => (typeof node === 'object' ? [] : [[path, String(node)]]));
 }
 
 /** Matches `actual` against `pattern`, and returns the text that it has in place of each mark. */
@@ -124,7 +115,6 @@ function toSchemaType({ node }: Input, value: unknown): unknown {
 }
 
 function mostCommonFirst(values: readonly unknown[]): unknown[] {
-  const texts = values.map((value) => JSON.stringify(value));
-  const votesFor = (value: unknown): number => texts.filter((text) => text === JSON.stringify(value)).length;
-  return distinct(values).sort((a, b) => votesFor(b) - votesFor(a));
+  const groups = groupBy(values, (value) => JSON.stringify(value));
+  return groups.sort((a, b) => b.length - a.length).map((same) => same.at(-1));
 }

@@ -17,9 +17,7 @@ interface Attempt {
 export class ValueSearch {
   /** Settings that earlier originals did not need. They are probably the defaults. */
   private readonly unneeded = new Set<string>();
-  /**
-   * Settings that earlier originals of the same size needed. They are kept untested, since an extra one is harmless.
-   */
+  /** Settings that earlier originals of the same size needed. They are kept untested, as an extra one is harmless. */
   private readonly needed = new Set<string>();
 
   constructor(
@@ -49,18 +47,17 @@ export class ValueSearch {
   /** Changes one value at a time, the most useful first, for as long as that helps. */
   private improve(original: Original, start: Attempt, candidates: Candidates): Attempt {
     let best = start;
-    for (let before: Attempt | undefined; best !== before && best.cost > 0; ) {
-      before = best;
-      const shown = readValues(this.probe, { name: original.name, objects: best.objects ?? [] });
-      const from = best;
+    for (let from: Attempt | undefined; best !== from && best.cost > 0; ) {
+      from = best;
+      const { settings, objects = [], cost } = from;
+      const shown = readValues(this.probe, { ...original, objects });
       const changes = this.probe.inputs.flatMap((input) =>
         alternatives(input, candidates.get(input) ?? [], shown.get(input)?.[0])
-          .filter((value) => !isDeepStrictEqual(value, from.settings.get(input.id)))
-          .map((value) => ({ input, value, alone: this.attempt(original, withValue(from.settings, input, value)) })),
+          .filter((value) => !isDeepStrictEqual(value, settings.get(input.id)))
+          .map((value) => ({ input, value, alone: this.attempt(original, withValue(settings, input, value)) })),
       );
-      for (const { input, value, alone } of changes
-        .filter((change) => change.alone.cost < from.cost)
-        .sort((a, b) => a.alone.cost - b.alone.cost)) {
+      const helpful = changes.filter(({ alone }) => alone.cost < cost).sort((a, b) => a.alone.cost - b.alone.cost);
+      for (const { input, value, alone } of helpful) {
         const next = best === from ? alone : this.attempt(original, withValue(best.settings, input, value));
         if (next.cost < best.cost) best = next;
       }

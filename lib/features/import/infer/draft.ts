@@ -3,12 +3,14 @@ import type { KubeObject } from '../../../kubernetes/objects';
 import type { Reference } from '../inferred-template';
 import type { PerInstance } from './per-instance';
 
-/** A parameter before it has a name and a default. */
+/** A parameter in the making. */
 export interface Variable {
   /** A `switch` is a boolean that says whether an object, field or item exists. */
   readonly kind: 'value' | 'optional' | 'switch' | 'text map';
   readonly values: PerInstance;
   readonly uses: { readonly location: FieldLocation; readonly hint: NameHint }[];
+  /** Set by `nameVariables` if it becomes a parameter. */
+  key?: string;
 }
 
 /** A piece of a string: fixed text, a variable, or the instance's name or namespace. */

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isVariable, keysOf, type Leaf, type NameHint, type Piece, type Variable } from './draft';
-import type { Identity } from './match-objects';
+import type { Instance } from './match-objects';
 import { nameHintAt } from './name-variables';
 import { allStrings, everyInstance, firstOf, isConstant, mapEach, mostCommon, type PerInstance } from './per-instance';
-import { type Segment, splitAtWord, splitIntoSegments, trimShared } from './split-text';
+import { type Segment, splitAtWord, splitIntoSegments, type TextPart, trimShared } from './split-text';
 
 /** A piece of a string, or a rest that matches nothing known and needs a new variable. */
 type PieceOrRest = Piece | { readonly rest: PerInstance<string> };
@@ -20,16 +20,16 @@ export class VariableFinder {
   private readonly known: Variable[] = [];
   private readonly recurringMiddles = new Set<string>();
 
-  constructor(private readonly identities: readonly Identity[]) {}
+  constructor(private readonly instances: readonly Instance[]) {}
 
   fill(leaves: readonly Leaf[]): void {
-    const texts = new Map<Leaf, (string | Segment)[]>();
+    const texts = new Map<Leaf, TextPart[]>();
     for (const leaf of leaves) {
       const { values, location } = leaf;
       if (leaf.content !== undefined) continue;
       if (allStrings(values)) {
         leaf.content = this.nameOrNamespaceIn(leaf, values);
-        if (leaf.content === undefined && !isConstant(values)) texts.set(leaf, splitIntoSegments(leaf, values));
+        if (leaf.content === undefined && !isConstant(values)) texts.set(leaf, splitIntoSegments(location, values));
       } else if (!isConstant(values)) {
         const hint = nameHintAt(location);
         leaf.content = this.variableFor(values, hint);
@@ -53,11 +53,11 @@ export class VariableFinder {
     const field = keysOf(location).join('/');
     const isNamespace =
       /(?:^|\/)namespace$/.test(field) || (location.object.kind === 'Namespace' && field === 'metadata/name');
-    const isOwn = everyInstance(values, (text, index) => text === this.identities[index]?.namespace);
+    const isOwn = everyInstance(values, (text, index) => text === this.instances[index]?.namespace);
     if (isNamespace && isOwn) return [{ type: 'namespace' }];
     if (values.size > 1 || !NAMING_FIELD.test(field)) return undefined;
     const [index = 0] = values.keys();
-    const pieces = splitAtWord(firstOf(values), this.identities[index]?.name ?? '');
+    const pieces = splitAtWord(firstOf(values), this.instances[index]?.name ?? '');
     return pieces.flatMap((piece): Piece[] => [{ type: 'name' }, piece]).slice(1);
   }
 
@@ -74,8 +74,7 @@ export class VariableFinder {
 
   private piecesOf({ values, location, hint }: Segment): Piece[] {
     let parts = this.splitAtKnown(values, hint);
-    const rests = parts.filter(isRest).length;
-    if (rests > 1) parts = [{ rest: values }];
+    if (parts.filter(isRest).length > 1) parts = [{ rest: values }];
     const isWhole = parts.length === 1;
     const pieces = parts.flatMap((part): Piece[] => {
       if (!isRest(part)) return [part];
@@ -103,11 +102,11 @@ export class VariableFinder {
       if (pieces === undefined || (isVariable(piece) && !isSameSetting(piece, values, hint))) return;
       best = { piece, pieces, length };
     };
-    for (const type of ['name', 'namespace'] as const) consider({ type }, (index) => this.identities[index]?.[type]);
+    for (const type of ['name', 'namespace'] as const) consider({ type }, (index) => this.instances[index]?.[type]);
     for (const variable of this.known) {
       const isWord = (value: unknown): boolean => typeof value === 'string' || Number.isSafeInteger(value);
-      if (!covers(variable, values) || !everyInstance(variable.values, isWord)) continue;
-      consider(variable, (index) => variable.values.get(index));
+      const isInAll = everyInstance(values, (_text, index) => variable.values.has(index));
+      if (isInAll && everyInstance(variable.values, isWord)) consider(variable, (index) => variable.values.get(index));
     }
     if (best === undefined) return [{ rest: values }];
     const { piece, pieces } = best;
@@ -166,8 +165,4 @@ function isSameSetting(variable: Variable, instances: PerInstance, hint: NameHin
     (other.word === hint.word && hint.rank >= 3) ||
     RELATED_NAMES.some((pattern) => pattern.test(other.word) && pattern.test(hint.word));
   return variable.uses.some((use) => isRelated(use.hint));
-}
-
-function covers(variable: Variable, values: PerInstance): boolean {
-  return everyInstance(values, (_value, index) => variable.values.has(index));
 }

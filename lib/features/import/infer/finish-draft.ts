@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type DataMap, isMap, ownValue } from '../../../core/data';
-import type { Expression, Parameter, Part, Reference } from '../inferred-template';
+import { type Expression, literal, type Parameter, type Part, type Reference } from '../inferred-template';
 import {
   type Draft,
   type DraftPart,
@@ -32,68 +32,56 @@ export function variablesIn(parts: readonly DraftPart[], found = new Map<Variabl
 
 /** Whether only one instance of many differs, in one field. A patch says that better than a parameter. */
 function isOneOff({ kind, values, uses }: Variable): boolean {
-  if (
-    kind !== 'value' ||
-    values.size < MANY_INSTANCES ||
-    uses.length > 1 ||
-    uses.some(({ location }) => identifiesObject(location))
-  )
-    return false;
+  if (kind !== 'value' || values.size < MANY_INSTANCES || uses.length > 1) return false;
+  if (uses.some(({ location }) => identifiesObject(location))) return false;
   return mostCommon(values.values()).count === values.size - 1;
 }
 
 /** Turns a draft into an expression. A variable that has no key is replaced by its most common value. */
-export function finishPart({ value, when }: DraftPart, keys: ReadonlyMap<Variable, string>): Part {
-  return { value: finish(value, keys), ...(when && { when: keys.get(when) }) };
+export function finishPart({ value, when }: DraftPart): Part {
+  return { value: finish(value), ...(when && { when: when.key }) };
 }
 
-function finish(draft: Draft, keys: ReadonlyMap<Variable, string>): Expression {
+function finish(draft: Draft): Expression {
   if (draft.type === 'literal') return draft;
-  if (draft.type === 'leaf') return finishLeaf(draft, keys);
+  if (draft.type === 'leaf') return finishLeaf(draft);
   if (draft.type === 'list') {
-    const items = draft.items.map((item) => finishPart(item, keys));
-    return items.every(isFixed) ? { type: 'literal', value: items.map(fixedValue) } : { type: 'list', items };
+    const items = draft.items.map(finishPart);
+    return items.every(isFixed) ? literal(items.map(({ value }) => value.value)) : { type: 'list', items };
   }
-  const fields = draft.fields.map((field) => ({ key: field.key, ...finishPart(field, keys) }));
+  const fields = draft.fields.map((field) => ({ key: field.key, ...finishPart(field) }));
   if (!fields.every(isFixed)) return { type: 'map', fields };
-  return { type: 'literal', value: Object.fromEntries(fields.map((field) => [field.key, fixedValue(field)])) };
+  return literal(Object.fromEntries(fields.map(({ key, value }) => [key, value.value])));
 }
 
-function finishLeaf({ content, values }: Leaf, keys: ReadonlyMap<Variable, string>): Expression {
-  if (content === undefined) return { type: 'literal', value: firstOf(values) };
+function finishLeaf({ content, values }: Leaf): Expression {
+  if (content === undefined) return literal(firstOf(values));
   if (!Array.isArray(content)) {
-    const key = keys.get(content);
-    return key === undefined
-      ? { type: 'literal', value: mostCommon(content.values.values()).value }
-      : { type: 'value', key };
+    return content.key ? { type: 'value', key: content.key } : literal(mostCommon(content.values.values()).value);
   }
   const parts: (string | Reference)[] = [];
-  for (const part of content.map((piece) => finishPiece(piece, keys))) {
+  for (const part of content.map(finishPiece)) {
     if (typeof part === 'string' && typeof parts.at(-1) === 'string') parts.push(`${parts.pop()}${part}`);
     else if (part !== '') parts.push(part);
   }
   const [only = ''] = parts;
   if (parts.length > 1) return { type: 'text', parts };
-  if (typeof only === 'string') return { type: 'literal', value: only };
+  if (typeof only === 'string') return literal(only);
   return content.filter(isVariable).every((variable) => allStrings(variable.values)) ? only : { type: 'text', parts };
 }
 
-function finishPiece(piece: Piece, keys: ReadonlyMap<Variable, string>): string | Reference {
+function finishPiece(piece: Piece): string | Reference {
   if (!isVariable(piece)) return piece;
-  const key = keys.get(piece);
-  return key === undefined ? String(mostCommon(piece.values.values()).value) : { type: 'value', key };
+  return piece.key ? { type: 'value', key: piece.key } : String(mostCommon(piece.values.values()).value);
 }
 
-function isFixed({ value, when }: Part): boolean {
-  return when === undefined && value.type === 'literal';
-}
-
-function fixedValue({ value }: Part): unknown {
-  return value.type === 'literal' ? value.value : undefined;
+function isFixed<T extends Part>(part: T): part is T & { readonly value: { readonly type: 'literal' } } {
+  return part.when === undefined && part.value.type === 'literal';
 }
 
 /** Chooses a variable's type and default. `mustBeSet` rules out an optional parameter. */
-export function toParameter({ kind, values }: Variable, key: string, mustBeSet: boolean, instances: number): Parameter {
+export function toParameter(variable: Variable, mustBeSet: boolean, instances: number): Parameter {
+  const { kind, values, key } = variable as Required<Variable>;
   if (kind === 'text map') return { key, type: 'text map', default: sharedEntries(values as PerInstance<DataMap>) };
   const type = typeOf(values);
   const common = mostCommon(values.values());

@@ -3,15 +3,14 @@ import { groupKindOf, groupOf, type KubeObject } from '../../../kubernetes/objec
 import { isClusterScoped } from '../../../kubernetes/scope';
 import type { Expression } from '../inferred-template';
 import type { Original } from '../model';
-import { everyInstance, firstOf, mostCommon } from './per-instance';
+import { everyInstance, firstOf, mapEach, mostCommon } from './per-instance';
 import { CONTENT_HASH, splitAtWord } from './split-text';
 
 /** The objects that become one object of the template, at most one from each instance. */
 export type ObjectGroup = Map<number, KubeObject>;
 
-/** What a template knows about an instance apart from its values. */
-export interface Identity {
-  readonly name: string;
+/** An original, with the namespace that its instance gets. */
+export interface Instance extends Original {
   readonly namespace: string;
 }
 
@@ -19,29 +18,28 @@ export interface Identity {
 const MAX_GROUPS_COMPARED = 40;
 
 /** Matches objects across instances: first by kind and name, and then the rest by similarity. */
-export function matchObjects(originals: readonly Original[], identities: readonly Identity[]): ObjectGroup[] {
+export function matchObjects(instances: readonly Instance[]): ObjectGroup[] {
   const byName = new Map<string, ObjectGroup>();
   const repeatedKinds = new Set<string>();
-  originals.forEach(({ objects }, index) => {
-    const identity = identities[index] as Identity;
+  instances.forEach((instance, index) => {
     const kinds = new Set<string>();
-    for (const object of objects) {
+    for (const object of instance.objects) {
       const kind = groupKindOf(object);
       (kinds.has(kind) ? repeatedKinds : kinds).add(kind);
-      const { name, namespace = identity.namespace } = object.metadata;
-      let key = `${kind}/${namespace === identity.namespace ? '' : namespace}/${withoutInstanceName(name, identity)}`;
+      const { name, namespace = instance.namespace } = object.metadata;
+      let key = `${kind}/${namespace === instance.namespace ? '' : namespace}/${withoutInstanceName(name, instance)}`;
       while (byName.get(key)?.has(index)) key += '+';
       byName.set(key, (byName.get(key) ?? new Map()).set(index, object));
     }
   });
 
   const byKind = new Map<string, { group: ObjectGroup; name: string; traits: Set<string> }[]>();
-  const merged = new Set<ObjectGroup>();
-  for (const candidate of [...byName.values()].sort((a, b) => b.size - a.size)) {
+  const groups = new Set(byName.values());
+  for (const candidate of [...groups].sort((a, b) => b.size - a.size)) {
     const kind = groupKindOf(firstOf(candidate));
     const traits = traitsOf(firstOf(candidate));
     const [first = 0] = candidate.keys();
-    const name = withoutInstanceName(firstOf(candidate).metadata.name, identities[first] as Identity);
+    const name = withoutInstanceName(firstOf(candidate).metadata.name, instances[first] as Instance);
     let best: ObjectGroup | undefined;
     let bestSimilarity = repeatedKinds.has(kind) ? 0.4 : 0.2;
     for (const other of byKind.get(kind)?.slice(0, MAX_GROUPS_COMPARED) ?? []) {
@@ -53,10 +51,31 @@ export function matchObjects(originals: readonly Original[], identities: readonl
     if (best === undefined) append(byKind, kind, { group: candidate, name, traits });
     else {
       for (const [index, object] of candidate) best.set(index, object);
-      merged.add(candidate);
+      groups.delete(candidate);
     }
   }
-  return [...byName.values()].filter((group) => !merged.has(group));
+  return [...groups].map((group) => withoutOwnNamespace(group, instances));
+}
+
+/** See `FieldLocation.purpose`. */
+export function purposeOf(group: ObjectGroup, instances: readonly Instance[], template: string): string {
+  const names = [...group].map(([index, { metadata }]) =>
+    withoutInstanceName(metadata.name, instances[index] as Instance),
+  );
+  const words = mostCommon(names).value.match(/[A-Za-z\d]+/g) ?? [];
+  return words.filter((word) => word !== template).join(' ');
+}
+
+/** Removes `metadata.namespace` if each object is in its own instance's namespace. Otherwise all of them keep it. */
+function withoutOwnNamespace(group: ObjectGroup, instances: readonly Instance[]): ObjectGroup {
+  const isOwn = everyInstance(
+    group,
+    ({ metadata }, index) => !metadata.namespace || metadata.namespace === instances[index]?.namespace,
+  );
+  return mapEach(group, (object) => {
+    const { namespace, ...metadata } = object.metadata;
+    return isOwn || !namespace ? { ...object, metadata } : object;
+  });
 }
 
 /** What similarity is measured by: the words of the name, and each field with and without its value. */
@@ -74,32 +93,31 @@ function traitsOf({ apiVersion: _version, kind, ...fields }: KubeObject): Set<st
 }
 
 /** An instance's namespace is the one that most of its objects are in. */
-export function identityOf({ name, objects }: Original): Identity {
-  const namespaced = objects.filter((object) => !isClusterScoped(object));
+export function instanceOf(original: Original): Instance {
+  const namespaced = original.objects.filter((object) => !isClusterScoped(object));
   // An object with no namespace would move if the instance had any but `default`. Custom kinds do not count, since they
   // may be cluster-scoped.
   const lacksNamespace = ({ apiVersion, metadata }: KubeObject): boolean =>
     !metadata.namespace && !groupOf(apiVersion).includes('.');
-  if (namespaced.some(lacksNamespace)) return { name, namespace: 'default' };
+  if (namespaced.some(lacksNamespace)) return { ...original, namespace: 'default' };
   const used = namespaced.flatMap(({ metadata }) => metadata.namespace || []);
-  const ownNamespace = namespaced.length > 0 ? undefined : objects.find(({ kind }) => kind === 'Namespace');
-  return { name, namespace: mostCommon(used).value ?? ownNamespace?.metadata.name ?? 'default' };
+  const ownNamespace = namespaced.length > 0 ? undefined : original.objects.find(({ kind }) => kind === 'Namespace');
+  return { ...original, namespace: mostCommon(used).value ?? ownNamespace?.metadata.name ?? 'default' };
 }
 
 /** The template's `namespace`: a fixed one or text around the name, whichever is right for more instances. */
-export function namespaceRule(identities: readonly Identity[]): Expression {
-  const fixed = mostCommon(identities.map(({ namespace }) => namespace));
-  const patterns = identities.map(({ name, namespace }) => splitAtWord(namespace, name));
+export function namespaceRule(instances: readonly Instance[]): Expression {
+  const fixed = mostCommon(instances.map(({ namespace }) => namespace));
+  const patterns = instances.map(({ name, namespace }) => splitAtWord(namespace, name));
   const pattern = mostCommon(patterns.filter((pieces) => pieces.length > 1));
   if (pattern.count < fixed.count) return { type: 'literal', value: fixed.value };
   const name = { type: 'name' } as const;
-  const parts = pattern.value.flatMap((piece) => [name, piece]).slice(1);
-  return pattern.value.join('') === '' && parts.length === 3
-    ? name
-    : { type: 'text', parts: parts.filter((part) => part !== '') };
+  const pieces = pattern.value.flatMap((piece) => [name, piece]).slice(1);
+  const parts = pieces.filter((piece) => piece !== '');
+  return parts.length === 1 ? name : { type: 'text', parts };
 }
 
 /** Removes the instance's name and any content hash, so that the matching text of other instances is equal. */
-export function withoutInstanceName(text: string, { name }: Identity): string {
+export function withoutInstanceName(text: string, { name }: Instance): string {
   return splitAtWord(text.replace(CONTENT_HASH, ''), name).join('*');
 }

@@ -9,7 +9,7 @@ import {
   type Leaf,
   type Variable,
 } from './draft';
-import { type Identity, withoutInstanceName } from './match-objects';
+import { type Instance, withoutInstanceName } from './match-objects';
 import { nameHintAt } from './name-variables';
 import {
   allStrings,
@@ -40,7 +40,7 @@ export class DraftBuilder {
   /** Each switch so far, with the subject of its first part. */
   private readonly switches = new Map<Variable, string>();
 
-  constructor(private readonly identities: readonly Identity[]) {}
+  constructor(private readonly instances: readonly Instance[]) {}
 
   /**
    * Merges an object, field or item. `parents` are the instances that have its parent, and `values` those that also
@@ -54,35 +54,41 @@ export class DraftBuilder {
       if (values.size === parents.size - 1 && isConstant(this.withoutInstanceNames(values)))
         return { value: this.draft(values, location) };
     }
-    return (
-      this.optional(values, parents, location) ?? {
-        when: switchFor(values, parents, location, this.switches),
-        value: this.draft(values, location),
-      }
-    );
+    const optional = this.optional(values, parents, location);
+    return optional ?? { when: this.switchFor(values, parents, location), value: this.draft(values, location) };
+  }
+
+  /** The switch for a part that only some instances have. Parts that belong together share one. */
+  private switchFor(values: PerInstance, parents: PerInstance, location: FieldLocation): Variable {
+    const states = mapEach(parents, (_parent, index) => values.has(index));
+    const subject = subjectOf(firstOf(values), location);
+    const isBeyondChance = Math.min(values.size, parents.size - values.size) >= BEYOND_CHANCE;
+    const belongsTo = (other: Variable): boolean =>
+      (isBeyondChance || this.switches.get(other) === subject) &&
+      everyInstance(states, (state, index) => other.values.get(index) === state);
+    const variable = [...this.switches.keys()].find(belongsTo) ?? { kind: 'switch', values: states, uses: [] };
+    if (!this.switches.has(variable)) this.switches.set(variable, subject);
+    variable.uses.push({ location, hint: nameHintAt(location) });
+    return variable;
   }
 
   /** Makes a scalar, or a `{ name, value }` item, an optional parameter: it exists where the value is set. */
   private optional(values: PerInstance, parents: PerInstance, location: FieldLocation): DraftPart | undefined {
     const name = (firstOf(values) as DataMap | null)?.name;
-    const isPair = everyInstance(
-      values,
-      (item) => isMap(item) && Object.keys(item).length === 2 && item.name === name && typeof item.value === 'string',
-    );
-    const isNamed = isPair && name !== undefined && typeof location.path.at(-1) === 'number';
-    if (!isNamed && typeof location.path.at(-1) === 'number') return undefined;
-    const scalars = isNamed ? mapEach(values, (item) => (item as DataMap).value) : values;
+    const isItem = typeof location.path.at(-1) === 'number';
+    const isPair = (item: unknown): boolean =>
+      isMap(item) && Object.keys(item).length === 2 && item.name === name && typeof item.value === 'string';
+    if (isItem && (name === undefined || !everyInstance(values, isPair))) return undefined;
+    const scalars = isItem ? mapEach(values, (item) => (item as DataMap).value) : values;
     if (!everyInstance(scalars, (value) => typeof value !== 'object')) return undefined;
     // An optional value has no default, so a switch is better if most instances would repeat the same value.
     if (values.size > 1 && values.size > parents.size / 2 && isConstant(this.withoutInstanceNames(scalars)))
       return undefined;
     const variable: Variable = { kind: 'optional', values: scalars, uses: [] };
-    const at = isNamed ? { ...location, path: [...location.path, 'value'] } : location;
-    const leaf = this.leaf(scalars, at, variable);
-    if (!isNamed) return { value: leaf };
+    if (!isItem) return { value: this.leaf(scalars, location, variable) };
     const fields = [
       { key: 'name', value: { type: 'literal', value: name } as const },
-      { key: 'value', value: leaf },
+      { key: 'value', value: this.leaf(scalars, { ...location, path: [...location.path, 'value'] }, variable) },
     ];
     return { when: variable, value: { type: 'map', fields } };
   }
@@ -92,7 +98,7 @@ export class DraftBuilder {
     if (values.size === 0) return { type: 'literal', value: null };
     if (everyInstance(values, isMap)) return this.map(values as PerInstance<DataMap>, location);
     const columns =
-      everyInstance(values, Array.isArray) && alignLists(values as PerInstance<unknown[]>, location, this.identities);
+      everyInstance(values, Array.isArray) && alignLists(values as PerInstance<unknown[]>, location, this.instances);
     if (columns) {
       const items = columns.flatMap(({ key, values: own }, at) => {
         const inner = { ...location, path: [...location.path, at], items: [...location.items, key] };
@@ -132,32 +138,9 @@ export class DraftBuilder {
 
   private withoutInstanceNames(values: PerInstance): PerInstance {
     return mapEach(values, (value, index) =>
-      withoutInstanceName(JSON.stringify(value), this.identities[index] as Identity),
+      withoutInstanceName(JSON.stringify(value), this.instances[index] as Instance),
     );
   }
-}
-
-/** The switch for a part that only some instances have. Parts that belong together share one of `known`. */
-function switchFor(
-  values: PerInstance,
-  parents: PerInstance,
-  location: FieldLocation,
-  known: Map<Variable, string>,
-): Variable {
-  const states = mapEach(parents, (_parent, index) => values.has(index));
-  const subject = subjectOf(firstOf(values), location);
-  const isBeyondChance = Math.min(values.size, parents.size - values.size) >= BEYOND_CHANCE;
-  let variable = [...known.keys()].find(
-    (other) =>
-      (isBeyondChance || known.get(other) === subject) &&
-      everyInstance(states, (state, index) => other.values.get(index) === state),
-  );
-  if (variable === undefined) {
-    variable = { kind: 'switch', values: states, uses: [] };
-    known.set(variable, subject);
-  }
-  variable.uses.push({ location, hint: nameHintAt(location) });
-  return variable;
 }
 
 /** A key that related parts share, such as a volume and its mount, or a Deployment and its Service. */
@@ -174,7 +157,7 @@ function subjectOf(value: unknown, { path, purpose, object }: FieldLocation): st
 function alignLists(
   lists: PerInstance<unknown[]>,
   location: FieldLocation,
-  identities: readonly Identity[],
+  instances: readonly Instance[],
 ): Column[] | undefined {
   const [mergeKey = 'name'] = mergeKeysOf(location.object, location.path) ?? [];
   const field = keysOf(location).at(-1);
@@ -182,7 +165,7 @@ function alignLists(
     list.map((item) => {
       const key = isMap(item) ? item[mergeKey] : String(item).replace(/=.*/s, '');
       if (key === undefined || typeof key === 'object') return '';
-      return field === 'env' ? String(key) : withoutInstanceName(String(key), identities[index] as Identity);
+      return field === 'env' ? String(key) : withoutInstanceName(String(key), instances[index] as Instance);
     }),
   );
   const columns = (field === 'env' ? undefined : alignByPosition(lists, keys)) ?? alignByKey(lists, keys);
@@ -196,7 +179,7 @@ function alignLists(
   // A list of scalars is merged only if a few items vary, or a few flags come and go.
   const isFlags = partial.length <= 4 && partial.length < columns.length && partial.every(({ key }) => key[0] === '-');
   const varying = columns.filter(({ values }) => !isConstant(values));
-  return partial.length === 0 ? (varying.length > 4 ? undefined : columns) : isFlags ? columns : undefined;
+  return (partial.length === 0 ? varying.length <= 4 : isFlags) ? columns : undefined;
 }
 
 /** Lists of equal length match by position, as when each has another port, unless an item has moved. */

@@ -1,4 +1,4 @@
-import { append } from '../../../core/data';
+import { groupBy } from '../../../core/data';
 import { type FieldLocation, keysOf, type NameHint, type Variable } from './draft';
 
 /** JavaScript's reserved words, an entry's own fields, and the names in a template's `render`. */
@@ -13,33 +13,29 @@ const VAGUE_KEY = /^(?:name|value|enabled?|type|key|kind|mode|path|create|size|n
 const FREE_FORM_MAP = /^(?:labels|matchLabels|selector|annotations|data|stringData|nodeSelector)$/;
 
 /** Gives each variable a unique, valid key. */
-export function nameVariables(variables: readonly Variable[]): Map<Variable, string> {
-  const byWord = new Map<string, { variable: Variable; hint: NameHint }[]>();
-  for (const variable of variables) {
-    const hint = variable.uses.map((use) => use.hint).reduce((best, other) => (other.rank > best.rank ? other : best));
-    append(byWord, toValidKey(hint.word), { variable, hint });
-  }
-  const keys = new Map<Variable, string>();
+export function nameVariables(variables: readonly Variable[]): void {
   const taken = new Set<string>();
-  for (const [word, group] of [...byWord].sort(([, a], [, b]) => a.length - b.length)) {
-    const hints = group.map(({ hint }) => hint);
-    const words = disambiguate(word, hints);
-    group.forEach(({ variable }, at) => {
-      const wanted = words[at] as string;
-      let key = wanted;
-      for (let number = 2; taken.has(key); number++) key = `${wanted}${number}`;
+  const byWord = groupBy(variables, (variable) => toValidKey(bestHint(variable).word));
+  for (const group of byWord.sort((a, b) => a.length - b.length)) {
+    const words = disambiguate(group.map(bestHint));
+    for (const [at, variable] of group.entries()) {
+      let key = words[at] as string;
+      for (let number = 2; taken.has(key); number++) key = `${words[at]}${number}`;
       taken.add(key);
-      keys.set(variable, key);
-    });
+      variable.key = key;
+    }
   }
-  return keys;
+}
+
+function bestHint({ uses }: Variable): NameHint {
+  return uses.map((use) => use.hint).reduce((best, other) => (other.rank > best.rank ? other : best));
 }
 
 /** Prefixes a word that several variables want with the kind of qualifier that tells the most of them apart. */
-function disambiguate(word: string, hints: readonly NameHint[]): string[] {
-  let best = hints.map(() => word);
+function disambiguate(hints: readonly NameHint[]): string[] {
+  let best = hints.map(({ word }) => toValidKey(word));
   hints[0]?.qualifiers.forEach((_qualifier, at) => {
-    const words = hints.map(({ qualifiers }) => toValidKey(camelCase(`${qualifiers[at]} ${word}`)));
+    const words = hints.map(({ word, qualifiers }) => toValidKey(camelCase(`${qualifiers[at]} ${toValidKey(word)}`)));
     if (new Set(words).size > new Set(best).size) best = words;
   });
   return best;
@@ -84,10 +80,7 @@ function wordAt(location: FieldLocation): [word: string, rank: number] {
 
 /** `LOG_LEVEL`, `log-level` and `logLevel` all give `logLevel`. */
 function camelCase(text: string): string {
-  const words = text.replace(/([a-z\d])([A-Z])/g, '$1 $2').match(/[A-Za-z\d]+/g) ?? [];
-  return words
-    .map((word, index) =>
-      index === 0 ? word.toLowerCase() : word.charAt(0).toUpperCase() + word.slice(1).toLowerCase(),
-    )
-    .join('');
+  const spaced = text.replace(/([a-z\d])([A-Z])/g, '$1 $2');
+  const words = (spaced.match(/[A-Za-z\d]+/g) ?? []).map((word) => word.toLowerCase());
+  return words.join(' ').replace(/ (.)/g, (_, letter: string) => letter.toUpperCase());
 }

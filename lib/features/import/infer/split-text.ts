@@ -1,4 +1,4 @@
-import { type FieldLocation, keysOf, type Leaf, type NameHint } from './draft';
+import { type FieldLocation, keysOf, type NameHint } from './draft';
 import { nameHintAt } from './name-variables';
 import { everyInstance, firstOf, isConstant, mapEach, type PerInstance } from './per-instance';
 
@@ -9,6 +9,8 @@ export interface Segment {
   readonly hint: NameHint;
 }
 
+export type TextPart = string | Segment;
+
 const MAX_VARYING_LINES = 4;
 const SETTING = /^[\s-]*(?:export )?"?([A-Za-z_][\w.-]*)"?(?:\s*[=:]\s*|\s+)/;
 const FLAG = /^--?([A-Za-z][\w.-]*)=/;
@@ -18,25 +20,18 @@ const IMAGE = /^([^@]*:)[^:/@]+(?:@.*)?$/;
 export const CONTENT_HASH = /(?:^|-)[2456789bcdfghkmt]{10}$/;
 
 /** Splits strings of a known form into fixed text and segments: an image, a flag, a hashed name, a file's lines. */
-export function splitIntoSegments({ location }: Leaf, values: PerInstance<string>): (string | Segment)[] {
-  const segment = (own: PerInstance<string>, word?: string, rank?: number): string | Segment =>
+export function splitIntoSegments(location: FieldLocation, values: PerInstance<string>): TextPart[] {
+  const segment = (own: PerInstance<string>, word?: string, rank?: number): TextPart =>
     isConstant(own) ? firstOf(own) : { values: own, location, hint: nameHintAt(location, word, rank) };
-  const after = (
-    own: PerInstance<string>,
-    start: string,
-    word?: string,
-    rank?: number,
-  ): (string | Segment)[] | undefined => {
+  const after = (own: PerInstance<string>, start: string, word?: string, rank?: number): TextPart[] | undefined => {
     if (start === '' || !everyInstance(own, (text) => text.startsWith(start))) return undefined;
     const rest = mapEach(own, (text) => text.slice(start.length));
     const first = firstOf(rest);
     const [opening = ''] = /^["']/.exec(first) ?? [];
     const [closing = ''] = /["']?[,;]?\r?$/.exec(first.slice(opening.length)) ?? [];
-    const isWrapped = everyInstance(
-      rest,
-      (text) => text.startsWith(opening) && text.slice(opening.length).endsWith(closing),
-    );
-    if (!isWrapped) return [start, segment(rest, word, rank)];
+    const isWrapped = (text: string): boolean =>
+      text.startsWith(opening) && text.slice(opening.length).endsWith(closing);
+    if (!everyInstance(rest, isWrapped)) return [start, segment(rest, word, rank)];
     const inner = mapEach(rest, (text) => text.slice(opening.length, text.length - closing.length));
     return [start + opening, segment(inner, word, rank), closing];
   };
@@ -52,10 +47,8 @@ export function splitIntoSegments({ location }: Leaf, values: PerInstance<string
     return rows.flatMap((row, at) => {
       const [start = '', key] = SETTING.exec(firstOf(row)) ?? [];
       const word = key?.split('.').slice(-2).join(' ');
-      return [
-        at === 0 ? '' : '\n',
-        ...(after(row, start, word) ?? [segment(row, `${nameHintAt(location).word} line`, 0)]),
-      ];
+      const parts = after(row, start, word) ?? [segment(row, `${nameHintAt(location).word} line`, 0)];
+      return at === 0 ? parts : ['\n', ...parts];
     });
   }
   if (keysOf(location).at(-1) === 'image') {
@@ -96,19 +89,11 @@ export function splitAtWord(text: string, word: string): string[] {
 /** Splits texts into the words that all start with, the middle that differs, and the words that all end with. */
 export function trimShared(values: PerInstance<string>): [prefix: string, middle: PerInstance<string>, suffix: string] {
   const first = firstOf(values);
-  let start = first.length;
-  for (const text of values.values()) {
-    let shared = 0;
-    while (shared < start && text[shared] === first[shared]) shared++;
-    start = shared;
-  }
+  let start = 0;
+  while (start < first.length && everyInstance(values, (text) => text[start] === first[start])) start++;
   while (start > 0 && !everyInstance(values, (text) => isBoundary(text, start))) start--;
-  let end = first.length - start;
-  for (const text of values.values()) {
-    let shared = 0;
-    while (shared < Math.min(end, text.length - start) && text.at(-1 - shared) === first.at(-1 - shared)) shared++;
-    end = shared;
-  }
+  let end = 0;
+  while (everyInstance(values, (text) => start + end < text.length && text.at(-1 - end) === first.at(-1 - end))) end++;
   while (end > 0 && !everyInstance(values, (text) => isBoundary(text, text.length - end))) end--;
   const middle = mapEach(values, (text) => text.slice(start, text.length - end));
   return [first.slice(0, start), middle, first.slice(first.length - end)];

@@ -1,3 +1,4 @@
+import { templateSource } from '../../../../lib/features/import/codegen/template-source';
 import { inferTemplate } from '../../../../lib/features/import/infer/infer-template';
 import { inferExactly } from './rebuild';
 
@@ -81,11 +82,9 @@ test('keys that come and go are a text map', () => {
 });
 
 test('a single original needs no parameter, and no Namespace is made', () => {
-  expect(inferExactly([{ name: 'a', objects: [config('c', {})] }])).toMatchObject({
-    namespace: { type: 'literal', value: 'default' },
-    namespacePolicy: 'external',
-    parameters: [],
-  });
+  const inference = inferExactly([{ name: 'a', objects: [config('c', {})] }]);
+  expect(inference).toMatchObject({ namespace: { type: 'literal', value: 'default' }, parameters: [] });
+  expect(templateSource('app', inference)).toContain("namespacePolicy: 'external',");
 });
 
 test('paths that share nothing are refused', () => {
