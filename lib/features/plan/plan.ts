@@ -14,7 +14,6 @@ import { planCluster } from './changes/plan-cluster';
 import { StageTally } from './changes/plan-stages';
 import type { PlanHazard, PlanOptions, PlanResult } from './model';
 
-/** Works out what a synth would change, restart and endanger. It writes nothing, and a refusal is part of its result. */
 export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
   const project = await loadProject(options.cwd);
   const planned = planProject(project, options);
@@ -25,7 +24,6 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
   return { ...planned, unreleased };
 }
 
-/** `plan`, for a project that is already loaded, without the part that has to bundle templates. */
 export function planProject(project: Project, options: PlanOptions): Omit<PlanResult, 'unreleased'> {
   const globs = givenGlobs(options.allowDelete);
   const dist = distOf(project);
@@ -42,8 +40,7 @@ export function planProject(project: Project, options: PlanOptions): Omit<PlanRe
     const changeSet = baseline.compare(name, files);
     changed.add(changeSet);
     for (const { instance } of rendered?.instances ?? []) tally.add(instance, changed.get(instance.id) === 'changed');
-    const planned = planCluster(changeSet, rendered, project.root);
-    for (const instance of planned.instances) grouper.add(instance);
+    const planned = planCluster(changeSet, rendered, grouper, project.root);
     for (const hazard of planned.hazards) hazards.push(hazard);
     if (planned.restarts > 0) restarts.set(name, planned.restarts);
     // Finding the losses parses the changed files again, so it is skipped where there can be none.

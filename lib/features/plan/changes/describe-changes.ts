@@ -3,11 +3,10 @@ import type { Header } from '../../../formats/header';
 import { type Difference, diffValues } from '../../../kubernetes/diff-values';
 import { type KubeObject, objectName } from '../../../kubernetes/objects';
 import { RELEASE_ANNOTATION } from '../../../resolve/releases/names';
-import type { Stage } from '../../../resolve/rollout/model';
 import { maskObject } from '../../../secrets/objects';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';
 import type { PlanChange } from '../model';
-import type { ObjectPair } from './pair-objects';
+import type { ChangedFile, ObjectPair } from './pair-objects';
 import { containsSecret, type InstanceSecrets, isSecretData, secretPaths } from './secrets';
 
 type Shown = Pick<PlanChange, 'path' | 'action' | 'before' | 'after' | 'diff'>;
@@ -21,26 +20,23 @@ const NEVER_SECRET = /^apiVersion$|^spec\.replicas$|[cC]ontainers\[[^\]]*\]\.(?:
 const MAX_LINE_EDITS = 4000;
 
 /** The fields that differ. If the object moves, they are shown for the id that receives it. */
-export function differencesOf({ before, after, to }: ObjectPair, id: string): Difference[] {
-  return before && after && to === id ? diffValues(before, after, after) : [];
+export function differencesOf({ before, after, to }: ObjectPair, file: ChangedFile): Difference[] {
+  if (!before || !after || to !== file.id) return [];
+  return diffValues(before, after, after).filter((difference) => !repeatsRelease(difference, file));
 }
 
 /** Whether an object's annotation only repeats what the headers say of the release. */
-export function repeatsRelease({ field, before, after }: Difference, old?: Header, now?: Header): boolean {
+function repeatsRelease({ field, before, after }: Difference, { oldHeader, newHeader }: ChangedFile): boolean {
   const isAnnotation = field.length === 3 && field[0] === 'metadata' && field[2] === RELEASE_ANNOTATION;
-  return isAnnotation && old !== undefined && before === old.release && after === now?.release;
+  return isAnnotation && oldHeader !== undefined && before === oldHeader.release && after === newHeader?.release;
 }
 
 /** The change of release, if any, with the wave or hold that causes it. */
-export function describeRelease(
-  old: Header | undefined,
-  now: Header | undefined,
-  stage: Stage | undefined,
-): PlanChange[] {
-  const [before, after] = [old?.release, now?.release];
+export function describeRelease({ instance, oldHeader, newHeader }: ChangedFile): PlanChange[] {
+  const [before, after] = [oldHeader?.release, newHeader?.release];
   if (before === after) return [];
   const action = before === undefined ? 'added' : after === undefined ? 'removed' : 'changed';
-  const cause = { wave: stage?.wave, held: stage?.isHeld || undefined };
+  const cause = { wave: instance?.stage.wave, held: instance?.stage.isHeld || undefined };
   return [{ kind: 'header', object: '', path: 'release', action, before, after, ...cause }];
 }
 
@@ -53,7 +49,9 @@ export function describePair(
   const subject = (after ?? before) as KubeObject;
   const { kind } = subject;
   const object = hideSecrets(objectName(subject), secrets.texts);
-  if (before === undefined) return [{ kind, object, path: '', action: 'added', after: showObject(subject, secrets) }];
+  if (before === undefined) {
+    return [{ kind, object, path: '', action: 'added', after: masked(maskObject(subject, secrets.texts), []) }];
+  }
   if (after === undefined) return [{ kind, object, path: '', action: 'removed' }];
   const changes = differences.map((it): PlanChange => ({ kind, object, ...showDifference(it, subject, secrets) }));
   if (from !== to)
@@ -61,15 +59,9 @@ export function describePair(
   return changes;
 }
 
-/**
- * A changed expiry. If no object changes (`isAlone`), also the changed values, or else that only the layout differs.
- */
-export function describeHeader(
-  before: Header | undefined,
-  after: Header | undefined,
-  isAlone: boolean,
-  { texts }: InstanceSecrets,
-): PlanChange[] {
+/** A changed expiry. If no object changes (`isAlone`), also the changed values, or that only the layout differs. */
+export function describeHeader(file: ChangedFile, isAlone: boolean, { texts }: InstanceSecrets): PlanChange[] {
+  const { oldHeader: before, newHeader: after } = file;
   const fieldsOf = (header: Header | undefined): object => ({
     expiresAt: header?.expiresAt,
     values: isAlone ? header?.values : undefined,
@@ -111,11 +103,6 @@ function showDifference(difference: Difference, owner: KubeObject | undefined, s
   }
   const isHidden = hidesBefore && before !== undefined && typeof before !== 'boolean';
   return { path, action, before: isHidden ? HIDDEN : masked(before, texts), after: masked(after, texts) };
-}
-
-/** Makes a new object safe to show. */
-function showObject(object: KubeObject, { texts }: InstanceSecrets): unknown {
-  return masked(maskObject(object, texts), []);
 }
 
 function masked(value: unknown, secrets: readonly string[]): unknown {

@@ -1,11 +1,6 @@
-import { append, compareText } from '../../../core/data';
+import { compareText, groupBy } from '../../../core/data';
 import type { PlanChange, PlanGroup } from '../model';
-import { addPlaceholders, bindingsOf, type ChangePart, type InstanceFacts, readPattern } from './placeholders';
-
-/** One instance's changes, with secrets hidden and no placeholders yet. */
-export interface InstanceChanges extends InstanceFacts {
-  readonly changes: readonly PlanChange[];
-}
+import { addPlaceholders, bindingsOf, type ChangePart, countBy, type InstanceFacts, readPattern } from './placeholders';
 
 const PART_NAMES = ['object', 'path', 'before', 'after', 'diff'] as const;
 type PartName = (typeof PART_NAMES)[number];
@@ -17,7 +12,11 @@ const COMPARED_WITHIN: Readonly<Record<PartName, readonly PartName[]>> = {
   after: ['object', 'path'],
   diff: ['object', 'path'],
 };
-type Entry = Pick<PlanChange, 'kind' | 'action' | 'wave' | 'held'> & Partial<Record<PartName, ChangePart>>;
+
+interface Entry extends Pick<PlanChange, 'kind' | 'action' | 'wave' | 'held'>, Partial<Record<PartName, ChangePart>> {
+  /** Equal for the changes that read the same with their placeholders. `groups` sets it. */
+  key: string;
+}
 
 /** Collects instances' changes as text, so that no cluster's objects stay in memory, and then groups them. */
 export class ChangeGrouper {
@@ -25,11 +24,12 @@ export class ChangeGrouper {
   /** Stores each text once, with a number that keeps the keys short. */
   private readonly texts = new Map<string, { readonly text: string; readonly number: number }>();
 
-  add({ changes, ...facts }: InstanceChanges): void {
+  /** The changes must have their secrets hidden. */
+  add(facts: InstanceFacts, changes: readonly PlanChange[]): void {
     const now = bindingsOf(facts, 'newValues');
     const old = facts.oldValues === facts.newValues ? now : bindingsOf(facts, 'oldValues');
     const entries = changes.map((change) => {
-      const entry: Entry = { kind: change.kind, action: change.action, wave: change.wave, held: change.held };
+      const entry: Entry = { key: '', kind: change.kind, action: change.action, wave: change.wave, held: change.held };
       for (const name of PART_NAMES) {
         if (change[name] === undefined) continue;
         const json = this.intern(JSON.stringify(change[name])).text;
@@ -44,31 +44,21 @@ export class ChangeGrouper {
   groups(): PlanGroup[] {
     const entries = this.members.flatMap((member) => member.entries);
     for (const name of PART_NAMES) {
-      const comparable = new Map<string, ChangePart[]>();
-      for (const entry of entries) {
-        const part = entry[name];
-        if (part) append(comparable, this.keyOf(entry, COMPARED_WITHIN[name]), part);
+      const having = entries.filter((entry) => entry[name] !== undefined);
+      for (const comparable of groupBy(having, (entry) => this.keyOf(entry, COMPARED_WITHIN[name]))) {
+        addPlaceholders(comparable.map((entry) => entry[name] as ChangePart));
       }
-      for (const parts of comparable.values()) addPlaceholders(parts);
     }
+    for (const entry of entries) entry.key = entry.action + this.keyOf(entry, PART_NAMES);
+    const counts = countBy(entries, ({ key }) => key);
 
-    const byChanges = new Map<string, { id: string; keyed: [string, Entry][] }[]>();
-    for (const { id, entries: own } of this.members.sort((a, b) => compareText(a.id, b.id))) {
-      const keyed = own.map((entry): [string, Entry] => [entry.action + this.keyOf(entry, PART_NAMES), entry]);
-      const keys = keyed.map(([key]) => key).sort();
-      append(byChanges, keys.join(), { id, keyed });
-    }
-    const groups = [...byChanges.values()].sort((a, b) => b.length - a.length);
-    const instanceCounts = new Map<string, number>();
-    for (const members of groups.length > 1 ? groups : []) {
-      for (const [key] of members[0]?.keyed ?? [])
-        instanceCounts.set(key, (instanceCounts.get(key) ?? 0) + members.length);
-    }
+    this.members.sort((a, b) => compareText(a.id, b.id));
+    const groups = groupBy(this.members, (member) => String(member.entries.map(({ key }) => key).sort()));
+    groups.sort((a, b) => b.length - a.length);
     return groups.map((members) => {
-      const byKey = new Map<string, Entry[]>();
-      for (const { keyed } of members) for (const [key, entry] of keyed) append(byKey, key, entry);
-      const changes = [...byKey].map(([key, same]): PlanChange => {
-        const isCommon = (instanceCounts.get(key) ?? 0) * 2 > this.members.length;
+      const own = members.flatMap((member) => member.entries);
+      const changes = groupBy(own, ({ key }) => key).map((same): PlanChange => {
+        const isCommon = groups.length > 1 && (counts.get((same[0] as Entry).key) ?? 0) * 2 > this.members.length;
         return isCommon ? { ...changeOf(same), common: true } : changeOf(same);
       });
       // Within an object, fields keep their order.

@@ -1,7 +1,18 @@
-import { FleetError } from '../../../core/errors';
+import { FleetError, problemsOf } from '../../../core/errors';
+import type { Header } from '../../../formats/header';
 import { readOutputObjects } from '../../../formats/output-reader';
 import { type KubeObject, objectKey } from '../../../kubernetes/objects';
 import type { ClusterComparison, FormerFile } from '../../../output/compare';
+import type { ResolvedInstance } from '../../../resolve/model';
+
+/** An instance's file, or a `_fleet/` file, that differs. The headers are the same object if their text is the same. */
+export interface ChangedFile {
+  readonly id: string;
+  readonly instance: ResolvedInstance | undefined;
+  readonly oldText: string;
+  readonly oldHeader: Header | undefined;
+  readonly newHeader: Header | undefined;
+}
 
 /** An object that differs or has moved. `from` and `to` are the ids of its old and its new file. */
 export interface ObjectPair {
@@ -60,17 +71,17 @@ function readDocuments({ text, source }: FormerFile, documents: Iterable<string>
     return [...documents].flatMap((document) => readOutputObjects(`---\n${document}\n`, source));
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;
-    return failAsUnreadable(text, source, thrown);
+    return failAsUnreadable(text, source);
   }
 }
 
 /** Reports the problem's line in the whole file. The parser's message is left out, since it may quote a secret. */
-function failAsUnreadable(text: string, file: string, cause: FleetError): never {
+function failAsUnreadable(text: string, file: string): never {
   let line: number | undefined;
   try {
     readOutputObjects(text, file);
   } catch (thrown) {
-    line = (FleetError.isFleetError(thrown) ? thrown : cause).problems[0]?.line;
+    line = problemsOf(thrown)[0]?.line;
   }
   const message = 'the earlier output is not a list of Kubernetes objects in valid YAML, so it cannot be compared';
   const hint = 'Restore the file from git, or choose a base that has it whole.';

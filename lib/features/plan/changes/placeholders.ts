@@ -1,9 +1,7 @@
 import { type DataMap, type FieldPath, formatPath, valueAt } from '../../../core/data';
 import { HIDDEN } from '../../../secrets/values';
 
-/**
- * One part of a change, such as its path or its new value, as JSON. `pattern` equals `json` until it gets placeholders.
- */
+/** One part of a change, such as its path or its new value. `pattern` equals `json` until it gets placeholders. */
 export interface ChangePart {
   readonly json: string;
   pattern: Pattern;
@@ -47,7 +45,7 @@ const MAX_COMBINED = 4;
  * tag stands out from 9,999 equal ones.
  */
 export function addPlaceholders(parts: readonly ChangePart[]): void {
-  const counts = countTexts(parts);
+  const counts = countBy(parts, ({ json }) => json);
   if (counts.size === 1) return;
   assignPatterns(parts, counts, false, 2);
   const isRare = ({ json, pattern }: ChangePart): boolean =>
@@ -63,9 +61,9 @@ function assignPatterns(
   least: number,
 ): void {
   if (parts.length < least) return;
-  let remaining = parts.map((part) => ({ part, bindings: part.bindings(withEdited) }));
-  let seeds = remaining.filter(({ part, bindings }) => containsAny(part.json, bindings));
-  remaining = seeds;
+  const all = parts.map((part) => ({ part, bindings: part.bindings(withEdited) }));
+  let remaining = all.filter(({ part, bindings }) => containsAny(part.json, bindings));
+  let seeds = remaining;
   for (let round = 0; round < MAX_ROUNDS && seeds.length > 0 && remaining.length >= least; round++) {
     const step = Math.ceil(seeds.length / SEEDS_PER_ROUND);
     const picked = seeds.filter((_, index) => index % step === 0);
@@ -75,7 +73,8 @@ function assignPatterns(
       const covered = remaining.filter(({ part, bindings }) => matches(part.json, bindings)).map(({ part }) => part);
       if (covered.length <= (best?.taken.length ?? 1)) continue;
       // If most instances with a text do not match the pattern, the few that do match it by chance.
-      const texts = [...countTexts(covered)].filter(([json, fits]) => fits * 2 >= (counts.get(json) as number));
+      const fitting = countBy(covered, ({ json }) => json);
+      const texts = [...fitting].filter(([json, fits]) => fits * 2 >= (counts.get(json) as number));
       const explained = new Set(texts.map(([json]) => json));
       const taken = covered.filter((part) => explained.has(part.json));
       if (explained.size >= least && taken.length > (best?.taken.length ?? 1)) best = { pattern, taken };
@@ -93,9 +92,9 @@ function containsAny(json: string, bindings: Bindings): boolean {
   return false;
 }
 
-function countTexts(parts: readonly ChangePart[]): Map<string, number> {
+export function countBy<T>(items: readonly T[], keyOf: (item: T) => string): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const { json } of parts) counts.set(json, (counts.get(json) ?? 0) + 1);
+  for (const key of items.map(keyOf)) counts.set(key, (counts.get(key) ?? 0) + 1);
   return counts;
 }
 
@@ -109,11 +108,8 @@ export function bindingsOf(facts: InstanceFacts, side: 'oldValues' | 'newValues'
   };
 }
 
-function collectBindings(
-  { id, namespace, oldValues, newValues }: InstanceFacts,
-  values: unknown,
-  isAll: boolean,
-): Bindings {
+function collectBindings(facts: InstanceFacts, values: unknown, isAll: boolean): Bindings {
+  const { id, namespace, oldValues, newValues } = facts;
   const [cluster = '', , name = ''] = id.split('/');
   const bindings = new Map([['name', escapeText(name)]]);
   if (namespace) bindings.set('namespace', escapeText(namespace));
@@ -166,12 +162,8 @@ export function matcherOf(pattern: Pattern): (json: string, bindings: Bindings) 
 /** Parses a pattern into a value, with each placeholder as `<label>`. */
 export function readPattern(pattern: Pattern): unknown {
   const showLabel = (label: string): string => (label[0] === BARE ? `"<${label.slice(1)}>"` : `<${label}>`);
-  return JSON.parse(
-    pattern
-      .split(MARK)
-      .map((part, index) => (index % 2 === 0 ? part : showLabel(part)))
-      .join(''),
-  );
+  const parts = pattern.split(MARK).map((part, index) => (index % 2 === 0 ? part : showLabel(part)));
+  return JSON.parse(parts.join(''));
 }
 
 function substitute(json: string, bindings: readonly [string, string][]): Pattern {

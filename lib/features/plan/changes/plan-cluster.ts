@@ -5,26 +5,25 @@ import { findHazards, type ObjectHazard, restartsPods } from '../../../gate/haza
 import type { KubeObject } from '../../../kubernetes/objects';
 import { type ClusterComparison, changesOf, type FormerFile } from '../../../output/compare';
 import type { RenderedCluster } from '../../../render/model';
-import type { ResolvedInstance } from '../../../resolve/model';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';
 import type { PlanHazard } from '../model';
-import { describeHeader, describePair, describeRelease, differencesOf, repeatsRelease } from './describe-changes';
-import type { InstanceChanges } from './group-changes';
-import { type ObjectPair, pairObjects } from './pair-objects';
+import { describeHeader, describePair, describeRelease, differencesOf } from './describe-changes';
+import type { ChangeGrouper } from './group-changes';
+import { type ChangedFile, type ObjectPair, pairObjects } from './pair-objects';
 import { hiddenTexts, type InstanceSecrets, secretsOf } from './secrets';
 
 interface ClusterPlan {
-  readonly instances: readonly InstanceChanges[];
   readonly hazards: readonly PlanHazard[];
   /** How many workloads replace their pods. */
   readonly restarts: number;
   readonly removesObjects: boolean;
 }
 
-/** What changes on one cluster. `rendered` is absent for one that has left the fleet. */
+/** Adds a cluster's changes to `grouper`. `rendered` is absent for one that has left the fleet. */
 export function planCluster(
   comparison: ClusterComparison,
   rendered: RenderedCluster | undefined,
+  grouper: ChangeGrouper,
   root: string,
 ): ClusterPlan {
   const { unchanged, fresh, former } = comparison;
@@ -42,19 +41,15 @@ export function planCluster(
     added: pairs.flatMap(({ before, after }) => (before === undefined && after !== undefined ? [after] : [])),
   };
 
-  const instances: InstanceChanges[] = [];
   const hazards: PlanHazard[] = [];
   for (const [id, action] of changesOf(comparison)) {
     const instance = resolved.get(id);
     const oldFile = oldFiles.get(id);
     const [oldHeader, newHeader] = headersOf(oldFile, newFiles.get(id)?.text);
-    const own = (pairsById.get(id) ?? []).map((pair) => ({
-      ...pair,
-      differences: differencesOf(pair, id).filter((it) => !repeatsRelease(it, oldHeader, newHeader)),
-    }));
-    const sources = { instance, oldValues: oldHeader?.values, newValues: newHeader?.values };
+    const file: ChangedFile = { id, instance, oldText: oldFile?.text ?? '', oldHeader, newHeader };
+    const own = (pairsById.get(id) ?? []).map((pair) => ({ ...pair, differences: differencesOf(pair, file) }));
     const differences = own.flatMap((pair) => pair.differences);
-    const ownSecrets = secretsOf({ ...sources, oldText: oldFile?.text ?? '', differences });
+    const ownSecrets = secretsOf(file, differences);
 
     const changes = own.flatMap((pair) => {
       const formerOwner = pair.from === id ? undefined : oldFiles.get(pair.from ?? '');
@@ -67,20 +62,19 @@ export function planCluster(
       if (id !== (pair.to ?? pair.from)) return shown;
       for (const hazard of findHazards(pair.before, pair.after, cluster)) {
         const hidden = [...hiddenTexts(pair.differences, shown), ...secrets.texts];
-        hazards.push(toPlanHazard(hazard, id, instance, hidden, root));
+        hazards.push(toPlanHazard(hazard, file, hidden, root));
       }
       return shown;
     });
     if (action === 'changed') {
-      changes.push(...describeHeader(oldHeader, newHeader, changes.length === 0, ownSecrets));
-      changes.unshift(...describeRelease(oldHeader, newHeader, instance?.stage));
+      changes.push(...describeHeader(file, changes.length === 0, ownSecrets));
+      changes.unshift(...describeRelease(file));
     }
     if (changes.length === 0) continue;
     const namespace = instance?.namespace ?? namespaceOf(own[0]?.after);
-    instances.push({ id, namespace, oldValues: sources.oldValues, newValues: sources.newValues, changes });
+    grouper.add({ id, namespace, oldValues: oldHeader?.values, newValues: newHeader?.values }, changes);
   }
   return {
-    instances,
     hazards,
     restarts: pairs.filter(({ before, after }) => restartsPods(before, after)).length,
     removesObjects: pairs.some(({ after }) => after === undefined),
@@ -100,19 +94,14 @@ function namespaceOf(object: KubeObject | undefined): string | undefined {
   return object?.kind === 'Namespace' ? object.metadata.name : object?.metadata.namespace;
 }
 
-function toPlanHazard(
-  { type, object, field, message, hint }: ObjectHazard,
-  id: string,
-  instance: ResolvedInstance | undefined,
-  secrets: readonly string[],
-  root: string,
-): PlanHazard {
+function toPlanHazard(hazard: ObjectHazard, file: ChangedFile, secrets: readonly string[], root: string): PlanHazard {
+  const { type, object, field, message, hint } = hazard;
   const hide = (text: string): string => hideSecrets(text, secrets);
   return {
     type,
     severity: 'warning',
-    ...displaySource(root, instance?.declared.locate()),
-    instance: id,
+    ...displaySource(root, file.instance?.declared.locate()),
+    instance: file.id,
     object: hide(object),
     ...(field !== undefined && { field: hide(field) }),
     message: hide(message),

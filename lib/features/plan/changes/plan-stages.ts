@@ -34,11 +34,9 @@ export class StageTally {
 
   /** By template, in the order of its waves. */
   stages(): PlanStage[] {
-    return [...this.tallies]
-      .sort(([keyA, a], [keyB, b]) => {
-        return compareText(a.stage.template, b.stage.template) || a.rank - b.rank || compareText(keyA, keyB);
-      })
-      .map(([, { stage }]) => stage);
+    const byKey = [...this.tallies].sort(([a], [b]) => compareText(a, b)).map(([, tally]) => tally);
+    byKey.sort((a, b) => compareText(a.stage.template, b.stage.template) || a.rank - b.rank);
+    return byKey.map(({ stage }) => stage);
   }
 
   ignoredValues(): PlanIgnoredValues[] {

@@ -1,11 +1,11 @@
-import { type DataMap, type FieldPath, isMap, valueAt } from '../../../core/data';
+import { type FieldPath, isMap, valueAt } from '../../../core/data';
 import { nodeOf } from '../../../core/schema-node';
 import type { Difference } from '../../../kubernetes/diff-values';
 import type { KubeObject } from '../../../kubernetes/objects';
-import type { ResolvedInstance } from '../../../resolve/model';
 import { isSecret } from '../../../secrets/objects';
 import { HIDDEN, secretTexts } from '../../../secrets/values';
 import type { PlanChange } from '../model';
+import type { ChangedFile } from './pair-objects';
 
 /** What must be hidden in one instance's changes. */
 export interface InstanceSecrets {
@@ -18,19 +18,12 @@ export interface InstanceSecrets {
   readonly earlier: 'none' | 'same' | 'unknown';
 }
 
-interface SecretSources {
-  readonly instance: ResolvedInstance | undefined;
-  /** The values in the old and the new header. */
-  readonly oldValues: DataMap | undefined;
-  readonly newValues: DataMap | undefined;
-  readonly oldText: string;
-  readonly differences: readonly Difference[];
-}
-
 /** A shorter secret could be in the old text by chance. */
 const MIN_SECRET_LENGTH = 6;
 
-export function secretsOf({ instance, oldValues, newValues, oldText, differences }: SecretSources): InstanceSecrets {
+export function secretsOf(file: ChangedFile, differences: readonly Difference[]): InstanceSecrets {
+  const { instance, oldText } = file;
+  const [oldValues, newValues] = [file.oldHeader?.values, file.newHeader?.values];
   const root = instance && nodeOf(instance.template.values);
   const today = root ? secretTexts(root, instance.values) : [];
   // A value that has just been marked as secret is in the old header in clear text.

@@ -29,9 +29,8 @@ function hazardBlocks(hazards: readonly PlanHazard[], isFull: boolean): Block[] 
   const kindOf = ({ object }: PlanHazard): string => object.split('/')[0] as string;
   const fieldOf = (it: PlanHazard): string => `${kindOf(it)} ${it.field?.replace(/\[[^\]]*\]/g, '[]') ?? ''}`.trim();
   const byField = groupBy(hazards, (it) => `${it.type} ${fieldOf(it)} ${it.hint}`);
-  const byType = groupBy(hazards, (it) => it.type);
   const isByField = isFull || byField.length <= MAX_HAZARD_BLOCKS;
-  return (isByField ? byField : byType).map((same): Block => {
+  return (isByField ? byField : groupBy(hazards, (it) => it.type)).map((same): Block => {
     const { type, object, field, message, hint } = same[0] as PlanHazard;
     const ids = [...new Set(same.map((it) => it.instance))];
     const example = `${same.length > 1 ? 'such as ' : ''}${object}${field ? ` ${field}` : ''}: ${message}`;

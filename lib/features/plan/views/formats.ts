@@ -7,11 +7,8 @@ import { type Block, describeTotals, truncate } from './wording';
 
 export type StyledLine = Span[];
 
-interface Fitted {
-  readonly blocks: readonly Block[];
-  /** What was left out, if anything. */
-  readonly note: string | undefined;
-}
+/** The blocks that fit, and a note on what was left out. */
+type Fitted = { readonly blocks: readonly Block[]; readonly note?: string };
 
 const MAX_LINES = 30;
 /** The changes get this many lines even if the alerts alone fill the screen. */
@@ -79,7 +76,7 @@ function backticks(text: string, least: number): string {
 /** Makes the blocks fit into `room`. It first shortens the longest ones, and then leaves out whole blocks. */
 function fitBlocks(blocks: readonly Block[], room: number, sizeOf: (block: Block) => number): Fitted {
   const fits = (some: readonly Block[]): boolean => some.reduce((sum, block) => sum + sizeOf(block), 0) <= room;
-  if (fits(blocks)) return { blocks, note: undefined };
+  if (fits(blocks)) return { blocks };
   const capped = (cap: number): Block[] => blocks.map((block) => shorten(block, cap));
   const longest = blocks.reduce((most, block) => Math.max(most, block.lines.length), 0);
   const short = capped(largestPassing(MIN_BLOCK_LINES, longest, (cap) => fits(capped(cap))));
