@@ -27,7 +27,8 @@ export function readChanges(
   const { folder, globs } = selection;
   let pending = branchCommits(folder, typeof since === 'string' ? [head, `^${since}`] : [head], globs);
   if (typeof since === 'object') pending = pending.slice(0, pending.findLastIndex(({ time }) => time >= since) + 1);
-  const files = selection.filesIn(head);
+  const files = new Map<string, GitFile[]>();
+  for (const file of selection.filesIn(head)) append(files, file.id, file);
   const versions = new Versions(folder);
   const found = new Map<Commit, HistoryChange[]>();
   // One round is usually enough. More are needed when commits change no instance, such as those that only move files.
@@ -47,7 +48,7 @@ export function readChanges(
 }
 
 /** Pairs a commit's files by instance, so that a move is not a removal. It also rewinds `files` to before the commit. */
-function pairFiles(files: Map<string, Map<string, string>>, changed: FileChange[], selection: Selection): FilePair[] {
+function pairFiles(files: Map<string, GitFile[]>, changed: FileChange[], selection: Selection): FilePair[] {
   const byId = new Map<string, FileChange[]>();
   for (const change of changed) {
     const id = selection.idAt(change.path);
@@ -55,28 +56,20 @@ function pairFiles(files: Map<string, Map<string, string>>, changed: FileChange[
   }
   const pairs: FilePair[] = [];
   for (const [id, changes] of byId) {
-    const blobs = files.get(id) ?? new Map<string, string>();
-    for (const { path } of changes) blobs.delete(path);
-    const [untouched] = Array.from(blobs, ([path, blob]) => ({ path, blob }));
-    let [before, after]: (GitFile | undefined)[] = [];
-    for (const { path, before: old, after: now } of changes) {
-      if (old !== undefined) before = { path, blob: old };
-      if (old !== undefined) blobs.set(path, old);
-      if (now !== undefined) after = { path, blob: now };
-    }
-    files.set(id, blobs);
-    const isLeftoverDeleted = after === undefined && untouched !== undefined;
-    before ??= untouched;
+    const filesOn = (side: 'before' | 'after'): GitFile[] =>
+      changes.flatMap(({ path, [side]: blob }) => (blob === undefined ? [] : { path, blob }));
+    const untouched = files.get(id)?.filter(({ path }) => !changes.some((change) => change.path === path)) ?? [];
+    files.set(id, [...untouched, ...filesOn('before')]);
+    const before = filesOn('before').at(-1) ?? untouched[0];
+    const after = filesOn('after').at(-1);
+    const isLeftoverDeleted = after === undefined && untouched.length > 0;
     if (!isLeftoverDeleted && before?.blob !== after?.blob) pairs.push({ id, before, after });
   }
   return pairs.sort((a, b) => compareText(a.id, b.id));
 }
 
-function describeChange(
-  { id, before, after }: FilePair,
-  commit: Commit,
-  versions: Versions,
-): HistoryChange | undefined {
+function describeChange(pair: FilePair, commit: Commit, versions: Versions): HistoryChange | undefined {
+  const { id, before, after } = pair;
   const now = after && versions.get(after, id, commit.id);
   const old = before && versions.get(before, id, commit.parents[0] as string);
   if (!old?.isGenerated && !now?.isGenerated) return undefined;

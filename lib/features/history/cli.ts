@@ -3,7 +3,7 @@ import type { Printer, Span } from '../../cli/printer';
 import { formatPath, groupBy } from '../../core/data';
 import { count, listSome } from '../../core/text';
 import * as commands from './index';
-import type { HistoryChange, HistoryResult, HistoryState, HistoryValueChange } from './model';
+import type { HistoryChange, HistoryCommit, HistoryResult, HistoryState, HistoryValueChange } from './model';
 
 const history = defineCommand({
   name: 'history',
@@ -20,11 +20,7 @@ const history = defineCommand({
     { command: 'history prod-eu/worker/billing', description: "One instance's changes" },
     { command: 'history --cluster prod-eu --at 2027-01-31', description: 'What a cluster had as that day began' },
   ],
-  run: ({ limit, ...input }) =>
-    commands.history({
-      ...input,
-      limit: limit === undefined ? undefined : Number(limit),
-    }),
+  run: ({ limit, ...input }) => commands.history({ ...input, limit: limit === undefined ? undefined : Number(limit) }),
   print(result, out): void {
     if ('instances' in result) printState(result, out);
     else printChanges(result, out);
@@ -39,11 +35,11 @@ const IDS_SHOWN = 5;
 function printChanges({ changes, more }: HistoryResult, out: Printer): void {
   if (changes.length === 0) out.line('No commit changed these instances.');
   groupBy(changes, ({ commit }) => commit).forEach((ofCommit, index) => {
-    const { commit, time, subject, mergedBy } = ofCommit[0] as HistoryChange;
+    const first = ofCommit[0] as HistoryChange;
     if (index > 0) out.line();
-    printHeading(out, commit, time, subject);
+    printHeading(first, out);
     for (const ofAuthors of groupBy(ofCommit, authorsOf)) {
-      const merger = mergedBy === undefined ? '' : `, merged by ${mergedBy}`;
+      const merger = first.mergedBy === undefined ? '' : `, merged by ${first.mergedBy}`;
       out.line(['dim', `by ${authorsOf(ofAuthors[0] as HistoryChange)}${merger}`]);
       for (const alike of groupBy(ofAuthors, ({ action }) => action)) printEntries(alike, out);
     }
@@ -51,9 +47,9 @@ function printChanges({ changes, more }: HistoryResult, out: Printer): void {
   if (more) out.line('\nThere are older changes. Raise --limit, or give 0 for all.');
 }
 
-function printState({ commit, time, subject, author, instances }: HistoryState, out: Printer): void {
-  printHeading(out, commit, time, subject);
-  out.line(['dim', `by ${author}`]);
+function printState({ instances, ...commit }: HistoryState, out: Printer): void {
+  printHeading(commit, out);
+  out.line(['dim', `by ${commit.author}`]);
   if (instances.length === 0) out.line('This commit holds none of these instances.');
   for (const { id, release, expiresAt, values = {}, unreadable } of instances) {
     out.line('  ', ['bold', id]);
@@ -66,7 +62,7 @@ function printState({ commit, time, subject, author, instances }: HistoryState, 
   }
 }
 
-function printHeading(out: Printer, commit: string, time: string, subject: string): void {
+function printHeading({ commit, time, subject }: HistoryCommit, out: Printer): void {
   out.line(['yellow', commit.slice(0, 7)], `  ${time}  `, ['bold', subject]);
 }
 

@@ -1,9 +1,8 @@
 import * as path from 'node:path';
-import { compareText } from '../../core/data';
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
 import { formatTimestamp, normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
-import { findGitFolder, type GitFile, type GitFolder, isShallow, resolveCommit } from '../../exec/git';
+import { findGitFolder, type GitFolder, isShallow, resolveCommit } from '../../exec/git';
 import { branchCommitAt, type Commit, firstCommit, readCommit } from '../../exec/git-log';
 import { UNSHALLOW } from '../../output/committed-output';
 import { findProject } from '../../project/project';
@@ -54,8 +53,8 @@ function openRepository(cwd: string): { folder: GitFolder; head: string } {
 
 /** The selected instances as a commit holds them. */
 function readState(selection: Selection, commit: Commit, head: string): HistoryState {
-  const files = filesIn(selection, commit.id);
-  const latest = filesIn(selection, head);
+  const files = selection.filesIn(commit.id);
+  const latest = selection.filesIn(head);
   const versions = new Versions(selection.folder);
   versions.load([...files, ...latest]);
   for (const file of latest) versions.noteHiddenValues(file.id, file);
@@ -66,12 +65,6 @@ function readState(selection: Selection, commit: Commit, head: string): HistoryS
     return [{ id, release: header.release, expiresAt: header.expiresAt, values: versions.valuesOf(id, header) }];
   });
   return { ...describeCommit(commit), instances, problems: versions.problems };
-}
-
-function filesIn(selection: Selection, commit: string): (GitFile & { id: string })[] {
-  return [...selection.filesIn(commit)]
-    .flatMap(([id, blobs]) => Array.from(blobs, ([path, blob]) => ({ id, path, blob })))
-    .sort((a, b) => compareText(a.id, b.id));
 }
 
 function readPoint(folder: GitFolder, flag: string, text: string): Point {

@@ -1,8 +1,9 @@
+import { compareText } from '../../core/data';
 import { failOnErrors } from '../../core/errors';
 import { idMatcher } from '../../core/id-glob';
 import { error, type Problem } from '../../core/problem';
 import { closest, quote, suggest } from '../../core/text';
-import { type GitFolder, listFiles } from '../../exec/git';
+import { type GitFile, type GitFolder, listFiles } from '../../exec/git';
 import { branchCommits, fileChanges } from '../../exec/git-log';
 import type { HistoryOptions } from './model';
 
@@ -38,16 +39,15 @@ export class Selection {
     return id;
   }
 
-  /** Each instance's files in a commit. There are two if only half of a change of `split` was committed. */
-  filesIn(commit: string): Map<string, Map<string, string>> {
+  /** A commit's files, by id. An instance has two if only half of a change of `split` was committed. */
+  filesIn(commit: string): (GitFile & { readonly id: string })[] {
     const start = sharedFolder(this.globs);
-    const files = new Map<string, Map<string, string>>();
     const listed = listFiles({ ...this.folder, prefix: this.folder.prefix + start }, commit);
-    for (const { path, blob } of listed) {
+    const files = listed.flatMap(({ path, blob }) => {
       const id = this.idAt(start + path);
-      if (id !== undefined) files.set(id, (files.get(id) ?? new Map()).set(start + path, blob));
-    }
-    return files;
+      return id === undefined ? [] : { id, path: start + path, blob };
+    });
+    return files.sort((a, b) => compareText(a.id, b.id));
   }
 
   /** Fails for a cluster or a glob that nothing has matched, now or in any commit up to the tips. */
@@ -94,8 +94,8 @@ function pathGlobs(idGlob: string): string[] {
   const parts = idGlob.split('/').filter(Boolean);
   // Where git would read a part differently, everything below its parent is matched.
   const special = parts.findIndex((part) => part.includes('**') || !/^[\w*?][\w*?.-]*$/.test(part));
-  if (special >= 0 || parts.length < 3)
-    return [[...parts.slice(0, special < 0 ? undefined : special), EVERYTHING].join('/')];
+  if (special >= 0) return [[...parts.slice(0, special), EVERYTHING].join('/')];
+  if (parts.length < 3) return [[...parts, EVERYTHING].join('/')];
   const [cluster, template, name] = parts;
   return [`${cluster}/${template}/${name}.yaml`, `${cluster}/${template}/*-of-*/${name}.yaml`];
 }

@@ -36,9 +36,8 @@ export class Versions {
   }
 
   load(files: readonly GitFile[]): void {
-    const unread = [...new Map(files.map((file) => [file.blob, file])).values()].filter(
-      ({ blob }) => !this.byBlob.has(blob),
-    );
+    const distinct = new Map(files.map((file) => [file.blob, file]));
+    const unread = [...distinct.values()].filter(({ blob }) => !this.byBlob.has(blob));
     for (let start = 0; start < unread.length; start += FILES_AT_ONCE) {
       const some = unread.slice(start, start + FILES_AT_ONCE);
       readFiles(this.folder, some).forEach((text, index) => {

@@ -58,12 +58,10 @@ const explain = defineCommand({
     }
     if (result.objects.length > 0) {
       out.line();
-      const rows = result.objects.map((object) => [
-        objectName(object),
-        nodePortsOf(object)
-          .map(([, port]) => port)
-          .join(', '),
-      ]);
+      const rows = result.objects.map((object) => {
+        const ports = nodePortsOf(object).map(([, port]) => port);
+        return [objectName(object), ports.join(', ')];
+      });
       printTable(out, ['OBJECT', 'NODE PORTS'], rows);
     }
   },

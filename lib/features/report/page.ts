@@ -8,23 +8,17 @@ const ASSETS = path.join(__dirname, '..', '..', '..', 'assets', 'report');
 /** Every report starts with this, so that a later run knows that it may replace the file. */
 export const REPORT_START = '<!doctype html><html lang="en" data-generator="cdk8s-fleet report">';
 
-/** All that the page shows. Only the scripts in `assets/report` read it. */
-interface ReportContent {
-  readonly title: string;
-  /** What the page unpacks at once. */
-  readonly overview: object;
-  /** From `pack`, by cluster: what it unpacks when an instance is opened. */
-  readonly details: ReadonlyMap<string, string>;
-}
-
 /** Encodes data for the page. Base64 has no character with a meaning in HTML, so no value can end its element. */
 export function pack(data: unknown): string {
   const json = JSON.stringify(data, (_key, value) => (typeof value === 'bigint' ? String(value) : value));
   return gzipSync(json).toString('base64');
 }
 
-/** The whole page. Its policy allows its own script and style, and no request. */
-export function reportPage({ title, overview, details }: ReportContent): string {
+/**
+ * The whole page. Its policy allows its own script and style, and no request. Its scripts, from `assets/report`, unpack
+ * `overview` at once, and a cluster's `details` (from `pack`) when one of its instances is opened.
+ */
+export function reportPage(title: string, overview: object, details: ReadonlyMap<string, string>): string {
   const [script, style] = [bundle('main.js'), bundle('main.css')];
   const policy = [
     "default-src 'none'",

@@ -59,21 +59,19 @@ export async function report(options: ReportOptions): Promise<ReportResult> {
   const rollouts = await rolloutsOf(project, fleet);
   const live = options.status ? await statusOf(project, fleet, clusters, { caFile, onProgress }) : undefined;
 
-  const page = reportPage({
-    title: `${fleet.definition.name} · fleet report`,
-    overview: {
-      name: fleet.definition.name,
-      now: fleet.now.toISOString(),
-      clusters: clusters.map(({ name, view }) => ({ name, labels: view.labels })),
-      clustersInFleet: fleet.clusters.length,
-      rows: parts.flatMap((part) => part.rows),
-      rollouts,
-      problems,
-      plan,
-      status: live?.map((status, index) => maskStatus(status, parts[index]?.secrets ?? [])),
-    },
-    details: new Map(parts.map(({ cluster, details }) => [cluster.name, details])),
-  });
+  const overview = {
+    name: fleet.definition.name,
+    now: fleet.now.toISOString(),
+    clusters: clusters.map(({ name, view }) => ({ name, labels: view.labels })),
+    clustersInFleet: fleet.clusters.length,
+    rows: parts.flatMap((part) => part.rows),
+    rollouts,
+    problems,
+    plan,
+    status: live?.map((status, index) => maskStatus(status, parts[index]?.secrets ?? [])),
+  };
+  const details = new Map(parts.map((part) => [part.cluster.name, part.details]));
+  const page = reportPage(`${fleet.definition.name} · fleet report`, overview, details);
   if (!dryRun) writeReport(target, file, page);
   const instances = clusters.reduce((sum, cluster) => sum + cluster.instances.length, 0);
   return { file, bytes: Buffer.byteLength(page), clusters: clusters.length, instances, dryRun, problems };

@@ -21,9 +21,8 @@ const validate = defineCommand({
   run: commands.validate,
   print({ objects, problems }, out): void {
     const errors = problems.filter(({ severity }) => severity === 'error').length;
-    out.line(
-      `${count(objects, 'object')} checked: ${count(errors, 'error')}, ${count(problems.length - errors, 'warning')}.`,
-    );
+    const warnings = problems.length - errors;
+    out.line(`${count(objects, 'object')} checked: ${count(errors, 'error')}, ${count(warnings, 'warning')}.`);
   },
   exitCode: ({ problems }) => (hasErrors(problems) ? EXIT.failed : EXIT.done),
 });

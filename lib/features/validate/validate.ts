@@ -5,7 +5,7 @@ import { fail, problemsOf } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
 import { Build } from '../../fleet/build';
 import type { ManifestInFile } from '../../formats/manifest-reader';
-import { isKubernetesVersion, objectKey, objectName } from '../../kubernetes/objects';
+import { isKubernetesVersion, type KubeObject, objectKey, objectName } from '../../kubernetes/objects';
 import { ClusterApi } from '../../kubernetes/validation/cluster-api';
 import { loadProject } from '../../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
@@ -27,7 +27,6 @@ export interface ValidateResult {
   readonly objects: number;
 }
 
-/** Checks the fleet, or any manifests, with no cluster. Problems are returned, not thrown. */
 export async function validate(options: ValidateOptions = {}): Promise<ValidateResult> {
   const { paths = [], kubernetesVersion, clusters, where, crds } = options;
   if (kubernetesVersion !== undefined && !isKubernetesVersion(kubernetesVersion)) {
@@ -64,12 +63,7 @@ export function validateFiles(
 
   const byObject = new Map(manifests.map((manifest) => [manifest.object, manifest]));
   const problems = [
-    ...groupsOf(manifests).flatMap((group) =>
-      checkObjects(
-        group.map(({ object }) => object),
-        api,
-      ),
-    ),
+    ...groupsOf(manifests).flatMap((group) => checkObjects(group, api)),
     ...objects.flatMap((object) => plainSecretProblems(object, 'warning', 'Encrypt it before you commit it.')),
   ];
   const found = problems.map((problem) => {
@@ -81,12 +75,13 @@ export function validateFiles(
 }
 
 /** The objects that can refer to each other: a folder's or a file's, unless it holds two versions of one object. */
-function groupsOf(manifests: readonly ManifestInFile[]): ManifestInFile[][] {
+function groupsOf(manifests: readonly ManifestInFile[]): KubeObject[][] {
   const isDistinct = (group: readonly ManifestInFile[]): boolean =>
     new Set(group.map(({ object }) => objectKey(object))).size === group.length;
   return groupBy(manifests, ({ file }) => path.posix.dirname(file))
     .flatMap((folder) => (isDistinct(folder) ? [folder] : groupBy(folder, ({ file }) => file)))
-    .flatMap((group) => (isDistinct(group) ? [group] : group.map((manifest) => [manifest])));
+    .flatMap((group) => (isDistinct(group) ? [group] : group.map((manifest) => [manifest])))
+    .map((group) => group.map(({ object }) => object));
 }
 
 function repeats(manifests: readonly ManifestInFile[]): Problem[] {
