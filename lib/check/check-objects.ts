@@ -1,5 +1,5 @@
 import { displaySource } from '../core/call-site';
-import { formatPath, groupBy } from '../core/data';
+import { append, formatPath, groupBy } from '../core/data';
 import { Field, type FieldProblem } from '../core/field';
 import { type Problem, warning } from '../core/problem';
 import { isDeliveryObject } from '../delivery/layout';
@@ -56,10 +56,12 @@ export function checkObjects(objects: readonly KubeObject[], api: ClusterApi): O
     if (problems.length > 0) found.push(...onePerField(object, problems));
     if (problems.every(({ severity }) => severity !== 'error')) valid.push(object);
   }
+  const byNamespace = new Map<string | undefined, KubeObject[]>();
+  for (const object of valid) append(byNamespace, object.metadata.namespace, object);
   const problems: FieldProblem[] = [];
   const root = Field.root((problem) => problems.push(problem));
   for (const object of valid) {
-    if (!isEncrypted(object)) checkReferences(object, root, valid);
+    if (!isEncrypted(object)) checkReferences(object, root, byNamespace.get(object.metadata.namespace) ?? []);
     if (problems.length > 0) found.push(...onePerField(object, problems.splice(0)));
   }
   return found;

@@ -2,6 +2,7 @@ import { displaySource } from '../core/call-site';
 import { error, formatSource, type Problem } from '../core/problem';
 import { type KubeObject, nodePortsOf, objectKey, objectName } from '../kubernetes/objects';
 import type { RenderedCluster } from '../render/model';
+import type { RenderRun } from '../render/render-run';
 import type { PlacedInstance, ResolvedFleet, ResolvedInstance } from '../resolve/model';
 
 /** An object, and the instance or `_fleet/` file that it is in. */
@@ -12,13 +13,13 @@ interface Owned {
 }
 
 /** Finds an object or a node port that is used twice in one cluster. */
-export function checkCollisions({ cluster, instances, shared }: RenderedCluster, root: string | undefined): Problem[] {
+export function checkCollisions({ cluster, instances, shared }: RenderedCluster, { fleet }: RenderRun): Problem[] {
   const problems: Problem[] = [];
   const objects = new Map<string, Owned>();
   const nodePorts = new Map<number, Owned>();
 
   function report({ id, instance, object }: Owned, field: string, message: string, hint: string): void {
-    const source = displaySource(root, instance?.declared.locate());
+    const source = displaySource(fleet.folder, instance?.declared.locate());
     problems.push(error(message, { ...source, instance: id, object: objectName(object), field, hint }));
   }
 
@@ -26,12 +27,8 @@ export function checkCollisions({ cluster, instances, shared }: RenderedCluster,
     const key = objectKey(owned.object);
     const first = objects.get(key);
     if (first?.id === owned.id) {
-      report(
-        owned,
-        'metadata.name',
-        'the instance renders this object twice',
-        'Give one of them another name or construct id.',
-      );
+      const hint = 'Give one of them another name or construct id.';
+      report(owned, 'metadata.name', 'the instance renders this object twice', hint);
     } else if (first !== undefined) {
       const hint = "Put the instance's name in the object's name, or give each instance a namespace of its own.";
       report(owned, 'metadata.name', `${first.id} renders this object too`, hint);
@@ -62,20 +59,13 @@ export function checkExclusiveNames({ clusters, folder }: ResolvedFleet): Proble
   for (const instance of clusters.flatMap((cluster) => cluster.instances)) {
     if (!instance.template.props.exclusive) continue;
     const key = `${instance.template.name}/${instance.name}`;
-    const first = owners.get(key);
-    if (first === undefined) {
-      owners.set(key, instance);
-      continue;
-    }
+    const first = owners.get(key) ?? instance;
+    owners.set(key, first);
+    if (first === instance) continue;
     const [here, there] = [instance, first].map(({ declared }) => displaySource(folder, declared.locate()));
-    problems.push(
-      error(`the template is exclusive, and ${first.id} (${formatSource(there)}) has the same name`, {
-        ...here,
-        instance: instance.id,
-        field: 'name',
-        hint: 'Keep it on one cluster, or rename one of them.',
-      }),
-    );
+    const message = `the template is exclusive, and ${first.id} (${formatSource(there)}) has the same name`;
+    const hint = 'Keep it on one cluster, or rename one of them.';
+    problems.push(error(message, { ...here, instance: instance.id, field: 'name', hint }));
   }
   return problems;
 }

@@ -24,8 +24,8 @@ export function checkDeliveries(fleet: ResolvedFleet): Problem[] {
 /** Finds the objects that a cluster's engine cannot deliver, and the sync objects that would be too large for it. */
 export function checkDeliveredFiles(
   { cluster: { name, delivery }, instances }: RenderedCluster,
-  files: readonly OutputFile[],
   { fleet }: RenderRun,
+  files: readonly OutputFile[],
 ): Problem[] {
   if (delivery === undefined) return [];
   const engine = engineNamed(delivery.engine);

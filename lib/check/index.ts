@@ -8,17 +8,13 @@ import { checkDeliveredFiles, checkDeliveries } from './delivery';
 import { PolicyRun } from './policies';
 
 type DefinitionCheck = (fleet: ResolvedFleet) => Problem[];
-type ClusterCheck = (rendered: RenderedCluster, files: readonly OutputFile[], run: RenderRun) => Problem[];
+type ClusterCheck = (rendered: RenderedCluster, run: RenderRun, files: readonly OutputFile[]) => Problem[];
 
 /** They run once, before anything is rendered. */
 const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, checkDeliveries];
 
 /** They run on each rendered cluster. */
-const CLUSTER_CHECKS: readonly ClusterCheck[] = [
-  (rendered, _files, run) => checkClusterObjects(rendered, run),
-  (rendered, _files, { fleet }) => checkCollisions(rendered, fleet.folder),
-  checkDeliveredFiles,
-];
+const CLUSTER_CHECKS: readonly ClusterCheck[] = [checkClusterObjects, checkCollisions, checkDeliveredFiles];
 
 /** Every check of one build: the built-in ones, and then the user's policies. */
 export class FleetChecks {
@@ -39,7 +35,7 @@ export class FleetChecks {
 
   /** Policies may rely on valid objects, so they see only a cluster that rendered and passed without an error. */
   checkCluster(rendered: RenderedCluster, files: readonly OutputFile[], hasRenderErrors: boolean): Problem[] {
-    const problems = CLUSTER_CHECKS.flatMap((check) => check(rendered, files, this.run));
+    const problems = CLUSTER_CHECKS.flatMap((check) => check(rendered, this.run, files));
     return hasRenderErrors || hasErrors(problems) ? problems : [...problems, ...this.policies.checkCluster(rendered)];
   }
 

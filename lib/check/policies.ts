@@ -94,11 +94,8 @@ export class PolicyRun {
     const instance = subject && instanceOf(subject);
     const source = displaySource(this.fleet.folder, (instance?.declared ?? policy).locate());
     if (subject === undefined) return { ...source };
-    return {
-      ...source,
-      instance: instance?.id ?? `${subject.cluster.name}/_fleet`,
-      object: objectName(subject.object),
-    };
+    const id = instance?.id ?? `${subject.cluster.name}/_fleet`;
+    return { ...source, instance: id, object: objectName(subject.object) };
   }
 }
 

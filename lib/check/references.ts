@@ -7,47 +7,27 @@ import type {
   Volume,
 } from 'kubernetes-types/core/v1';
 import type { IngressBackend, IngressSpec } from 'kubernetes-types/networking/v1';
-import { type DataMap, type StringMap, valueAt } from '../core/data';
 import type { Field } from '../core/field';
 import { quote, suggest } from '../core/text';
 import type { KubeObject } from '../kubernetes/objects';
-import { podOf } from '../kubernetes/pod-template';
+import { containersOf, podOf } from '../kubernetes/pod-template';
 
-/** Checks what an object refers to among `objects`, which are all valid. A missing object is no problem: it may come from elsewhere. */
-export function checkReferences(object: KubeObject, root: Field, objects: readonly KubeObject[]): void {
-  const { apiVersion, kind, spec, metadata } = object;
+/** The valid objects that were rendered with one, in its namespace. */
+type Neighbours = readonly KubeObject[];
+
+/** Checks what an object refers to. A missing object is no problem: it may come from elsewhere. */
+export function checkReferences(object: KubeObject, root: Field, neighbours: Neighbours): void {
+  const { apiVersion, kind, spec } = object;
   if (!spec) return;
-  const neighbours = new Neighbours(objects, metadata.namespace);
   if (kind === 'Service' && apiVersion === 'v1') checkTargetPorts(spec, root.at('spec'), neighbours);
   if (kind === 'Ingress' && apiVersion === 'networking.k8s.io/v1') checkBackends(spec, root.at('spec'), neighbours);
   const pod = podOf(object);
-
   if (pod) checkKeys(pod.spec, root.atPath(pod.path), neighbours);
 }
 
-/** The objects that were rendered with one, in its namespace. */
-class Neighbours {
-  constructor(
-    private readonly objects: readonly KubeObject[],
-    private readonly namespace: string | undefined,
-  ) {}
-
-  /** An object of the core group. */
-  find(kind: string, name: string | undefined): KubeObject | undefined {
-    return this.objects.find(
-      ({ apiVersion, kind: itsKind, metadata }) =>
-        itsKind === kind && apiVersion === 'v1' && metadata.name === name && metadata.namespace === this.namespace,
-    );
-  }
-
-  podsMatching(selector: StringMap): PodSpec[] {
-    const pods: PodSpec[] = [];
-    for (const object of this.objects) {
-      const pod = object.metadata.namespace === this.namespace ? podOf(object) : undefined;
-      if (pod && Object.keys(selector).every((key) => pod.labels?.[key] === selector[key])) pods.push(pod.spec);
-    }
-    return pods;
-  }
+/** An object of the core group. */
+function find(neighbours: Neighbours, kind: string, name: string | undefined): KubeObject | undefined {
+  return neighbours.find((it) => it.kind === kind && it.apiVersion === 'v1' && it.metadata.name === name);
 }
 
 type Holder = 'ConfigMap' | 'Secret';
@@ -55,7 +35,7 @@ type Holder = 'ConfigMap' | 'Secret';
 /** Reports each key that a pod needs and that its ConfigMap or Secret lacks. */
 function checkKeys(pod: PodSpec, field: Field, neighbours: Neighbours): void {
   function need(kind: Holder, name: string | undefined, key: string, place: Field): void {
-    const keys = keysOf(neighbours.find(kind, name));
+    const keys = keysOf(find(neighbours, kind, name));
     if (keys && !keys.includes(key)) place.error(`the ${kind} "${name}" has no key ${quote(key)}`, suggest(key, keys));
   }
 
@@ -108,22 +88,23 @@ function checkKeys(pod: PodSpec, field: Field, neighbours: Neighbours): void {
 /** Undefined if a controller adds the keys: it does to a token, and may to an empty object that has annotations. */
 function keysOf(holder: KubeObject | undefined): string[] | undefined {
   if (holder === undefined || holder.type === 'kubernetes.io/service-account-token') return undefined;
-  const keys = ['data', 'binaryData', 'stringData'].flatMap((map) =>
-    Object.keys((valueAt(holder, [map]) ?? {}) as DataMap),
-  );
+  const keys = ['data', 'binaryData', 'stringData'].flatMap((map) => Object.keys(holder[map] ?? {}));
   return keys.length === 0 && holder.metadata.annotations !== undefined ? undefined : keys;
 }
 
 /** Finds the target ports of a Service that the pods beside it lack. */
 function checkTargetPorts({ selector, ports, type }: ServiceSpec, field: Field, neighbours: Neighbours): void {
   if (!selector || Object.keys(selector).length === 0 || type === 'ExternalName') return;
-  const pods = neighbours.podsMatching(selector);
-  if (pods.length === 0) return;
+  const labels = Object.entries(selector);
   const declared: ContainerPort[] = [];
-  for (const { initContainers, containers } of pods) {
-    for (const container of initContainers ?? []) declared.push(...(container?.ports ?? []));
-    for (const container of containers ?? []) declared.push(...(container?.ports ?? []));
+  let hasPods = false;
+  for (const object of neighbours) {
+    const pod = podOf(object);
+    if (!pod || !labels.every(([key, value]) => pod.labels?.[key] === value)) continue;
+    hasPods = true;
+    for (const container of containersOf(object)) declared.push(...(container?.ports ?? []));
   }
+  if (!hasPods) return;
   ports?.forEach((port, index) => {
     const target = port?.targetPort || port?.port;
     if (declared.some((one) => one?.name === target || one?.containerPort === target)) return;
@@ -143,7 +124,7 @@ function checkTargetPorts({ selector, ports, type }: ServiceSpec, field: Field, 
 function checkBackends({ defaultBackend, rules }: IngressSpec, field: Field, neighbours: Neighbours): void {
   function check(backend: IngressBackend | undefined, place: Field): void {
     const { name, port } = backend?.service ?? {};
-    const spec = neighbours.find('Service', name)?.spec as ServiceSpec | undefined;
+    const spec = find(neighbours, 'Service', name)?.spec as ServiceSpec | undefined;
     const wanted = port?.name || port?.number;
     if (!spec?.ports || spec.type === 'ExternalName' || wanted === 'use-annotation') return;
     const known = spec.ports.flatMap((one) => (typeof wanted === 'string' ? one?.name : one?.port) ?? []);

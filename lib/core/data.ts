@@ -83,3 +83,17 @@ export function copyData<T>(value: T): T {
     if (child !== undefined) setOwn<unknown>(copy, key, copyData(child));
   return copy as T;
 }
+
+/** Keeps each result by its argument. With a `WeakMap`, a result lives only as long as its argument. */
+export function memoize<K, V>(
+  compute: (key: K) => V,
+  results: { get(key: K): V | undefined; set(key: K, value: V): unknown } = new Map<K, V>(),
+): (key: K) => V {
+  return (key) => {
+    const known = results.get(key);
+    if (known !== undefined) return known;
+    const result = compute(key);
+    results.set(key, result);
+    return result;
+  };
+}

@@ -22,7 +22,9 @@ export type Where = string | StringMap | LabelSelector;
 /** Requirements that must all hold. An empty list picks everything. */
 export type Selector = readonly LabelRequirement[];
 
-const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
+export const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
+/** A comma, and all up to the next one that is outside brackets. */
+const TERM = /,((?:[^,(]+|\([^)]*\)?)*)/g;
 const SYNTAX = 'Write requirements such as env=prod, env!=dev, region in (eu,us), region notin (ap), gpu or !legacy.';
 
 /** Reads a selector, and throws a `FleetError` that says what is wrong with a bad one. */
@@ -51,40 +53,20 @@ export function matches(selector: Selector, labels: StringMap, inherited?: Strin
 
 function fromText(text: string): Selector {
   if (text.trim() === '') return [];
-  return splitOutsideBrackets(text).map((part): LabelRequirement => {
+  return [...`,${text}`.matchAll(TERM)].map(([, part = '']): LabelRequirement => {
     const term = part.trim();
     const set = /^([^\s=!()]+)\s+(in|notin)\s*\(([^()]*)\)$/.exec(term);
     if (set?.[3]?.trim()) {
       const values = set[3].split(',').map((value) => value.trim());
       return { key: set[1] as string, operator: set[2] === 'in' ? 'In' : 'NotIn', values };
     }
-    const equality = /^([^\s=!()]+)\s*(==?|!=)\s*([^\s=!()]*)$/.exec(term);
-    if (equality) {
-      return {
-        key: equality[1] as string,
-        operator: equality[2] === '!=' ? 'NotIn' : 'In',
-        values: [equality[3] ?? ''],
-      };
-    }
+    const [, key, sign, value = ''] = /^([^\s=!()]+)\s*(==?|!=)\s*([^\s=!()]*)$/.exec(term) ?? [];
+    if (key) return { key, operator: sign === '!=' ? 'NotIn' : 'In', values: [value] };
     const presence = /^(!\s*)?([^\s=!()]+)$/.exec(term);
     if (presence) return { key: presence[2] as string, operator: presence[1] ? 'DoesNotExist' : 'Exists' };
     const found = term === '' ? 'an empty requirement' : `the unreadable requirement ${quote(term)}`;
     return fail(`the selector ${quote(text)} has ${found}`, { hint: SYNTAX });
   });
-}
-
-function splitOutsideBrackets(text: string): string[] {
-  const parts: string[] = [];
-  let start = 0;
-  let isInside = false;
-  for (let index = 0; index < text.length; index++) {
-    if (text[index] === '(' || text[index] === ')') isInside = text[index] === '(';
-    if (text[index] === ',' && !isInside) {
-      parts.push(text.slice(start, index));
-      start = index + 1;
-    }
-  }
-  return [...parts, text.slice(start)];
 }
 
 function fromObject(where: unknown): Selector {

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type DataMap, type FieldPath, isMap } from '../core/data';
+import { type DataMap, type FieldPath, isMap, memoize } from '../core/data';
 import type { Problem } from '../core/problem';
 import { childOf, nodeOf, optionsOf, type SchemaNode } from '../core/schema-node';
 
@@ -12,7 +12,7 @@ interface InstanceValues {
   readonly values: Readonly<DataMap>;
 }
 
-const holdsSecrets = new WeakMap<SchemaNode, boolean>();
+const hasSecrets = memoize((root: SchemaNode): boolean => reachesSecret(root, new Set()), new WeakMap());
 
 /** An instance's values, with those whose schema has `.meta({ secret: true })` hidden. */
 export function maskedValues({ template, values }: InstanceValues): Readonly<DataMap> {
@@ -94,15 +94,6 @@ function childrenAt(candidates: readonly SchemaNode[], key: string | number): Sc
 function leafTexts(value: unknown): string[] {
   if (typeof value === 'object') return Object.values(value ?? {}).flatMap(leafTexts);
   return typeof value === 'boolean' || value === undefined ? [] : [String(value)];
-}
-
-function hasSecrets(root: SchemaNode): boolean {
-  let isFound = holdsSecrets.get(root);
-  if (isFound === undefined) {
-    isFound = reachesSecret(root, new Set());
-    holdsSecrets.set(root, isFound);
-  }
-  return isFound;
 }
 
 function reachesSecret(node: SchemaNode, seen: Set<object>): boolean {

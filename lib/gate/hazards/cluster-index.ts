@@ -1,4 +1,4 @@
-import { append, type DataMap, isMap, valueAt } from '../../core/data';
+import { append, type DataMap, isMap, memoize, valueAt } from '../../core/data';
 import { groupKindOf, INSTANCE_LABEL, type KubeObject, objectKey, TEMPLATE_LABEL } from '../../kubernetes/objects';
 import { podOf } from '../../kubernetes/pod-template';
 import { mapAt, mapsAt } from './difference';
@@ -6,11 +6,10 @@ import type { HazardContext } from './index';
 
 type Lookup = (key: string) => readonly KubeObject[];
 
-const indexes = new WeakMap<readonly KubeObject[], ClusterIndex>();
+const indexFor = memoize((objects: readonly KubeObject[]) => new ClusterIndex(objects), new WeakMap());
 
 export function indexOf({ objects }: HazardContext): ClusterIndex {
-  if (!indexes.has(objects)) indexes.set(objects, new ClusterIndex(objects));
-  return indexes.get(objects) as ClusterIndex;
+  return indexFor(objects);
 }
 
 function podLabelsOf(object: KubeObject): DataMap {
@@ -123,11 +122,8 @@ export function needsOf(object: KubeObject): Need[] {
     }
   }
   for (const container of [...mapsAt(pod, ['initContainers']), ...mapsAt(pod, ['containers'])]) {
-    const sources = [
-      ...mapsAt(container, ['envFrom']),
-      ...mapsAt(container, ['env']).map((it) => mapAt(it, ['valueFrom'])),
-    ];
-    for (const source of sources) {
+    const valueSources = mapsAt(container, ['env']).map((it) => mapAt(it, ['valueFrom']));
+    for (const source of [...mapsAt(container, ['envFrom']), ...valueSources]) {
       add('ConfigMap', source.configMapRef ?? source.configMapKeyRef);
       add('Secret', source.secretRef ?? source.secretKeyRef);
     }
@@ -137,10 +133,7 @@ export function needsOf(object: KubeObject): Need[] {
 
 function backendsOf(ingress: KubeObject): Need[] {
   const paths = mapsAt(ingress, ['spec', 'rules']).flatMap((rule) => mapsAt(rule, ['http', 'paths']));
-  const backends: DataMap[] = [
-    mapAt(ingress, ['spec', 'defaultBackend']),
-    ...paths.map((it) => mapAt(it, ['backend'])),
-  ];
+  const backends = [mapAt(ingress, ['spec', 'defaultBackend']), ...paths.map((it) => mapAt(it, ['backend']))];
   return backends.map(({ service }) => ({
     kind: 'Service',
     name: valueAt(service, ['name']),

@@ -46,7 +46,7 @@ const HINTS: Readonly<Record<string, string>> = {
 };
 
 /** The hazard for a field that cannot change. It quotes no value, since the object may be a Secret. */
-export function immutable({ kind }: KubeObject, path: FieldPath, message?: string): Hazard {
+function immutable({ kind }: KubeObject, path: FieldPath, message?: string): Hazard {
   return {
     type: 'immutable-field',
     field: formatPath(path),
@@ -145,22 +145,7 @@ function scopesOf(quota: KubeObject): string {
   return [specOf(quota).scopes ?? []].flat().sort().join();
 }
 
-/** Changes to fields that the server lets change in some ways only. */
-export function oneWayChanges(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
-  switch (groupKindOf(after)) {
-    case 'ConfigMap':
-    case 'Secret':
-      return before.immutable === true ? immutableData(before, after) : [];
-    case 'PersistentVolumeClaim':
-      return claimSize(before, after, cluster);
-    case 'Service':
-      return serviceAddress(before, after);
-    case 'Pod':
-      return podLimits(before, after);
-    default:
-      return [];
-  }
-}
+// The rules below are for fields that the server lets change in some ways only.
 
 /** A ConfigMap's or Secret's entries, with `stringData` encoded and merged as the server does it. */
 export function entriesOf(object: KubeObject): DataMap {
@@ -171,13 +156,14 @@ export function entriesOf(object: KubeObject): DataMap {
   return { ...mapAt(object, ['data']), ...mapAt(object, ['binaryData']), ...Object.fromEntries(encoded) };
 }
 
-function immutableData(before: KubeObject, after: KubeObject): Hazard[] {
+export function immutableData(before: KubeObject, after: KubeObject): Hazard[] {
+  if (before.immutable !== true) return [];
   if (after.immutable !== true) return [immutable(after, ['immutable'], 'the server refuses to make it mutable again')];
   if (isDeepStrictEqual(entriesOf(before), entriesOf(after))) return [];
   return [immutable(after, ['data'], 'it is marked immutable, so its data cannot change')];
 }
 
-function claimSize(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
+export function claimSize(before: KubeObject, after: KubeObject, cluster: HazardContext): Hazard[] {
   const growth = Number(parseQuantity(valueAt(after, STORAGE))) - Number(parseQuantity(valueAt(before, STORAGE)));
   if (growth < 0) return [immutable(after, STORAGE, 'the server refuses to shrink a claim')];
   if (!(growth > 0)) return [];
@@ -187,7 +173,7 @@ function claimSize(before: KubeObject, after: KubeObject, cluster: HazardContext
   return [immutable(after, STORAGE, 'the server refuses to grow a claim unless its class has allowVolumeExpansion')];
 }
 
-function serviceAddress(before: KubeObject, after: KubeObject): Hazard[] {
+export function serviceAddress(before: KubeObject, after: KubeObject): Hazard[] {
   if (specOf(before).type === 'ExternalName' || specOf(after).type === 'ExternalName') return [];
   const [was, is] = [before, after].map((it) => specOf(it).clusterIP || valueAt(it, ['spec', 'clusterIPs', 0]));
   const path = ['spec', 'clusterIP'];
@@ -204,21 +190,15 @@ function serviceAddress(before: KubeObject, after: KubeObject): Hazard[] {
   return from && to && from !== to && !isBare ? [immutable(after, ['spec', 'ipFamilies'])] : [];
 }
 
-function podLimits(before: KubeObject, after: KubeObject): Hazard[] {
-  const hazards: Hazard[] = [];
+export function podLimits(before: KubeObject, after: KubeObject): Hazard[] {
   const [was, is] = [before, after].map((it) => Number(specOf(it).activeDeadlineSeconds ?? Number.POSITIVE_INFINITY));
-  if (Number(is) > Number(was)) {
-    hazards.push(immutable(after, ['spec', 'activeDeadlineSeconds'], "the server refuses to extend a Pod's deadline"));
-  }
-  if (!includesAll(after, before, 'tolerations')) {
-    hazards.push(
-      immutable(after, ['spec', 'tolerations'], "the server refuses to change or remove a Pod's toleration"),
-    );
-  }
-  if (!includesAll(before, after, 'schedulingGates')) {
-    hazards.push(immutable(after, ['spec', 'schedulingGates'], 'the server refuses to add a gate to a Pod'));
-  }
-  return hazards;
+  const refusedIf = (isRefused: boolean, key: string, change: string): Hazard[] =>
+    isRefused ? [immutable(after, ['spec', key], `the server refuses to ${change}`)] : [];
+  return [
+    ...refusedIf(Number(is) > Number(was), 'activeDeadlineSeconds', "extend a Pod's deadline"),
+    ...refusedIf(!includesAll(after, before, 'tolerations'), 'tolerations', "change or remove a Pod's toleration"),
+    ...refusedIf(!includesAll(before, after, 'schedulingGates'), 'schedulingGates', 'add a gate to a Pod'),
+  ];
 }
 
 function includesAll(whole: KubeObject, part: KubeObject, list: string): boolean {

@@ -1,9 +1,16 @@
 import { isProtectedFromPruning } from '../../delivery';
-import { type KubeObject, objectName } from '../../kubernetes/objects';
+import { groupKindOf, type KubeObject, objectName } from '../../kubernetes/objects';
 import { lossOnRemoval, lossOnUpdate } from './data-loss';
-import { immutableFields, oneWayChanges } from './immutable-fields';
+import { claimSize, immutableData, immutableFields, podLimits, serviceAddress } from './immutable-fields';
 import { outagesOnRemoval, outagesOnUpdate } from './outages';
-import { refusedUpdates } from './refused-updates';
+import {
+  emptyParameters,
+  exposedHeadless,
+  filledVolumes,
+  storedVersion,
+  toOnDelete,
+  toRecreate,
+} from './refused-updates';
 
 export { restartsPods } from './outages';
 
@@ -34,12 +41,21 @@ export type Hazard = Omit<ObjectHazard, 'object'>;
 type UpdateRule = (before: KubeObject, after: KubeObject, cluster: HazardContext) => Hazard[];
 type RemovalRule = (object: KubeObject, cluster: HazardContext) => Hazard[];
 
-const UPDATE_RULES: readonly UpdateRule[] = [
-  immutableFields,
-  oneWayChanges,
-  refusedUpdates,
-  lossOnUpdate,
-  outagesOnUpdate,
+/** Each rule, and the kinds that it is for, as `Kind.group`. A rule without kinds sees every object. */
+const UPDATE_RULES: readonly (readonly [rule: UpdateRule, kinds?: readonly string[]])[] = [
+  [immutableFields],
+  [immutableData, ['ConfigMap', 'Secret']],
+  [claimSize, ['PersistentVolumeClaim']],
+  [serviceAddress, ['Service']],
+  [podLimits, ['Pod']],
+  [toRecreate, ['Deployment.apps']],
+  [toOnDelete, ['StatefulSet.apps']],
+  [filledVolumes, ['Deployment.apps', 'StatefulSet.apps', 'DaemonSet.apps', 'ReplicaSet.apps', 'CronJob.batch']],
+  [emptyParameters, ['StorageClass.storage.k8s.io']],
+  [exposedHeadless, ['Service']],
+  [storedVersion, ['CustomResourceDefinition.apiextensions.k8s.io']],
+  [lossOnUpdate],
+  [outagesOnUpdate],
 ];
 const REMOVAL_RULES: readonly RemovalRule[] = [lossOnRemoval, outagesOnRemoval];
 
@@ -50,9 +66,10 @@ export function findHazards(
   cluster: HazardContext,
 ): ObjectHazard[] {
   if (before === undefined || (after === undefined && isProtectedFromPruning(before))) return [];
+  const kind = groupKindOf(after ?? before);
   const hazards =
     after === undefined
       ? REMOVAL_RULES.flatMap((rule) => rule(before, cluster))
-      : UPDATE_RULES.flatMap((rule) => rule(before, after, cluster));
+      : UPDATE_RULES.flatMap(([rule, kinds]) => (!kinds || kinds.includes(kind) ? rule(before, after, cluster) : []));
   return hazards.map(({ type, ...rest }) => ({ type, object: objectName(before), ...rest }));
 }

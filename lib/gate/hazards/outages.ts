@@ -82,13 +82,11 @@ function lostKeys(before: KubeObject, after: KubeObject, cluster: HazardContext)
   const kept = entriesOf(after);
   const lost: unknown[] = Object.keys(entriesOf(before)).filter((key) => !Object.hasOwn(kept, key));
   if (lost.length === 0) return [];
-  const users = indexOf(cluster)
-    .usersOf(after)
-    .filter((user) =>
-      needsOf(user).some(
-        ({ kind, name, part }) => kind === after.kind && name === after.metadata.name && lost.includes(part),
-      ),
+  const needsLostKey = (user: KubeObject): boolean =>
+    needsOf(user).some(
+      ({ kind, name, part }) => kind === after.kind && name === after.metadata.name && lost.includes(part),
     );
+  const users = indexOf(cluster).usersOf(after).filter(needsLostKey);
   if (users.length === 0) return [];
   return [outage('data', `a key is removed, but ${stillUsedBy(users)}`, 'Keep the key until nothing uses it.')];
 }

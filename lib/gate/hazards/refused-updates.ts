@@ -1,36 +1,16 @@
 import { formatPath, isMap, valueAt } from '../../core/data';
-import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
+import type { KubeObject } from '../../kubernetes/objects';
 import { podOf } from '../../kubernetes/pod-template';
 import { mapAt, mapsAt, specOf } from './difference';
 import type { Hazard } from './index';
 
-/** Valid objects that conflict with defaults that the server filled in earlier. An apply removes only fields that it set. */
-export function refusedUpdates(before: KubeObject, after: KubeObject): Hazard[] {
-  switch (groupKindOf(after)) {
-    case 'Deployment.apps':
-      return [...toRecreate(before, after), ...filledVolumes(before, after)];
-    case 'StatefulSet.apps':
-      return [...toOnDelete(before, after), ...filledVolumes(before, after)];
-    case 'DaemonSet.apps':
-    case 'CronJob.batch':
-    case 'ReplicaSet.apps':
-      return filledVolumes(before, after);
-    case 'StorageClass.storage.k8s.io':
-      return emptyParameters(after);
-    case 'Service':
-      return exposedHeadless(before, after);
-    case 'CustomResourceDefinition.apiextensions.k8s.io':
-      return storedVersion(before, after);
-    default:
-      return [];
-  }
-}
+// Valid objects that conflict with defaults that the server filled in earlier. An apply removes only fields that it set.
 
 function refused(field: string, message: string, hint: string): Hazard[] {
   return [{ type: 'refused-update', field, message, hint }];
 }
 
-function toRecreate(before: KubeObject, after: KubeObject): Hazard[] {
+export function toRecreate(before: KubeObject, after: KubeObject): Hazard[] {
   if (valueAt(after, ['spec', 'strategy', 'type']) !== 'Recreate') return [];
   const { type } = mapAt(before, ['spec', 'strategy']);
   if (type === 'Recreate' || setsRollingUpdate(before, 'strategy')) return [];
@@ -41,7 +21,7 @@ function toRecreate(before: KubeObject, after: KubeObject): Hazard[] {
   );
 }
 
-function toOnDelete(before: KubeObject, after: KubeObject): Hazard[] {
+export function toOnDelete(before: KubeObject, after: KubeObject): Hazard[] {
   if (valueAt(after, ['spec', 'updateStrategy', 'type']) !== 'OnDelete') return [];
   // The server fills in rollingUpdate only along with the type.
   if (valueAt(before, ['spec', 'updateStrategy', 'type']) || setsRollingUpdate(before, 'updateStrategy')) return [];
@@ -56,7 +36,7 @@ function setsRollingUpdate(object: KubeObject, strategy: string): boolean {
   return isMap(valueAt(object, ['spec', strategy, 'rollingUpdate']));
 }
 
-function filledVolumes(before: KubeObject, after: KubeObject): Hazard[] {
+export function filledVolumes(before: KubeObject, after: KubeObject): Hazard[] {
   const pod = podOf(after);
   if (pod?.spec.volumes === undefined) return [];
   const path = [...pod.path, 'volumes'];
@@ -72,7 +52,7 @@ function filledVolumes(before: KubeObject, after: KubeObject): Hazard[] {
   );
 }
 
-function exposedHeadless(before: KubeObject, after: KubeObject): Hazard[] {
+export function exposedHeadless(before: KubeObject, after: KubeObject): Hazard[] {
   const { type, clusterIP } = specOf(after);
   if (specOf(before).clusterIP !== 'None' || clusterIP || (type !== 'NodePort' && type !== 'LoadBalancer')) return [];
   return refused(
@@ -82,12 +62,12 @@ function exposedHeadless(before: KubeObject, after: KubeObject): Hazard[] {
   );
 }
 
-function emptyParameters({ parameters }: KubeObject): Hazard[] {
+export function emptyParameters(_before: KubeObject, { parameters }: KubeObject): Hazard[] {
   if (!isMap(parameters) || Object.keys(parameters).length > 0) return [];
   return refused('parameters', 'the server stores no empty map, so it takes this one for a change', 'Leave it out.');
 }
 
-function storedVersion(before: KubeObject, after: KubeObject): Hazard[] {
+export function storedVersion(before: KubeObject, after: KubeObject): Hazard[] {
   const stored = mapsAt(before, ['spec', 'versions']).find(({ storage }) => storage === true)?.name;
   if (stored === undefined || mapsAt(after, ['spec', 'versions']).some(({ name }) => name === stored)) return [];
   return refused(

@@ -73,12 +73,8 @@ function operations(old: unknown, goal: unknown, path: string): JsonPatchOperati
     );
   }
   const names = (list: unknown[]): unknown[] => list.map((item) => valueAt(item, ['name']));
-  if (
-    !Array.isArray(old) ||
-    !Array.isArray(goal) ||
-    names(old).includes(undefined) ||
-    !isDeepStrictEqual(names(old), names(goal))
-  ) {
+  const areSameNames = (a: unknown[], b: unknown[]): boolean => !a.includes(undefined) && isDeepStrictEqual(a, b);
+  if (!Array.isArray(old) || !Array.isArray(goal) || !areSameNames(names(old), names(goal))) {
     return [{ op: 'replace', path, value: goal }];
   }
   return names(old).flatMap((name, index): JsonPatchOperation[] => {

@@ -8,36 +8,29 @@ const DIRECTIVE = /^\$(?:patch$|retainKeys$|setElementOrder\/|deleteFromPrimitiv
 const LIST_DIRECTIVE = /^\$(setElementOrder|deleteFromPrimitiveList)\/(.+)$/;
 
 /** Merges a patch into a copy of an object. Gives undefined when the patch deletes it. */
-export function applyStrategicMerge(object: KubeObject, patch: DataMap, field: string): unknown {
-  return new Merger(object, field).merge(copyData(object), copyData(patch), []);
-}
+export function applyStrategicMerge(object: KubeObject, wholePatch: DataMap, field: string): unknown {
+  // The steps work in place, on these copies. Paths are the patch's.
+  return merge(copyData(object), copyData(wholePatch), []);
 
-/** Works in place, on copies of the object and the patch. Paths are the patch's. */
-class Merger {
-  constructor(
-    private readonly object: KubeObject,
-    private readonly field: string,
-  ) {}
-
-  merge(old: unknown, patch: unknown, path: FieldPath): unknown {
-    if (isMap(patch)) return this.mergeMap(isMap(old) ? old : {}, patch, path);
-    if (Array.isArray(patch)) return this.mergeList(Array.isArray(old) ? old : [], patch, path);
+  function merge(old: unknown, patch: unknown, path: FieldPath): unknown {
+    if (isMap(patch)) return mergeMap(isMap(old) ? old : {}, patch, path);
+    if (Array.isArray(patch)) return mergeList(Array.isArray(old) ? old : [], patch, path);
     return patch ?? undefined;
   }
 
-  private mergeMap(old: DataMap, patch: DataMap, path: FieldPath): DataMap | undefined {
+  function mergeMap(old: DataMap, patch: DataMap, path: FieldPath): DataMap | undefined {
     const { $patch = 'merge', $retainKeys } = patch;
     if ($patch === 'delete') return undefined;
     if ($patch !== 'merge' && $patch !== 'replace') {
-      this.stop([...path, '$patch'], `unknown directive ${quote($patch)}`, 'Use "delete", "replace" or "merge".');
+      stop([...path, '$patch'], `unknown directive ${quote($patch)}`, 'Use "delete", "replace" or "merge".');
     }
     for (const key of Object.keys(old)) {
-      const isRetained = $retainKeys === undefined || this.listAt(patch, '$retainKeys', path).includes(key);
+      const isRetained = $retainKeys === undefined || listAt(patch, '$retainKeys', path).includes(key);
       if ($patch === 'replace' || !isRetained) delete old[key];
     }
     for (const [key, change] of Object.entries(patch)) {
       if (DIRECTIVE.test(key)) continue;
-      const merged = this.merge(ownValue(old, key), change, [...path, key]);
+      const merged = merge(ownValue(old, key), change, [...path, key]);
       if (merged === undefined) delete old[key];
       else setOwn<unknown>(old, key, merged);
     }
@@ -45,27 +38,27 @@ class Merger {
       const [, directive, name = ''] = LIST_DIRECTIVE.exec(key) ?? [];
       const list = ownValue(old, name);
       if (directive === undefined || !Array.isArray(list)) continue;
-      const keys = mergeKeysOf(this.object, [...path, name]) ?? [];
-      const found = this.listAt(patch, key, path).map((item) => findItem(list, item, keys));
+      const keys = mergeKeysOf(object, [...path, name]) ?? [];
+      const found = listAt(patch, key, path).map((item) => findItem(list, item, keys));
       const named = [...new Set(found)].filter((item) => item !== undefined);
       old[name] = directive === 'setElementOrder' ? interleave(list, named) : list.filter((x) => !named.includes(x));
     }
     return old;
   }
 
-  private mergeList(old: unknown[], patch: unknown[], path: FieldPath): unknown[] | undefined {
+  function mergeList(old: unknown[], patch: unknown[], path: FieldPath): unknown[] | undefined {
     const isMarker = (item: unknown): item is DataMap =>
       isMap(item) && Object.keys(item).length === 1 && ['delete', 'replace', 'merge'].includes(item.$patch as string);
     const directive = patch.find(isMarker)?.$patch;
     if (directive === 'delete') {
       if (patch.length === 1) return undefined;
-      this.stop(path, 'a "$patch: delete" names no item', 'Put it in the same item as the name of what it deletes.');
+      stop(path, 'a "$patch: delete" names no item', 'Put it in the same item as the name of what it deletes.');
     }
-    const keys = mergeKeysOf(this.object, path);
+    const keys = mergeKeysOf(object, path);
     if (keys === undefined) {
       const items = patch.filter((item) => !isMarker(item));
       if (directive !== 'merge' && !hasDirective(items)) return items;
-      this.stop(path, 'this list is replaced whole, so it takes no directive', 'Give all of it, or use a JSON patch.');
+      stop(path, 'this list is replaced whole, so it takes no directive', 'Give all of it, or use a JSON patch.');
     }
     let kept = directive === 'replace' ? [] : old;
     let named: unknown[] = [];
@@ -73,10 +66,10 @@ class Merger {
       if (isMarker(item)) continue;
       const [key] = keys;
       if (key !== undefined && !(isMap(item) && ['string', 'number'].includes(typeof item[key]))) {
-        this.stop([...path, index], `the item has no "${key}"`, `Add it: this list is merged by "${key}".`);
+        stop([...path, index], `the item has no "${key}"`, `Add it: this list is merged by "${key}".`);
       }
       const found = findItem([...kept, ...named], item, keys);
-      const merged = this.merge(found, item, [...path, index]);
+      const merged = merge(found, item, [...path, index]);
       if (merged === undefined) [kept, named] = [kept.filter((x) => x !== found), named.filter((x) => x !== found)];
       else if (!named.includes(merged)) named.push(merged);
     }
@@ -84,13 +77,13 @@ class Merger {
     return isEnv ? orderVariables(kept as DataMap[], named as DataMap[]) : interleave(kept, named);
   }
 
-  private listAt(patch: DataMap, key: string, path: FieldPath): unknown[] {
+  function listAt(patch: DataMap, key: string, path: FieldPath): unknown[] {
     const list = patch[key];
-    return Array.isArray(list) ? list : this.stop([...path, key], 'the directive is not a list', 'Give it a list.');
+    return Array.isArray(list) ? list : stop([...path, key], 'the directive is not a list', 'Give it a list.');
   }
 
-  private stop(path: FieldPath, message: string, hint: string): never {
-    return fail(message, { field: this.field + formatPath(['_', ...path]).slice(1), hint });
+  function stop(path: FieldPath, message: string, hint: string): never {
+    return fail(message, { field: field + formatPath(['_', ...path]).slice(1), hint });
   }
 }
 

@@ -1,4 +1,4 @@
-import { formatPath, valueAt } from '../../core/data';
+import { formatPath, memoize, valueAt } from '../../core/data';
 import type { FieldProblem } from '../../core/field';
 import { groupKindOf, groupOf, type KubeObject } from '../objects';
 import { checkCustomResource } from './custom';
@@ -19,13 +19,11 @@ interface KindChecks {
   readonly crd?: KubeObject;
 }
 
-/** Shared by all clusters, by minor version, API version and kind. */
-const builtIns = new Map<string, KindChecks>();
-
 /** What one cluster's API server would say of new objects. Making one is cheap. */
 export class ClusterApi {
   readonly minor: number;
-  private readonly kinds = new Map<string, Map<string, KindChecks>>();
+  /** By API version and then by kind, since joining the two for each object is slow. */
+  private readonly checksOf = memoize((apiVersion: string) => memoize((kind: string) => this.find(apiVersion, kind)));
 
   /** `version` is such as `1.33` or `v1.33.4`. Of two CRDs for one kind, the later one is used. */
   constructor(
@@ -36,13 +34,13 @@ export class ClusterApi {
   }
 
   /** False for a kind that is neither built in nor has a CRD. Only its metadata can be checked. */
-  knows(object: KubeObject): boolean {
-    return this.checksOf(object).known;
+  knows({ apiVersion, kind }: KubeObject): boolean {
+    return this.checksOf(apiVersion)(kind).known;
   }
 
   /** Does not change the object. */
   check(object: KubeObject): FieldProblem[] {
-    const { strictness, availability, type, rule, crd } = this.checksOf(object);
+    const { strictness, availability, type, rule, crd } = this.checksOf(object.apiVersion)(object.kind);
     const problems: FieldProblem[] = availability ? [availability] : [];
     const walk = new Walk(problems, strictness, object.kind === 'Secret');
     const metadata = type ? undefined : metadataType(nearestMinor(this.minor));
@@ -64,40 +62,15 @@ export class ClusterApi {
     return ofRules.length === 0 ? problems : merge(problems, ofRules);
   }
 
-  private checksOf({ apiVersion, kind }: KubeObject): KindChecks {
-    let byKind = this.kinds.get(apiVersion);
-    if (byKind === undefined) {
-      byKind = new Map();
-      this.kinds.set(apiVersion, byKind);
-    }
-    let checks = byKind.get(kind);
-    if (checks === undefined) {
-      checks = builtInChecks(apiVersion, kind, this.minor);
-      const crd = checks.type ? undefined : this.crds.findLast((it) => defines(it, groupOf(apiVersion), kind));
-      if (crd) checks = { known: true, strictness: checks.strictness, crd };
-      byKind.set(kind, checks);
-    }
-    return checks;
+  private find(apiVersion: string, kind: string): KindChecks {
+    const strictness = strictnessFor(apiVersion, kind, this.minor);
+    const type = builtInType(apiVersion, kind, nearestMinor(this.minor));
+    const crd = type ? undefined : this.crds.findLast((it) => defines(it, groupOf(apiVersion), kind));
+    if (crd) return { known: true, strictness, crd };
+    if (!type && !isBuiltInGroup(apiVersion)) return { known: false, strictness };
+    const availability = availabilityProblem(apiVersion, kind, this.minor);
+    return { known: true, strictness, availability, type, rule: type && KIND_RULES[groupKindOf({ apiVersion, kind })] };
   }
-}
-
-function builtInChecks(apiVersion: string, kind: string, minor: number): KindChecks {
-  const key = `${minor} ${apiVersion} ${kind}`;
-  let checks = builtIns.get(key);
-  if (checks === undefined) {
-    const type = builtInType(apiVersion, kind, nearestMinor(minor));
-    const known = type !== undefined || isBuiltInGroup(apiVersion);
-
-    checks = {
-      known,
-      strictness: strictnessFor(apiVersion, kind, minor),
-      availability: known ? availabilityProblem(apiVersion, kind, minor) : undefined,
-      type,
-      rule: type && KIND_RULES[groupKindOf({ apiVersion, kind })],
-    };
-    builtIns.set(key, checks);
-  }
-  return checks;
 }
 
 function defines(crd: KubeObject, group: string, kind: string): boolean {
@@ -106,9 +79,7 @@ function defines(crd: KubeObject, group: string, kind: string): boolean {
 
 /** Where the schema and a rule both report a field, only the rule's message is kept, since it is more specific. */
 function merge(ofSchema: readonly FieldProblem[], ofRules: readonly FieldProblem[]): FieldProblem[] {
-  const samePlace = (a: FieldProblem, b: FieldProblem): boolean => formatPath(a.path) === formatPath(b.path);
-  const kept = ofSchema.filter(
-    (problem) => !ofRules.some((it) => samePlace(it, problem) && it.severity === problem.severity),
-  );
-  return [...kept, ...ofRules];
+  const placeOf = ({ severity, path }: FieldProblem): string => `${severity} ${formatPath(path)}`;
+  const taken = new Set(ofRules.map(placeOf));
+  return [...ofSchema.filter((problem) => !taken.has(placeOf(problem))), ...ofRules];
 }

@@ -1,31 +1,16 @@
+import type { JSONSchemaProps } from 'kubernetes-types/apiextensions/v1';
 import type { RE2JS, RE2JSSyntaxException } from 're2js';
-import { type DataMap, isMap, ownValue, setOwn } from '../../../core/data';
+import { type DataMap, isMap, memoize, ownValue, setOwn } from '../../../core/data';
 import { quote } from '../../../core/text';
 import type { Field } from '../rule';
 
-/** The part of OpenAPI that a CRD may use. */
-export interface CrdSchema {
-  readonly type?: string;
-  readonly format?: string;
-  readonly nullable?: boolean;
-  readonly default?: unknown;
-  readonly enum?: readonly unknown[];
+type Nested = 'properties' | 'additionalProperties' | 'items' | 'allOf' | 'anyOf' | 'oneOf' | 'not';
+
+/** The part of OpenAPI that a CRD may use, with the extensions that the `kubernetes-types` package lacks. */
+export interface CrdSchema extends Omit<JSONSchemaProps, Nested> {
   readonly properties?: Readonly<Record<string, CrdSchema>>;
   readonly additionalProperties?: CrdSchema | boolean;
-  readonly required?: readonly string[];
   readonly items?: CrdSchema;
-  readonly pattern?: string;
-  readonly minimum?: number;
-  readonly maximum?: number;
-  readonly exclusiveMinimum?: boolean;
-  readonly exclusiveMaximum?: boolean;
-  readonly multipleOf?: number;
-  readonly minLength?: number;
-  readonly maxLength?: number;
-  readonly minItems?: number;
-  readonly maxItems?: number;
-  readonly minProperties?: number;
-  readonly maxProperties?: number;
   readonly allOf?: readonly CrdSchema[];
   readonly anyOf?: readonly CrdSchema[];
   readonly oneOf?: readonly CrdSchema[];
@@ -62,12 +47,9 @@ export function withDefaults(given: unknown, schema: CrdSchema | undefined): unk
 export const PATTERN_HINT =
   "Write the CRD's pattern in Go's syntax (RE2), with no look-around, back-references or repeated group names, and with classes named like \\p{L} or \\p{Greek}.";
 
-const patterns = new Map<string, RE2JS | RE2JSSyntaxException>();
-
 /** Compiles a `pattern` as the server does, or reports why it cannot. */
 export function compilePattern(pattern: string, field: Field): RE2JS | undefined {
-  const compiled = patterns.get(pattern) ?? tryCompile(pattern);
-  patterns.set(pattern, compiled);
+  const compiled = tryCompile(pattern);
   if ('test' in compiled) return compiled;
   const reason = compiled.getDescription();
   // Go accepts repeated group names, and its newer versions know more names of Unicode classes than re2js does.
@@ -77,7 +59,7 @@ export function compilePattern(pattern: string, field: Field): RE2JS | undefined
   return undefined;
 }
 
-function tryCompile(pattern: string): RE2JS | RE2JSSyntaxException {
+const tryCompile = memoize((pattern: string): RE2JS | RE2JSSyntaxException => {
   const re2js = require('re2js') as typeof import('re2js');
   try {
     return re2js.RE2JS.compile(pattern);
@@ -85,4 +67,4 @@ function tryCompile(pattern: string): RE2JS | RE2JSSyntaxException {
     if (thrown instanceof re2js.RE2JSSyntaxException) return thrown;
     throw thrown;
   }
-}
+});

@@ -1,28 +1,18 @@
+import type { CustomResourceDefinitionVersion as CrdVersion } from 'kubernetes-types/apiextensions/v1';
 import { type DataMap, isMap, valueAt } from '../../../core/data';
 import { quote, suggest } from '../../../core/text';
 import { groupOf, type KubeObject } from '../../objects';
 import type { Field } from '../rule';
-import { shown, WANTED } from '../schema/scalars';
-import { repeatedItems } from '../schema/walk';
+import { type Form, shown, WANTED } from '../schema/scalars';
+import { checkRepeats } from '../schema/walk';
 import { type CrdSchema, schemaAt, withDefaults } from './crd-schema';
 import { checkValues } from './values';
-
-interface CrdVersion {
-  readonly name?: string;
-  readonly served?: boolean;
-  readonly deprecated?: boolean;
-  readonly deprecationWarning?: string;
-  readonly schema?: { readonly openAPIV3Schema?: CrdSchema };
-  readonly subresources?: { readonly status?: object };
-}
 
 /** Checks all of a custom resource but the shape of its metadata. */
 export function checkCustomResource(object: KubeObject, crd: KubeObject, root: Field): void {
   const group = groupOf(object.apiVersion);
   const listed = valueAt(crd, ['spec', 'versions']);
-  const served = (Array.isArray(listed) ? listed : []).filter(
-    (it): it is CrdVersion => isMap(it) && it.served !== false,
-  );
+  const served: CrdVersion[] = Array.isArray(listed) ? listed.filter((it) => isMap(it) && it.served !== false) : [];
   const version = served.find(({ name }) => `${group}/${name}` === object.apiVersion);
   const current = served.filter((it) => !it.deprecated).map(({ name }) => `${group}/${name}`);
   const hint = current.length > 0 ? `Use ${current.join(' or ')}.` : 'See which versions the CRD serves.';
@@ -52,30 +42,28 @@ type Within = 'root' | 'open' | 'closed';
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
 const RESOURCE_FIELDS = ['apiVersion', 'kind', 'metadata'];
 
-const FORMS = {
-  string: 'string',
-  boolean: 'boolean',
-  integer: 'int64',
-  number: 'number',
-  object: 'map',
-  array: 'list',
-} as const;
+/** By a schema's `type`: what a message calls it, and its test. */
+const TYPES = new Map<unknown, readonly [form: Form, fits: (value: unknown) => boolean]>([
+  ['string', ['string', (value) => typeof value === 'string']],
+  ['boolean', ['boolean', (value) => typeof value === 'boolean']],
+  ['integer', ['int64', Number.isInteger]],
+  ['number', ['number', (value) => typeof value === 'number']],
+  ['object', ['map', isMap]],
+  ['array', ['list', Array.isArray]],
+]);
+const INT_OR_STRING = [
+  'intOrString',
+  (value: unknown) => typeof value === 'string' || Number.isInteger(value),
+] as const;
 
 /** What server-side apply refuses before it validates anything: wrong types, unknown fields and repeated items. */
 function checkStructure(value: unknown, schema: CrdSchema, field: Field, within: Within): void {
   if (value === null || value === undefined) return;
-  const form = schema['x-kubernetes-int-or-string'] ? 'intOrString' : FORMS[schema.type as keyof typeof FORMS];
-  if (form !== undefined && !fits(value, form)) {
+  const [form, fits] = schema['x-kubernetes-int-or-string'] ? INT_OR_STRING : (TYPES.get(schema.type) ?? []);
+  if (form !== undefined && !fits?.(value)) {
     field.error(`expected ${WANTED[form][0]}, found ${shown(value)}`, WANTED[form][1]);
   } else if (Array.isArray(value)) checkItems(value, schema, field, within);
   else if (isMap(value)) checkFields(value, schema, field, within);
-}
-
-function fits(value: unknown, form: (typeof FORMS)[keyof typeof FORMS] | 'intOrString'): boolean {
-  if (form === 'intOrString') return typeof value === 'string' || Number.isInteger(value);
-  if (form === 'int64') return Number.isInteger(value);
-  if (form === 'map') return isMap(value);
-  return form === 'list' ? Array.isArray(value) : typeof value === form;
 }
 
 function checkFields(map: DataMap, schema: CrdSchema, field: Field, within: Within): void {
@@ -103,7 +91,5 @@ function checkItems(items: readonly unknown[], schema: CrdSchema, field: Field, 
   if (type !== 'set' && type !== 'map') return;
   const keys = schema['x-kubernetes-list-map-keys'] ?? [];
   const unique = Object.fromEntries(keys.map((key) => [key, schema.items?.properties?.[key]?.default ?? null]));
-  for (const { path, message, hint } of repeatedItems(items, unique)) {
-    field.atPath(path).error(message, hint);
-  }
+  checkRepeats(items, unique, (path, message, hint) => field.atPath(path).error(message, hint));
 }

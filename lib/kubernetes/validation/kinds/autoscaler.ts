@@ -13,7 +13,7 @@ import {
   checkFormat,
   checkPositive,
   checkRange,
-  DNS_LABEL,
+  dnsLabel,
   each,
   forbid,
   need,
@@ -23,23 +23,17 @@ import {
 } from '../rules/values';
 import { CONTAINER_RESOURCE } from './quotas';
 
-const SOURCES = {
-  Resource: 'resource',
-  ContainerResource: 'containerResource',
-  Pods: 'pods',
-  Object: 'object',
-  External: 'external',
-} as const;
-type Source = (typeof SOURCES)[keyof typeof SOURCES];
+/** Each type of metric, its field, and the amounts of which its target needs one. */
+const SOURCES = [
+  { type: 'Resource', key: 'resource', amounts: ['averageUtilization', 'averageValue'] },
+  { type: 'ContainerResource', key: 'containerResource', amounts: ['averageUtilization', 'averageValue'] },
+  { type: 'Pods', key: 'pods', amounts: ['averageValue'] },
+  { type: 'Object', key: 'object', amounts: ['value', 'averageValue'] },
+  { type: 'External', key: 'external', amounts: ['value', 'averageValue'] },
+] as const;
+const TYPES = SOURCES.map(({ type }) => type);
 
-/** The amounts of which a source's target needs one. */
-const AMOUNTS: Readonly<Record<Source, readonly (keyof MetricTarget)[]>> = {
-  resource: ['averageUtilization', 'averageValue'],
-  containerResource: ['averageUtilization', 'averageValue'],
-  pods: ['averageValue'],
-  object: ['value', 'averageValue'],
-  external: ['value', 'averageValue'],
-};
+type Amounts = readonly (keyof MetricTarget)[];
 
 export function checkAutoscaler(
   { spec = {} }: { spec?: Partial<FirstSpec & HorizontalPodAutoscalerSpec> },
@@ -49,12 +43,8 @@ export function checkAutoscaler(
   const { minReplicas = 1, maxReplicas, scaleTargetRef, behavior } = spec;
   checkRange(minReplicas, 1, Infinity, field.at('minReplicas'));
   if (need(maxReplicas, field.at('maxReplicas')) && maxReplicas < Math.max(minReplicas, 1)) {
-    field
-      .at('maxReplicas')
-      .error(
-        `maxReplicas is ${maxReplicas}, and minReplicas is ${minReplicas}`,
-        'Make it at least minReplicas, and at least 1.',
-      );
+    const message = `maxReplicas is ${maxReplicas}, and minReplicas is ${minReplicas}`;
+    field.at('maxReplicas').error(message, 'Make it at least minReplicas, and at least 1.');
   }
   checkReference(scaleTargetRef, scaleTargetRef?.kind !== 'ReplicationController', field.at('scaleTargetRef'));
   checkRange(spec.targetCPUUtilizationPercentage, 1, Infinity, field.at('targetCPUUtilizationPercentage'));
@@ -67,47 +57,40 @@ function checkReference(reference: CrossVersionObjectReference | undefined, need
   const { apiVersion = '', kind, name } = reference ?? {};
   needFormat(kind, PATH_SEGMENT, field.at('kind'));
   needFormat(name, PATH_SEGMENT, field.at('name'));
-  if (
-    supports(field, 'autoscalerApiVersion') &&
-    (apiVersion.split('/').length > 2 || (needsGroup && apiVersion.indexOf('/') < 1))
-  ) {
+  const isMalformed = apiVersion.split('/').length > 2 || (needsGroup && apiVersion.indexOf('/') < 1);
+  if (isMalformed && supports(field, 'autoscalerApiVersion')) {
     field.at('apiVersion').error(`${quote(apiVersion)} is not an API group and version`, 'Write it as "apps/v1".');
   }
 }
 
 function checkMetric(metric: MetricSpec, field: Field): void {
-  needChoice(metric.type, Object.keys(SOURCES), field.at('type'));
-  for (const [type, key] of Object.entries(SOURCES)) {
+  needChoice(metric.type, TYPES, field.at('type'));
+  for (const { type, key, amounts } of SOURCES) {
     const source = metric[key];
     const place = field.at(key);
     if (type !== metric.type) forbid(source, place, `unless the type is ${type}`);
     else if (need(source, place, `Describe the ${type} metric here.`)) {
-      checkTarget(source.target, key, place.at('target'));
+      checkTarget(source.target, amounts, key === 'object', place.at('target'));
       if (key === 'resource' || key === 'containerResource') need(metric[key]?.name, place.at('name'));
       else needFormat(metric[key]?.metric?.name, PATH_SEGMENT, place.at('metric').at('name'));
     }
   }
   if (metric.object) checkReference(metric.object.describedObject, false, field.at('object').at('describedObject'));
   if (metric.containerResource) {
-    needFormat(metric.containerResource.container, DNS_LABEL, field.at('containerResource').at('container'));
-    checkFormat(
-      metric.containerResource.name || undefined,
-      CONTAINER_RESOURCE,
-      field.at('containerResource').at('name'),
-    );
+    const { container, name } = metric.containerResource;
+    dnsLabel(container, field.at('containerResource').at('container'));
+    checkFormat(name || undefined, CONTAINER_RESOURCE, field.at('containerResource').at('name'));
   }
 }
 
-function checkTarget(target: MetricTarget | undefined, source: Source, field: Field): void {
+function checkTarget(target: MetricTarget | undefined, amounts: Amounts, allowsBoth: boolean, field: Field): void {
   needChoice(target?.type, ['Utilization', 'Value', 'AverageValue'], field.at('type'));
   checkPositive(target?.value, field.at('value'));
   checkPositive(target?.averageValue, field.at('averageValue'));
   checkRange(target?.averageUtilization, 1, Infinity, field.at('averageUtilization'));
-  const amounts = AMOUNTS[source];
   const given = amounts.filter((key) => target?.[key] !== undefined);
   if (given.length === 0) field.error('the target has no amount', `Set ${amounts.join(' or ')}.`);
-  if (given.length > 1 && source !== 'object')
-    field.error(`the target has both ${given.join(' and ')}`, 'Remove one of them.');
+  if (given.length > 1 && !allowsBoth) field.error(`the target has both ${given.join(' and ')}`, 'Remove one of them.');
 }
 
 function checkScaling({ stabilizationWindowSeconds, selectPolicy, policies }: HPAScalingRules, field: Field): void {

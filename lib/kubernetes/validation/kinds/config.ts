@@ -8,10 +8,8 @@ const MOST_BYTES = 1024 * 1024;
 const ACCOUNT_NAME = 'kubernetes.io/service-account.name';
 
 export function checkConfigMap({ data, binaryData }: ConfigMap, root: Field): void {
-  checkTotal(
-    checkEntries(data, 'utf8', root.at('data')) + checkEntries(binaryData, 'base64', root.at('binaryData')),
-    root,
-  );
+  const textBytes = checkEntries(data, 'utf8', root.at('data'));
+  checkTotal(textBytes + checkEntries(binaryData, 'base64', root.at('binaryData')), root);
   for (const key in binaryData) {
     if (data && Object.hasOwn(data, key))
       root.atPath(['data', key]).error(`${quote(key)} is in binaryData too`, 'Remove one of them.');
@@ -20,10 +18,8 @@ export function checkConfigMap({ data, binaryData }: ConfigMap, root: Field): vo
 
 export function checkSecret({ metadata, type, data = {}, stringData = {} }: Secret, root: Field): void {
   const kept = Object.fromEntries(Object.entries(data).filter(([key]) => !Object.hasOwn(stringData, key)));
-  checkTotal(
-    checkEntries(kept, 'base64', root.at('data')) + checkEntries(stringData, 'utf8', root.at('stringData')),
-    root,
-  );
+  const keptBytes = checkEntries(kept, 'base64', root.at('data'));
+  checkTotal(keptBytes + checkEntries(stringData, 'utf8', root.at('stringData')), root);
   const read = (key: string): string | undefined => {
     const encoded = ownValue(kept, key);
     return encoded === undefined ? ownValue(stringData, key) : Buffer.from(encoded, 'base64').toString();
@@ -48,11 +44,8 @@ export function checkSecret({ metadata, type, data = {}, stringData = {} }: Secr
   } else if (type === 'kubernetes.io/ssh-auth') {
     if (!read('ssh-privatekey')) report('ssh-privatekey', 'has nothing in "ssh-privatekey"');
   } else if (type === 'kubernetes.io/service-account-token') {
-    need(
-      metadata?.annotations?.[ACCOUNT_NAME],
-      root.at('metadata').at('annotations').at(ACCOUNT_NAME),
-      'Name the ServiceAccount that the token is for.',
-    );
+    const field = root.at('metadata').at('annotations').at(ACCOUNT_NAME);
+    need(metadata?.annotations?.[ACCOUNT_NAME], field, 'Name the ServiceAccount that the token is for.');
   }
 }
 

@@ -1,12 +1,12 @@
 import type {
+  CustomResourceColumnDefinition,
   CustomResourceDefinition,
   CustomResourceDefinitionNames,
   CustomResourceDefinitionVersion,
-  JSONSchemaProps,
 } from 'kubernetes-types/apiextensions/v1';
 import { isMap, ownValue } from '../../../core/data';
 import { quote } from '../../../core/text';
-import { compilePattern } from '../custom/crd-schema';
+import { type CrdSchema, compilePattern } from '../custom/crd-schema';
 import type { Field } from '../rule';
 import {
   checkChoice,
@@ -24,6 +24,8 @@ import {
 import { checkClient, checkReviewVersions } from './webhooks';
 
 const APPROVAL = 'api-approved.kubernetes.io';
+const COLUMN_TYPES = ['string', 'integer', 'number', 'boolean', 'date'];
+const COLUMN_FORMATS = ['int32', 'int64', 'float', 'double', 'byte', 'date', 'date-time', 'password'];
 const KIND: Format = {
   noun: 'kind',
   hint: 'Use at most 63 letters, digits and "-", starting with a letter.',
@@ -38,27 +40,18 @@ export function checkCrd({ metadata, spec }: CustomResourceDefinition, root: Fie
   needChoice(spec.scope, ['Namespaced', 'Cluster'], field.at('scope'));
   if (need(names, field.at('names'))) checkNames(names, field.at('names'));
   if (group && names?.plural && metadata?.name !== `${names.plural}.${group}`) {
+    const hint = `Name it "${names.plural}.${group}".`;
     root
-      .atPath(['metadata', 'name'])
-      .error(`${quote(metadata?.name)} is not the plural and the group`, `Name it "${names.plural}.${group}".`);
+      .at('metadata')
+      .at('name')
+      .error(`${quote(metadata?.name)} is not the plural and the group`, hint);
   }
-  if (
-    /(?:^|\.)(?:k8s|kubernetes)\.io$/.test(group) &&
-    !/^unapproved|^[a-z][-+.\w]*:\/\/[^/]/i.test(metadata?.annotations?.[APPROVAL] ?? '')
-  ) {
-    root
-      .atPath(['metadata', 'annotations', APPROVAL])
-      .error(
-        `the group ${group} belongs to Kubernetes`,
-        'Use a group of your own, or give the URL of its approval here.',
-      );
+  const isApproved = /^unapproved|^[a-z][-+.\w]*:\/\/[^/]/i.test(metadata?.annotations?.[APPROVAL] ?? '');
+  if (/(?:^|\.)(?:k8s|kubernetes)\.io$/.test(group) && !isApproved) {
+    const hint = 'Use a group of your own, or give the URL of its approval here.';
+    root.atPath(['metadata', 'annotations', APPROVAL]).error(`the group ${group} belongs to Kubernetes`, hint);
   }
-  forbid(
-    spec.preserveUnknownFields,
-    field.at('preserveUnknownFields'),
-    'here',
-    'Use x-kubernetes-preserve-unknown-fields in the schema.',
-  );
+  forbid(spec.preserveUnknownFields, field.at('preserveUnknownFields'), 'here', `Use ${PRESERVE} in the schema.`);
   const stored = versions?.filter(({ storage }) => storage).length ?? 0;
   if (stored !== 1) field.at('versions').error(`${stored} versions have "storage: true"`, 'Set it on exactly one.');
   checkDistinct(versions, field.at('versions'), ({ name }) => name, 'name');
@@ -66,15 +59,11 @@ export function checkCrd({ metadata, spec }: CustomResourceDefinition, root: Fie
   if (!conversion) return;
   const webhook = field.at('conversion').at('webhook');
   needChoice(conversion.strategy, ['None', 'Webhook'], field.at('conversion').at('strategy'));
+  const { clientConfig, conversionReviewVersions: reviewVersions } = conversion.webhook ?? {};
   if (conversion.strategy === 'Webhook') {
-    checkClient(conversion.webhook?.clientConfig, webhook.at('clientConfig'));
-    checkReviewVersions(conversion.webhook?.conversionReviewVersions, webhook.at('conversionReviewVersions'));
-  } else
-    forbid(
-      conversion.webhook?.clientConfig ?? conversion.webhook?.conversionReviewVersions?.length,
-      webhook,
-      'unless the strategy is Webhook',
-    );
+    checkClient(clientConfig, webhook.at('clientConfig'));
+    checkReviewVersions(reviewVersions, webhook.at('conversionReviewVersions'));
+  } else forbid(clientConfig ?? reviewVersions?.length, webhook, 'unless the strategy is Webhook');
 }
 
 function checkNames(names: CustomResourceDefinitionNames, field: Field): void {
@@ -90,28 +79,16 @@ function checkNames(names: CustomResourceDefinitionNames, field: Field): void {
 
 function checkVersion(version: CustomResourceDefinitionVersion, field: Field): void {
   needFormat(version.name, LETTER_LABEL, field.at('name'));
-  forbid(
-    version.deprecationWarning !== undefined && !version.deprecated,
-    field.at('deprecationWarning'),
-    'unless the version is deprecated',
-  );
+  if (!version.deprecated)
+    forbid(
+      version.deprecationWarning !== undefined,
+      field.at('deprecationWarning'),
+      'unless the version is deprecated',
+    );
   const schema = version.schema?.openAPIV3Schema;
   const place = field.at('schema').at('openAPIV3Schema');
-  if (need(schema, place, 'Give a schema, if only "type: object".')) checkRootSchema(schema, place);
-  each(
-    version.additionalPrinterColumns,
-    field.at('additionalPrinterColumns'),
-    ({ name, type, format, jsonPath }, at) => {
-      need(name, at.at('name'));
-      needChoice(type, ['string', 'integer', 'number', 'boolean', 'date'], at.at('type'));
-      checkChoice(
-        format || undefined,
-        ['int32', 'int64', 'float', 'double', 'byte', 'date', 'date-time', 'password'],
-        at.at('format'),
-      );
-      checkJsonPath(jsonPath, ['.'], at.at('jsonPath'));
-    },
-  );
+  if (need(schema, place, 'Give a schema, if only "type: object".')) checkRootSchema(schema as CrdSchema, place);
+  each(version.additionalPrinterColumns, field.at('additionalPrinterColumns'), checkColumn);
   const scale = version.subresources?.scale;
   if (!scale) return;
   const at = field.at('subresources').at('scale');
@@ -121,17 +98,17 @@ function checkVersion(version: CustomResourceDefinitionVersion, field: Field): v
     checkJsonPath(scale.labelSelectorPath, ['.spec.', '.status.'], at.at('labelSelectorPath'));
 }
 
+function checkColumn({ name, type, format, jsonPath }: CustomResourceColumnDefinition, field: Field): void {
+  need(name, field.at('name'));
+  needChoice(type, COLUMN_TYPES, field.at('type'));
+  checkChoice(format || undefined, COLUMN_FORMATS, field.at('format'));
+  checkJsonPath(jsonPath, ['.'], field.at('jsonPath'));
+}
+
 function checkJsonPath(path: string | undefined, starts: readonly string[], field: Field): void {
   if (need(path, field) && !starts.some((start) => path.startsWith(start))) {
     field.error(`${quote(path)} is not a valid path here`, `Start it with ${starts.map(quote).join(' or ')}.`);
   }
-}
-
-interface Schema extends JSONSchemaProps {
-  'x-kubernetes-int-or-string'?: boolean;
-  'x-kubernetes-preserve-unknown-fields'?: boolean;
-  'x-kubernetes-list-type'?: string;
-  'x-kubernetes-list-map-keys'?: string[];
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string';
@@ -151,11 +128,11 @@ const UNSUPPORTED = [
   'patternProperties',
   'additionalItems',
   'uniqueItems',
-] as const;
+];
 const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
 
 /** The main rules that make a CRD's schema "structural". */
-function checkRootSchema(schema: Schema, field: Field): void {
+function checkRootSchema(schema: CrdSchema, field: Field): void {
   checkChoice(schema.type || undefined, ['object'], field.at('type'));
   const { apiVersion, kind, metadata } = schema.properties ?? {};
   const properties = field.at('properties');
@@ -163,11 +140,8 @@ function checkRootSchema(schema: Schema, field: Field): void {
   checkChoice(kind?.type, ['string'], properties.at('kind').at('type'));
   checkChoice(metadata?.type, ['object'], properties.at('metadata').at('type'));
   for (const key in metadata?.properties) {
-    forbid(
-      key !== 'name' && key !== 'generateName',
-      properties.at('metadata').at('properties').at(key),
-      'in a schema for metadata',
-    );
+    const isAllowed = key === 'name' || key === 'generateName';
+    forbid(!isAllowed, properties.at('metadata').at('properties').at(key), 'in a schema for metadata');
   }
   checkSchema(schema, field);
 }
@@ -179,7 +153,7 @@ function checkSchema(given: unknown, field: Field): void {
   if (type || !(schema['x-kubernetes-int-or-string'] || schema[PRESERVE])) needChoice(type, TYPES, field.at('type'));
   if (schema[PRESERVE] === false) field.at(PRESERVE).error('this cannot be false', 'Leave it out.');
   for (const key of UNSUPPORTED) {
-    const value: unknown = schema[key];
+    const value = schema[key as keyof CrdSchema];
     if (isMap(value) ? Object.keys(value).length > 0 : value)
       field.at(key).error(`a CRD's schema cannot use ${key}`, 'Remove it.');
   }
@@ -197,17 +171,16 @@ function checkSchema(given: unknown, field: Field): void {
 }
 
 /** The server's own schema does not reach below `items` and `additionalProperties`, so types are not certain here. */
-function readSchema(given: unknown, field: Field): Schema | undefined {
+function readSchema(given: unknown, field: Field): CrdSchema | undefined {
   if (!isMap(given)) return void field.error(`${quote(given)} is not a schema`, 'Give a map with a "type".');
   const entries = Object.entries(given).filter(([, value]) => value !== null);
   const mistyped = entries.find(([key, value]) => ownValue(SHAPES, key)?.(value) === false);
   if (mistyped === undefined) return Object.fromEntries(entries);
-  return void field
-    .at(mistyped[0])
-    .error(`${quote(mistyped[1])} has the wrong type`, 'Write it as OpenAPI defines it.');
+  const [key, value] = mistyped;
+  return void field.at(key).error(`${quote(value)} has the wrong type`, 'Write it as OpenAPI defines it.');
 }
 
-function checkListType(schema: Schema, field: Field): void {
+function checkListType(schema: CrdSchema, field: Field): void {
   const listType = schema['x-kubernetes-list-type'];
   const keys = schema['x-kubernetes-list-map-keys'];
   const place = field.at('x-kubernetes-list-map-keys');
@@ -215,19 +188,14 @@ function checkListType(schema: Schema, field: Field): void {
   forbid(listType && schema.type !== 'array', field.at('x-kubernetes-list-type'), 'unless the type is array');
   if (listType !== 'map') forbid(keys?.length, place, 'unless the list type is map');
   else if (need(keys, place, 'Name the properties that tell the items apart.')) {
-    const item: Schema = isMap(schema.items) ? schema.items : {};
+    const item: CrdSchema = isMap(schema.items) ? schema.items : {};
     checkDistinct(keys, place, (key) => key);
     each(keys, place, (key, at) => {
       const property = item.properties?.[key];
-      if (
-        !property ||
-        (!(Array.isArray(item.required) && item.required.includes(key)) && property.default === undefined)
-      ) {
-        at.error(
-          `an item can lack the key ${key}`,
-          'Make it a property of the items that is required or has a default.',
-        );
-      }
+      const isRequired = Array.isArray(item.required) && item.required.includes(key);
+      if (property && (isRequired || property.default !== undefined)) return;
+      const hint = 'Make it a property of the items that is required or has a default.';
+      at.error(`an item can lack the key ${key}`, hint);
     });
   }
 }

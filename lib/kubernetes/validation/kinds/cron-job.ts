@@ -1,4 +1,5 @@
 import type { CronJob } from 'kubernetes-types/batch/v1';
+import { memoize } from '../../../core/data';
 import { count, quote } from '../../../core/text';
 import { type Field, supports } from '../rule';
 import { checkChoice, each, forbid, need, notNegative } from '../rules/values';
@@ -92,19 +93,14 @@ const ABBREVIATIONS = 'CET EET EST GMT HST MET MST PRC ROC ROK UCT UTC WET'.spli
 /** In the IANA database, but unknown to some supported versions of Node. */
 const UNKNOWN_TO_NODE = ['Factory', 'America/Coyhaique'];
 
-// Asking `Intl` is slow.
-const isKnownZone = new Map<string, boolean>();
-
 function checkTimeZone(name: string, field: Field): void {
-  if (!isKnownZone.has(name)) isKnownZone.set(name, isTimeZone(name));
-  if (isKnownZone.get(name)) return;
-  field.error(
-    `${quote(name)} is not a time zone`,
-    'Use an IANA name with its capitals, such as Europe/Berlin or Etc/UTC.',
-  );
+  if (isTimeZone(name)) return;
+  const hint = 'Use an IANA name with its capitals, such as Europe/Berlin or Etc/UTC.';
+  field.error(`${quote(name)} is not a time zone`, hint);
 }
 
-function isTimeZone(name: string): boolean {
+// Asking `Intl` is slow.
+const isTimeZone = memoize((name: string): boolean => {
   if (UNKNOWN_TO_NODE.includes(name)) return true;
   if (name.length === 3) return ABBREVIATIONS.includes(name);
   if (!/^[A-Z][-+\w]*(?:\/[A-Z][-+\w]*)*$/.test(name) || name.startsWith('SystemV/')) return false;
@@ -115,4 +111,4 @@ function isTimeZone(name: string): boolean {
   } catch {
     return false;
   }
-}
+});

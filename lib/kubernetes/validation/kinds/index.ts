@@ -1,4 +1,4 @@
-import type { PodTemplate } from 'kubernetes-types/core/v1';
+import type { PersistentVolumeClaim, PodTemplate } from 'kubernetes-types/core/v1';
 import { checkPod, checkPodTemplate } from '../pod';
 import type { Rule } from '../rule';
 import { checkAutoscaler } from './autoscaler';
@@ -17,7 +17,7 @@ import {
   checkPriorityClass,
   checkRuntimeClass,
 } from './small-kinds';
-import { checkClaim, checkStorageClass, checkVolume } from './storage';
+import { checkClaimSpec, checkStorageClass, checkVolume } from './storage';
 import { checkWebhooks } from './webhooks';
 import {
   checkDaemonSet,
@@ -34,7 +34,7 @@ export const KIND_RULES: Readonly<Record<string, Rule>> = {
   LimitRange: checkLimitRange,
   Namespace: checkNamespace,
   PersistentVolume: checkVolume,
-  PersistentVolumeClaim: checkClaim,
+  PersistentVolumeClaim: ({ spec }: PersistentVolumeClaim, root) => checkClaimSpec(spec, root.at('spec')),
   Pod: checkPod,
   PodTemplate: ({ template }: PodTemplate, root) => checkPodTemplate(template, root.at('template')),
   ReplicationController: checkReplicationController,

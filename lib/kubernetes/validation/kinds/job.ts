@@ -43,9 +43,8 @@ export function checkJob({ metadata, spec }: Job, root: Field): void {
   else if (need(spec.selector, field.at('selector'))) checkSelectsTemplate(spec.selector, spec.template, field);
   if (name && spec.completionMode === 'Indexed' && completions && !isDnsLabel(`${name}-${completions - 1}`)) {
     const message = `the last pod's host name, ${quote(`${name}-${completions - 1}`)}, is not valid`;
-    root
-      .atPath(['metadata', 'name'])
-      .error(message, 'Use a name with no ".", that leaves room for the index in 63 characters.');
+    const hint = 'Use a name with no ".", that leaves room for the index in 63 characters.';
+    root.at('metadata').at('name').error(message, hint);
   }
 }
 
@@ -73,10 +72,8 @@ export function checkJobSpec(spec: JobSpec, field: Field): void {
   const restartPolicy = spec.template?.spec?.restartPolicy;
   const at = field.at('template').at('spec').at('restartPolicy');
   if (restartPolicy !== 'Never' && restartPolicy !== 'OnFailure') {
-    at.error(
-      `a job's pods cannot have the restartPolicy ${quote(restartPolicy || 'Always')}`,
-      'Set it to "Never" or "OnFailure".',
-    );
+    const message = `a job's pods cannot have the restartPolicy ${quote(restartPolicy || 'Always')}`;
+    at.error(message, 'Set it to "Never" or "OnFailure".');
   } else if (spec.podFailurePolicy && restartPolicy !== 'Never') {
     at.error('podFailurePolicy does not work with "OnFailure"', 'Use "Never".');
   }
@@ -94,10 +91,8 @@ export function checkJobSpec(spec: JobSpec, field: Field): void {
   if (supports(field, 'jobManagedBy')) checkFormat(spec.managedBy, controllerName(63), field.at('managedBy'));
 }
 
-function checkIndexed(
-  { completions, parallelism, maxFailedIndexes, backoffLimitPerIndex }: JobSpec,
-  field: Field,
-): void {
+function checkIndexed(spec: JobSpec, field: Field): void {
+  const { completions, parallelism, maxFailedIndexes, backoffLimitPerIndex } = spec;
   if (!need(completions, field.at('completions'))) return;
   const tracksMany = completions > MAX_INDEXES && backoffLimitPerIndex !== undefined;
   const most = tracksMany ? MAX_TRACKED_INDEXES : MAX_INDEXES;

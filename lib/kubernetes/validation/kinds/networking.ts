@@ -74,11 +74,10 @@ function checkPath({ path = '', pathType, backend }: HTTPIngressPath, field: Fie
 }
 
 function checkBackend({ service, resource }: IngressBackend, field: Field): void {
-  if (!service === !resource)
-    field.error(
-      `the backend has ${service ? 'both a service and' : 'neither a service nor'} a resource`,
-      'Give one of them.',
-    );
+  if (!service === !resource) {
+    const found = service ? 'both a service and' : 'neither a service nor';
+    field.error(`the backend has ${found} a resource`, 'Give one of them.');
+  }
   if (resource) checkReference(resource, field.at('resource'));
   if (!service) return;
   needFormat(service.name, LETTER_LABEL, field.at('service').at('name'));

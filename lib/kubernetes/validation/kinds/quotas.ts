@@ -1,6 +1,8 @@
 import type { LimitRange, LimitRangeItem, ResourceQuota } from 'kubernetes-types/core/v1';
+import type { DataMap } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { parseQuantity } from '../../quantity';
+import { OPERATORS } from '../../selector';
 import type { Field } from '../rule';
 import {
   checkChoice,
@@ -61,20 +63,13 @@ const LIMIT_TYPE: Format = {
   test: (type) => /^(?:Container|Pod|PersistentVolumeClaim)$|\//.test(type) && QUALIFIED_NAME.test(type),
 };
 
-export function checkAmounts(
-  amounts: Readonly<Record<string, unknown>> | undefined,
-  format: Format,
-  field: Field,
-): void {
+export function checkAmounts(amounts: Readonly<DataMap> | undefined, format: Format, field: Field): void {
   for (const [name, quantity] of Object.entries(amounts ?? {})) {
     checkFormat(name, format, field.at(name));
     const amount = parseQuantity(quantity) ?? 0;
+    const isFraction = Math.ceil(amount * 1000) % 1000 !== 0 && !Number.isInteger(amount);
     if (amount < 0) field.at(name).error(`${quote(quantity)} is negative`, 'Use zero or more.');
-    else if (
-      (COUNTED.test(name) || isExtended(name)) &&
-      Math.ceil(amount * 1000) % 1000 !== 0 &&
-      !Number.isInteger(amount)
-    ) {
+    else if (isFraction && (COUNTED.test(name) || isExtended(name))) {
       field.at(name).error(`${quote(quantity)} is not a whole number`, `Count ${name} in whole units.`);
     }
   }
@@ -90,18 +85,12 @@ export function checkResourceQuota({ spec = {} }: ResourceQuota, root: Field): v
   const list = field.at('scopeSelector').at('matchExpressions');
   each(expressions, list, ({ scopeName, operator, values }, place) => {
     checkScope(scopeName, resources, place.at('scopeName'));
-    needChoice(
-      operator,
-      scopeName?.endsWith('Class') ? ['In', 'NotIn', 'Exists', 'DoesNotExist'] : ['Exists'],
-      place.at('operator'),
-    );
+    needChoice(operator, scopeName?.endsWith('Class') ? OPERATORS : ['Exists'], place.at('operator'));
     if (operator?.endsWith('In')) need(values, place.at('values'), `Give ${operator} at least one value.`);
     else forbid(values?.length, place.at('values'), 'unless the operator is In or NotIn');
   });
-  checkOpposites(
-    expressions.map(({ scopeName }) => scopeName),
-    list,
-  );
+  const selected = expressions.map(({ scopeName }) => scopeName);
+  checkOpposites(selected, list);
 }
 
 function checkScope(scope: string, resources: readonly string[], field: Field): void {
@@ -111,11 +100,9 @@ function checkScope(scope: string, resources: readonly string[], field: Field): 
       ? name === 'persistentvolumeclaims' || name === 'requests.storage'
       : name === 'pods' || (scope !== 'BestEffort' && COMPUTE.test(name));
   const unsupported = resources.find((name) => isStandard(name) && !fits(name));
-  if (unsupported && SCOPES.includes(scope))
-    field.error(
-      `the scope ${scope} does not apply to ${unsupported}`,
-      `Move ${unsupported} to a quota without this scope.`,
-    );
+  if (!unsupported || !SCOPES.includes(scope)) return;
+  const hint = `Move ${unsupported} to a quota without this scope.`;
+  field.error(`the scope ${scope} does not apply to ${unsupported}`, hint);
 }
 
 function checkOpposites(scopes: readonly string[], field: Field): void {
@@ -147,36 +134,23 @@ export function checkLimitRange({ spec }: LimitRange, root: Field): void {
 
 const ASCENDING = ['min', 'defaultRequest', 'default', 'max'] as const;
 
+/** An absent amount is NaN, so that no comparison with it holds. */
 function checkLimits(item: LimitRangeItem, name: string, field: Field): void {
-  const amounts = ASCENDING.map((key) => parseQuantity(item[key]?.[name]));
+  const amountOf = (key: Exclude<keyof LimitRangeItem, 'type'>): number => parseQuantity(item[key]?.[name]) ?? NaN;
   ASCENDING.forEach((key, index) => {
-    const lower = ASCENDING.find(
-      (_, other) => other > index && (amounts[other] ?? Infinity) < (amounts[index] ?? -Infinity),
-    );
-    if (lower)
-      field
-        .atPath([key, name])
-        .error(
-          `${key} ${item[key]?.[name]} is above ${lower} ${item[lower]?.[name]}`,
-          'Keep min ≤ defaultRequest ≤ default ≤ max.',
-        );
+    const lower = ASCENDING.slice(index + 1).find((later) => amountOf(later) < amountOf(key));
+    if (lower === undefined) return;
+    const message = `${key} ${item[key]?.[name]} is above ${lower} ${item[lower]?.[name]}`;
+    field.at(key).at(name).error(message, 'Keep min ≤ defaultRequest ≤ default ≤ max.');
   });
-  const [min, request, given, max] = amounts;
-  const ratio = parseQuantity(item.maxLimitRequestRatio?.[name]);
-  if (ratio !== undefined && (ratio < 1 || (min && max !== undefined && ratio > (max / min) * (1 + 1e-9)))) {
-    field
-      .atPath(['maxLimitRequestRatio', name])
-      .error(`the ratio ${ratio} is out of range`, 'Use at least 1, and at most max divided by min.');
+  const [min, max, ratio] = [amountOf('min'), amountOf('max'), amountOf('maxLimitRequestRatio')];
+  if (ratio < 1 || (min && ratio > (max / min) * (1 + 1e-9))) {
+    const hint = 'Use at least 1, and at most max divided by min.';
+    field.at('maxLimitRequestRatio').at(name).error(`the ratio ${ratio} is out of range`, hint);
   }
-  const limit = given ?? (item.type === 'Container' ? max : undefined);
-  if (
-    (isExtended(name) || name.startsWith('hugepages-')) &&
-    request !== undefined &&
-    limit !== undefined &&
-    request !== limit
-  ) {
-    field
-      .atPath(['defaultRequest', name])
-      .error(`${name} cannot be overcommitted`, 'Make defaultRequest and default the same.');
+  const limit = item.type === 'Container' && item.default?.[name] === undefined ? max : amountOf('default');
+  if ((isExtended(name) || name.startsWith('hugepages-')) && Math.abs(amountOf('defaultRequest') - limit) > 0) {
+    const hint = 'Make defaultRequest and default the same.';
+    field.at('defaultRequest').at(name).error(`${name} cannot be overcommitted`, hint);
   }
 }

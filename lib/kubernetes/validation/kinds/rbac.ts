@@ -3,21 +3,18 @@ import type { Field } from '../rule';
 import { checkLabelSelector } from '../rules/metadata';
 import { checkChoice, each, forbid, need, needChoice, needFormat, PATH_SEGMENT, SUBDOMAIN } from '../rules/values';
 
+/** The namespaced and the cluster-wide kind have the same fields. */
+type AnyKind<T> = Omit<T, 'kind'> & { kind: string };
+
 const GROUP = ['rbac.authorization.k8s.io'];
 
-export function checkRole(
-  { kind, rules, aggregationRule }: Omit<ClusterRole, 'kind'> & { kind: string },
-  root: Field,
-): void {
+export function checkRole({ kind, rules, aggregationRule }: AnyKind<ClusterRole>, root: Field): void {
   each(rules, root.at('rules'), ({ verbs, apiGroups, resources, resourceNames, nonResourceURLs }, field) => {
     need(verbs, field.at('verbs'), 'List at least one verb, such as "get".');
     if (nonResourceURLs?.length) {
       forbid(kind === 'Role', field.at('nonResourceURLs'), 'outside a ClusterRole');
-      forbid(
-        apiGroups?.length || resources?.length || resourceNames?.length,
-        field.at('nonResourceURLs'),
-        'in a rule about resources',
-      );
+      const hasResources = apiGroups?.length || resources?.length || resourceNames?.length;
+      forbid(hasResources, field.at('nonResourceURLs'), 'in a rule about resources');
     } else {
       need(apiGroups, field.at('apiGroups'), 'List at least one API group. The core group is "".');
       need(resources, field.at('resources'), 'List at least one resource, such as "pods".');
@@ -29,10 +26,7 @@ export function checkRole(
   each(aggregationRule.clusterRoleSelectors, field, checkLabelSelector);
 }
 
-export function checkBinding(
-  { kind, roleRef, subjects }: Omit<RoleBinding, 'kind'> & { kind: string },
-  root: Field,
-): void {
+export function checkBinding({ kind, roleRef, subjects }: AnyKind<RoleBinding>, root: Field): void {
   const isNamespaced = kind === 'RoleBinding';
   const field = root.at('roleRef');
   checkChoice(roleRef?.apiGroup || undefined, GROUP, field.at('apiGroup'));

@@ -21,6 +21,7 @@ import {
   needFormat,
   QUALIFIED_NAME,
   SUBDOMAIN,
+  unique,
 } from '../rules/values';
 
 const TYPES = ['ClusterIP', 'NodePort', 'LoadBalancer', 'ExternalName'];
@@ -60,25 +61,17 @@ function checkPorts(ports: readonly ServicePort[], type: string, field: Field): 
     else if (type !== 'ExternalName') checkNodePort(nodePort, place.at('nodePort'));
   });
   if (type === 'NodePort' || type === 'LoadBalancer') checkSharedNodePorts(ports, field);
-  checkDistinct(ports, field, ({ name }) => name || undefined, 'name');
+  unique(ports, 'name', field);
   checkDistinct(ports, field, ({ port, protocol }) => `${port}/${protocol || 'TCP'}`);
-  checkDistinct(
-    ports,
-    field,
-    ({ nodePort, protocol }) => (nodePort ? `${nodePort}/${protocol || 'TCP'}` : undefined),
-    'nodePort',
-  );
+  checkDistinct(ports, field, (it) => (it.nodePort ? `${it.nodePort}/${it.protocol || 'TCP'}` : undefined), 'nodePort');
 }
 
 /** Two protocols can share a node port only if they share the port too. */
 function checkSharedNodePorts(ports: readonly ServicePort[], field: Field): void {
   each(ports, field, ({ port, nodePort }, place) => {
     const first = ports.find((other) => other.nodePort === nodePort);
-    if (
-      nodePort &&
-      first?.port !== port &&
-      ports.find((other) => other.port === port && other.nodePort)?.nodePort === nodePort
-    ) {
+    if (!nodePort || first?.port === port) return;
+    if (ports.find((other) => other.port === port && other.nodePort)?.nodePort === nodePort) {
       place.at('nodePort').error(`the node port ${nodePort} already leads to port ${first?.port}`, 'Use another.');
     }
   });

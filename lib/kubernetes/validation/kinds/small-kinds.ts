@@ -5,31 +5,28 @@ import type { PodDisruptionBudget } from 'kubernetes-types/policy/v1';
 import type { PriorityClass } from 'kubernetes-types/scheduling/v1';
 import { ownValue } from '../../../core/data';
 import { quote } from '../../../core/text';
-import { checkToleration } from '../pod/scheduling';
+import { checkToleration, PREEMPTION_POLICIES } from '../pod/scheduling';
 import type { Field } from '../rule';
 import { checkFinalizerDomain, checkLabelSelector, checkLabels } from '../rules/metadata';
 import {
   checkChoice,
   checkFormat,
   checkRange,
-  DNS_LABEL,
+  dnsLabel,
   each,
   forbid,
-  needFormat,
   percentOf,
   QUALIFIED_NAME,
 } from '../rules/values';
 import { CONTAINER_RESOURCE, checkAmounts } from './quotas';
 
+const EVICTION_POLICIES = ['IfHealthyBudget', 'AlwaysAllow'];
 const SYSTEM_PRIORITIES = { 'system-cluster-critical': 2_000_000_000, 'system-node-critical': 2_000_001_000 };
 
 export function checkDisruptionBudget({ spec = {} }: PodDisruptionBudget, root: Field): void {
   const field = root.at('spec');
-  forbid(
-    spec.minAvailable !== undefined && spec.maxUnavailable !== undefined,
-    field.at('maxUnavailable'),
-    'beside minAvailable',
-  );
+  const hasBoth = spec.minAvailable !== undefined && spec.maxUnavailable !== undefined;
+  forbid(hasBoth, field.at('maxUnavailable'), 'beside minAvailable');
   for (const key of ['minAvailable', 'maxUnavailable'] as const) {
     const value = spec[key];
     if (typeof value !== 'string') checkRange(value, 0, Infinity, field.at(key));
@@ -38,11 +35,7 @@ export function checkDisruptionBudget({ spec = {} }: PodDisruptionBudget, root: 
     }
   }
   checkLabelSelector(spec.selector, field.at('selector'));
-  checkChoice(
-    spec.unhealthyPodEvictionPolicy,
-    ['IfHealthyBudget', 'AlwaysAllow'],
-    field.at('unhealthyPodEvictionPolicy'),
-  );
+  checkChoice(spec.unhealthyPodEvictionPolicy, EVICTION_POLICIES, field.at('unhealthyPodEvictionPolicy'));
 }
 
 export function checkNamespace({ spec }: Namespace, root: Field): void {
@@ -52,16 +45,14 @@ export function checkNamespace({ spec }: Namespace, root: Field): void {
   });
 }
 
-export function checkPriorityClass(
-  { metadata, value, globalDefault, preemptionPolicy }: PriorityClass,
-  root: Field,
-): void {
+export function checkPriorityClass(object: PriorityClass, root: Field): void {
+  const { metadata, value, globalDefault, preemptionPolicy } = object;
   const name = metadata?.name ?? '';
   if (!name.startsWith('system-')) checkRange(value, -(2 ** 31), 1_000_000_000, root.at('value'));
   else if (globalDefault || (value ?? 0) !== ownValue(SYSTEM_PRIORITIES, name)) {
     root.at('metadata').at('name').error('names that start with "system-" are reserved', 'Choose another name.');
   }
-  checkChoice(preemptionPolicy, ['PreemptLowerPriority', 'Never'], root.at('preemptionPolicy'));
+  checkChoice(preemptionPolicy, PREEMPTION_POLICIES, root.at('preemptionPolicy'));
 }
 
 export function checkLease({ spec }: Lease, root: Field): void {
@@ -70,7 +61,7 @@ export function checkLease({ spec }: Lease, root: Field): void {
 }
 
 export function checkRuntimeClass({ handler, overhead, scheduling }: RuntimeClass, root: Field): void {
-  needFormat(handler, DNS_LABEL, root.at('handler'));
+  dnsLabel(handler, root.at('handler'));
   checkAmounts(overhead?.podFixed, CONTAINER_RESOURCE, root.at('overhead').at('podFixed'));
   checkLabels(scheduling?.nodeSelector, root.at('scheduling').at('nodeSelector'));
   each(scheduling?.tolerations, root.at('scheduling').at('tolerations'), checkToleration);

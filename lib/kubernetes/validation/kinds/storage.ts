@@ -1,7 +1,6 @@
 import type {
   CSIPersistentVolumeSource,
   PersistentVolume,
-  PersistentVolumeClaim,
   PersistentVolumeClaimSpec,
   PersistentVolumeSpec,
   TypedLocalObjectReference,
@@ -19,11 +18,12 @@ import {
   checkDistinct,
   checkFormat,
   checkPositive,
-  DNS_LABEL,
+  dnsLabel,
+  dnsSubdomain,
   each,
   type Format,
   forbid,
-  LABEL_KEY,
+  labelKey,
   need,
   needFormat,
   noParentSteps,
@@ -64,10 +64,6 @@ export const DRIVER: Format = {
   test: (text) => text.length <= 63 && SUBDOMAIN.test(text.toLowerCase()),
 };
 
-export function checkClaim({ spec }: PersistentVolumeClaim, root: Field): void {
-  checkClaimSpec(spec, root.at('spec'));
-}
-
 export function checkVolume({ spec = {} }: PersistentVolume, root: Field): void {
   const field = root.at('spec');
   checkAccessModes(spec.accessModes, field.at('accessModes'));
@@ -76,11 +72,8 @@ export function checkVolume({ spec = {} }: PersistentVolume, root: Field): void 
   checkPositive(storage, field.at('capacity').at('storage'));
   for (const key in others)
     field.atPath(['capacity', key]).error(`a volume has no capacity of ${quote(key)}`, 'Give only storage.');
-  checkChoice(
-    spec.persistentVolumeReclaimPolicy || undefined,
-    ['Retain', 'Delete', 'Recycle'],
-    field.at('persistentVolumeReclaimPolicy'),
-  );
+  const policy = spec.persistentVolumeReclaimPolicy || undefined;
+  checkChoice(policy, ['Retain', 'Delete', 'Recycle'], field.at('persistentVolumeReclaimPolicy'));
   checkChoice(spec.volumeMode, VOLUME_MODES, field.at('volumeMode'));
   checkFormat(spec.storageClassName || undefined, SUBDOMAIN, field.at('storageClassName'));
   if (supports(field, 'volumeAttributesClass') && spec.volumeAttributesClassName !== undefined) {
@@ -99,11 +92,8 @@ export function checkVolume({ spec = {} }: PersistentVolume, root: Field): void 
 
 function checkSource(spec: PersistentVolumeSpec, field: Field): void {
   const sources = Object.keys(spec).filter((key) => isMap(valueAt(spec, [key])) && !NOT_SOURCES.includes(key));
-  if (sources.length !== 1)
-    field.error(
-      `the volume has ${sources.join(' and ') || 'no source'}`,
-      'Give exactly one source, such as csi or nfs.',
-    );
+  const found = sources.join(' and ') || 'no source';
+  if (sources.length !== 1) field.error(`the volume has ${found}`, 'Give exactly one source, such as csi or nfs.');
   for (const source of sources) {
     for (const key of REQUIRED_FIELDS[source] ?? []) need(valueAt(spec, [source, key]), field.at(source).at(key));
   }
@@ -119,15 +109,11 @@ function checkSource(spec: PersistentVolumeSpec, field: Field): void {
 
 function checkCsi(csi: CSIPersistentVolumeSource, field: Field): void {
   needFormat(csi.driver, DRIVER, field.at('driver'));
-  for (const key of [
-    'controllerPublishSecretRef',
-    'controllerExpandSecretRef',
-    'nodePublishSecretRef',
-    'nodeExpandSecretRef',
-  ] as const) {
+  for (const step of ['controllerPublish', 'controllerExpand', 'nodePublish', 'nodeExpand'] as const) {
+    const key = `${step}SecretRef` as const;
     if (!csi[key]) continue;
-    needFormat(csi[key].name, SUBDOMAIN, field.at(key).at('name'));
-    needFormat(csi[key].namespace, DNS_LABEL, field.at(key).at('namespace'));
+    dnsSubdomain(csi[key].name, field.at(key).at('name'));
+    dnsLabel(csi[key].namespace, field.at(key).at('namespace'));
   }
 }
 
@@ -143,7 +129,7 @@ export function checkStorageClass(object: StorageClass, root: Field): void {
     need(matchLabelExpressions, field, 'Give an expression, or remove this topology.');
     checkDistinct(matchLabelExpressions, field, ({ key }) => key, 'key');
     each(matchLabelExpressions, field, ({ key, values }, place) => {
-      needFormat(key, LABEL_KEY, place.at('key'));
+      labelKey(key, place.at('key'));
       need(values, place.at('values'), 'Give at least one value.');
       checkDistinct(values, place.at('values'), (value) => value);
     });
@@ -169,14 +155,10 @@ export function checkClaimSpec(spec: PersistentVolumeClaimSpec | undefined, fiel
   const reference = dataSourceRef?.namespace ? undefined : dataSourceRef;
   if (reference) checkDataSource(reference, field.at('dataSourceRef'));
   if (dataSource && (reference || isKeptAlone(dataSource))) checkDataSource(dataSource, field.at('dataSource'));
-  if (
-    dataSource &&
-    reference &&
-    (['apiGroup', 'kind', 'name'] as const).some((key) => dataSource[key] !== reference[key])
-  ) {
-    field
-      .at('dataSource')
-      .error('dataSource and dataSourceRef differ', 'Make them the same, or keep only dataSourceRef.');
+  if (!dataSource || !reference) return;
+  if ((['apiGroup', 'kind', 'name'] as const).some((key) => dataSource[key] !== reference[key])) {
+    const hint = 'Make them the same, or keep only dataSourceRef.';
+    field.at('dataSource').error('dataSource and dataSourceRef differ', hint);
   }
 }
 

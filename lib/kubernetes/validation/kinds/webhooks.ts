@@ -106,13 +106,11 @@ function checkOverlaps(resources: readonly string[], field: Field): void {
   const lastPlain = resources.findLast((resource) => !resource.includes('/'));
   resources.forEach((resource, index) => {
     const [name, part] = resource.split('/');
-    const wider = resources
-      .slice(0, index)
-      .find((other) =>
-        part === undefined
-          ? other === '*' && resource === lastPlain && resource !== '*'
-          : other === `${name}/*` || other === `*/${part}`,
-      );
+    const covers = (other: string): boolean =>
+      part === undefined
+        ? other === '*' && resource === lastPlain && resource !== '*'
+        : other === `${name}/*` || other === `*/${part}`;
+    const wider = resources.slice(0, index).find(covers);
     if (wider) field.at(index).error(`${quote(wider)} already covers ${quote(resource)}`, 'Remove one of them.');
   });
 }

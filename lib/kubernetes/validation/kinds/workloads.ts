@@ -188,10 +188,6 @@ function checkKeepsRunning(spec: Omit<ControllerSpec, 'selector'>, field: Field)
     const message = `restartPolicy is ${quote(pod.restartPolicy)}, but this kind only supports "Always"`;
     at.at('restartPolicy').error(message, 'Remove it, or use a Job for pods that end.');
   }
-  forbid(
-    pod?.activeDeadlineSeconds !== undefined,
-    at.at('activeDeadlineSeconds'),
-    'for pods that keep running',
-    'Remove it.',
-  );
+  const hasDeadline = pod?.activeDeadlineSeconds !== undefined;
+  forbid(hasDeadline, at.at('activeDeadlineSeconds'), 'for pods that keep running', 'Remove it.');
 }

@@ -70,7 +70,12 @@ function checkContainer(container: Container, pod: PodContext, hostPorts: string
   if (container.volumeDevices) checkDevices(container, pod, field.at('volumeDevices'));
   if (container.securityContext) checkContainerSecurity(container.securityContext, pod, field.at('securityContext'));
   if (container.resizePolicy && supports(field, 'resizePolicy')) checkResize(container, pod, field.at('resizePolicy'));
-  checkProbesAndHooks(container, pod, field);
+  const { livenessProbe, readinessProbe, startupProbe, lifecycle } = container;
+  if (livenessProbe) checkProbe(livenessProbe, false, field.at('livenessProbe'));
+  if (readinessProbe) checkProbe(readinessProbe, true, field.at('readinessProbe'));
+  if (startupProbe) checkProbe(startupProbe, false, field.at('startupProbe'));
+  if (lifecycle?.postStart) checkHook(lifecycle.postStart, pod, field.at('lifecycle').at('postStart'));
+  if (lifecycle?.preStop) checkHook(lifecycle.preStop, pod, field.at('lifecycle').at('preStop'));
 }
 
 /** Adds the host ports to `taken`, which the containers that run together share. */
@@ -108,15 +113,6 @@ const PROBES = ['livenessProbe', 'readinessProbe', 'startupProbe'] as const;
 const PROBE_ACTIONS = ['exec', 'httpGet', 'tcpSocket', 'grpc'] as const;
 const HOOK_ACTIONS = ['exec', 'httpGet', 'tcpSocket', 'sleep'] as const;
 const SCHEMES = ['HTTP', 'HTTPS'];
-
-function checkProbesAndHooks(container: Container, pod: PodContext, field: Field): void {
-  const { livenessProbe, readinessProbe, startupProbe, lifecycle } = container;
-  if (livenessProbe) checkProbe(livenessProbe, false, field.at('livenessProbe'));
-  if (readinessProbe) checkProbe(readinessProbe, true, field.at('readinessProbe'));
-  if (startupProbe) checkProbe(startupProbe, false, field.at('startupProbe'));
-  if (lifecycle?.postStart) checkHook(lifecycle.postStart, pod, field.at('lifecycle').at('postStart'));
-  if (lifecycle?.preStop) checkHook(lifecycle.preStop, pod, field.at('lifecycle').at('preStop'));
-}
 
 function checkProbe(probe: Probe, isReadiness: boolean, field: Field): void {
   exactlyOne(probe, PROBE_ACTIONS, field);

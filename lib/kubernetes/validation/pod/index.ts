@@ -37,6 +37,7 @@ import { checkVolumes } from './volumes';
 /** With the fields that are newer than the `kubernetes-types` package. */
 export interface PodSpec extends PublishedPodSpec {
   readonly resources?: ResourceRequirements;
+  readonly resourceClaims?: { name: string; resourceClaimName?: string; resourceClaimTemplateName?: string }[];
   readonly securityContext?: PodSecurityContext & {
     readonly supplementalGroupsPolicy?: string;
     readonly seLinuxChangePolicy?: string;
@@ -46,7 +47,7 @@ export interface PodSpec extends PublishedPodSpec {
 /** A pod or a pod template, as the checks of its parts see it. */
 export interface PodContext {
   readonly spec: PodSpec;
-  readonly labels: Readonly<Record<string, string>> | undefined;
+  readonly metadata: PodTemplateSpec['metadata'];
   /** A Pod gets defaults that a template does not. */
   readonly isPod: boolean;
   /** The volumes that a StatefulSet's claim templates add. They replace those of the same name. */
@@ -55,31 +56,22 @@ export interface PodContext {
 
 const RESTART_POLICIES = ['Always', 'OnFailure', 'Never'];
 const NO_SPEC: PodSpec = { containers: [] };
-const NO_CLAIMS: readonly string[] = [];
 
-export function checkPod(pod: PodTemplateSpec, root: Field): void {
-  checkPodLike(pod, true, NO_CLAIMS, root);
+export function checkPod({ metadata, spec = NO_SPEC }: PodTemplateSpec, root: Field): void {
+  checkPodLike({ metadata, spec, isPod: true, claimNames: [] }, root);
 }
 
 /** `claimNames` are the volumes that the workload adds to each pod. */
-export function checkPodTemplate(template: PodTemplateSpec = {}, field: Field, claimNames = NO_CLAIMS): void {
-  checkLabelsAndAnnotations(template.metadata, field.at('metadata'));
-  checkPodLike(template, false, claimNames, field);
+export function checkPodTemplate(template: PodTemplateSpec = {}, field: Field, claimNames: string[] = []): void {
+  const { metadata, spec = NO_SPEC } = template;
+  checkLabelsAndAnnotations(metadata, field.at('metadata'));
+  checkPodLike({ metadata, spec, isPod: false, claimNames }, field);
 }
 
-function checkPodLike(
-  { metadata, spec = NO_SPEC }: PodTemplateSpec,
-  isPod: boolean,
-  claimNames: readonly string[],
-  field: Field,
-): void {
-  if (metadata?.annotations)
-    checkPodAnnotations(metadata.annotations, spec, isPod, field.at('metadata').at('annotations'));
-  checkSpec({ spec, labels: metadata?.labels, isPod, claimNames }, field.at('spec'));
-}
-
-function checkSpec(pod: PodContext, field: Field): void {
-  const { spec } = pod;
+function checkPodLike(pod: PodContext, root: Field): void {
+  const { metadata, spec } = pod;
+  if (metadata?.annotations) checkPodAnnotations(metadata.annotations, pod, root.at('metadata').at('annotations'));
+  const field = root.at('spec');
   checkContainers(pod, field);
   if (spec.volumes) checkVolumes(pod, field.at('volumes'));
   checkScheduling(pod, field);
@@ -114,15 +106,11 @@ function checkHostNamespaces(spec: PodSpec, field: Field): void {
 function checkClaims({ resourceClaims }: PodSpec, field: Field): void {
   const sources = ['resourceClaimName', 'resourceClaimTemplateName'] as const;
   unique(resourceClaims, 'name', field);
-  each<{ name: string; resourceClaimName?: string; resourceClaimTemplateName?: string }>(
-    resourceClaims,
-    field,
-    (claim, at) => {
-      dnsLabel(claim.name, at.at('name'));
-      exactlyOne(claim, sources, at);
-      for (const key of sources) if (claim[key] !== undefined) dnsSubdomain(claim[key], at.at(key));
-    },
-  );
+  each(resourceClaims, field, (claim, at) => {
+    dnsLabel(claim.name, at.at('name'));
+    exactlyOne(claim, sources, at);
+    for (const key of sources) if (claim[key] !== undefined) dnsSubdomain(claim[key], at.at(key));
+  });
 }
 
 const APP_ARMOR = 'container.apparmor.security.beta.kubernetes.io/';
@@ -131,7 +119,7 @@ const SECCOMP =
 const PROFILE_HINT = 'Use "runtime/default", "unconfined" or "localhost/<name>".';
 
 /** The annotations of a pod that the server reads. */
-export function checkPodAnnotations(annotations: StringMap, spec: PodSpec, isPod: boolean, field: Field): void {
+function checkPodAnnotations(annotations: StringMap, { spec, isPod }: PodContext, field: Field): void {
   for (const key in annotations) {
     if (!key.includes('kubernetes.io/')) continue;
     const value = annotations[key] as string;
@@ -179,7 +167,7 @@ function checkMatchesProfile(annotation: string, profile: SeccompProfile | undef
 const DNS_POLICIES = ['ClusterFirst', 'ClusterFirstWithHostNet', 'Default', 'None'];
 const RELAXED_PART = /^_?[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?$/;
 
-export function checkNetwork(spec: PodSpec, field: Field): void {
+function checkNetwork(spec: PodSpec, field: Field): void {
   if (spec.hostname) dnsLabel(spec.hostname, field.at('hostname'));
   if (spec.subdomain) dnsLabel(spec.subdomain, field.at('subdomain'));
   if (spec.dnsPolicy) checkChoice(spec.dnsPolicy, DNS_POLICIES, field.at('dnsPolicy'));

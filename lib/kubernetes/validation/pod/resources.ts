@@ -1,4 +1,5 @@
 import type { Container, ResourceRequirements } from 'kubernetes-types/core/v1';
+import { memoize } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { isLabelKey } from '../../names';
 import { parseQuantity } from '../../quantity';
@@ -12,25 +13,17 @@ const isHugePages = (name: string): boolean => name.startsWith('hugepages-');
 const isExtended = (name: string): boolean => name.includes('/') && !name.includes('kubernetes.io/');
 const hasCpuOrMemory = (amounts: Amounts): boolean => amounts?.cpu !== undefined || amounts?.memory !== undefined;
 
-// A fleet has few distinct quantities, and parsing is most of what checking them costs.
-const parsed = new Map<unknown, number>();
+/**
+ * In thousandths, rounded away from zero as the server stores it. NaN if absent, so that no comparison holds.
+ * A fleet has few distinct quantities, and parsing is most of what checking them costs.
+ */
+const millis = memoize((quantity: unknown): number => {
+  const exact = Number(((parseQuantity(quantity) ?? NaN) * 1000).toPrecision(15));
+  return Math.sign(exact) * Math.ceil(Math.abs(exact));
+});
 
-/** In thousandths, rounded away from zero as the server stores it. NaN if absent, so that no comparison holds. */
-function millis(quantity: unknown): number {
-  let result = parsed.get(quantity);
-  if (result === undefined) {
-    const exact = Number(((parseQuantity(quantity) ?? NaN) * 1000).toPrecision(15));
-    result = Math.sign(exact) * Math.ceil(Math.abs(exact));
-    parsed.set(quantity, result);
-  }
-  return result;
-}
-
-export function checkResources(
-  { limits, requests, claims }: ResourceRequirements,
-  pod: PodContext,
-  field: Field,
-): void {
+export function checkResources(resources: ResourceRequirements, pod: PodContext, field: Field): void {
+  const { limits, requests, claims } = resources;
   const limitsHugePages = checkQuantities(limits, field.at('limits'));
   const requestsHugePages = checkQuantities(requests, field.at('requests'));
   if ((limitsHugePages || requestsHugePages) && !hasCpuOrMemory(limits) && !hasCpuOrMemory(requests)) {

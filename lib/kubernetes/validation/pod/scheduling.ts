@@ -19,7 +19,7 @@ import {
 import type { PodContext } from './index';
 
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
-const PREEMPTION_POLICIES = ['PreemptLowerPriority', 'Never'];
+export const PREEMPTION_POLICIES = ['PreemptLowerPriority', 'Never'];
 const INCLUSION_POLICIES = ['Honor', 'Ignore'];
 
 export function checkScheduling(pod: PodContext, field: Field): void {
@@ -149,7 +149,7 @@ function checkMatchLabelKeys(
     if (!need(labelSelector, field.at('labelSelector'))) return;
     let uses = labelSelector.matchExpressions?.filter((expression) => expression.key === key).length ?? 0;
     if (Object.hasOwn(labelSelector.matchLabels ?? {}, key)) uses++;
-    if (!merges || (pod.isPod && Object.hasOwn(pod.labels ?? {}, key))) uses++;
+    if (!merges || (pod.isPod && Object.hasOwn(pod.metadata?.labels ?? {}, key))) uses++;
     if (uses > 1) at.error(`${quote(key)} is also in labelSelector`, 'Remove one of them.');
   });
 }

@@ -1,13 +1,14 @@
 import type {
   Container,
   PodSecurityContext,
+  SeccompProfile,
   SecurityContext,
   Sysctl,
   WindowsSecurityContextOptions,
 } from 'kubernetes-types/core/v1';
 import type { DataMap } from '../../../core/data';
 import { quote } from '../../../core/text';
-import { type Field, supports } from '../rule';
+import { type Field, type Rule, supports } from '../rule';
 import {
   checkChoice,
   checkRange,
@@ -29,11 +30,10 @@ const IPC_SYSCTL = /^(?:kernel[./](?:sem|shm(?:all|max|mni|_rmid_forced)?|msg(?:
 
 export function checkContainerSecurity(context: SecurityContext, pod: PodContext, field: Field): void {
   checkSharedSettings(context, field);
-  if (context.allowPrivilegeEscalation === false) {
-    if (context.privileged || context.capabilities?.add?.includes('CAP_SYS_ADMIN')) {
-      const message = `allowPrivilegeEscalation is false beside ${context.privileged ? 'privileged' : 'CAP_SYS_ADMIN'}`;
-      field.error(message, 'Remove one of them.');
-    }
+  const escalates = context.privileged || context.capabilities?.add?.includes('CAP_SYS_ADMIN');
+  if (escalates && context.allowPrivilegeEscalation === false) {
+    const message = `allowPrivilegeEscalation is false beside ${context.privileged ? 'privileged' : 'CAP_SYS_ADMIN'}`;
+    field.error(message, 'Remove one of them.');
   }
   if (context.procMount === undefined || !supports(field, 'userNamespaces')) return;
   checkChoice(context.procMount, ['Default', 'Unmasked'], field.at('procMount'));
@@ -70,11 +70,7 @@ function checkSharedSettings(context: SecurityContext | PodSecurityContext, fiel
   if (windowsOptions) checkWindowsOptions(windowsOptions, field.at('windowsOptions'));
 }
 
-function checkProfile(
-  { type, localhostProfile }: { type: string; localhostProfile?: string },
-  field: Field,
-  checkName: (name: string, field: Field) => void,
-): void {
+function checkProfile({ type, localhostProfile }: SeccompProfile, field: Field, checkName: Rule<string>): void {
   needChoice(type, PROFILE_TYPES, field.at('type'));
   const at = field.at('localhostProfile');
   if (type !== 'Localhost') forbid(localhostProfile !== undefined, at, 'unless the type is "Localhost"');
@@ -109,7 +105,7 @@ const LINUX_ONLY = (
 ).split(' ');
 const WINDOWS_USER = /^(?:[^\\]{1,255}\\)?(?![. ]+$)[^"/\\:;|=,+*?<>@[\]\p{Cc}]{1,104}$/u;
 
-export function eachContainer(spec: PodSpec, field: Field, check: (item: Container, field: Field) => void): void {
+export function eachContainer(spec: PodSpec, field: Field, check: Rule<Container>): void {
   each(spec.initContainers, field.at('initContainers'), check);
   each(spec.containers, field.at('containers'), check);
 }

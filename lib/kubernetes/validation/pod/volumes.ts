@@ -45,8 +45,7 @@ type SourceRules = {
 const ISCSI_NAME = /^(?:iqn.*\d{4}-\d{2}\.[-.a-zA-Z0-9]+:[^,;*&$|\s]+|eui.[a-zA-Z0-9]{16}|naa.[a-zA-Z0-9]{32})$/;
 const RESERVED_OPTION = /^(?:[^/]*\.)?(?:kubernetes|k8s)\.io(?:\/|$)/i;
 
-/** The storage drivers that are built into Kubernetes. */
-const DRIVER_RULES: SourceRules = {
+const SOURCE_RULES: SourceRules = {
   iscsi({ iqn, lun, chapAuthDiscovery, chapAuthSession, secretRef }, field) {
     if (iqn && !ISCSI_NAME.test(iqn)) {
       field.at('iqn').error(`${quote(iqn)} is not an iSCSI name`, 'Use one such as iqn.2001-04.com.example:disk.');
@@ -80,10 +79,6 @@ const DRIVER_RULES: SourceRules = {
   gitRepo: ({ directory = '' }, field) => relativePath(directory, field.at('directory')),
   awsElasticBlockStore: ({ partition }, field) => checkRange(partition, 0, 255, field.at('partition')),
   gcePersistentDisk: ({ partition }, field) => checkRange(partition, 0, 255, field.at('partition')),
-};
-
-const SOURCE_RULES: SourceRules = {
-  ...DRIVER_RULES,
   configMap: checkFiles,
   secret: checkFiles,
   projected: checkProjected,

@@ -73,10 +73,8 @@ export function checkRoutableIp(text: string, field: Field): void {
   const ip = parseIp(text);
   if (ip === undefined) checkFormat(text, IP, field);
   else if (isLocal(ip)) {
-    field.error(
-      `${quote(text)} is an unspecified, loopback or link-local address`,
-      'Use an address that other hosts can reach.',
-    );
+    const hint = 'Use an address that other hosts can reach.';
+    field.error(`${quote(text)} is an unspecified, loopback or link-local address`, hint);
   }
 }
 

@@ -2,6 +2,7 @@ import type { LabelSelector, ObjectMeta, OwnerReference } from 'kubernetes-types
 import { ownValue, type StringMap, valueAt } from '../../../core/data';
 import { count, quote } from '../../../core/text';
 import { groupKindOf, groupOf, type KubeObject } from '../../objects';
+import { OPERATORS } from '../../selector';
 import type { Field } from '../rule';
 import {
   ANY_CASE_KEY,
@@ -12,10 +13,10 @@ import {
   LABEL_KEY,
   LABEL_VALUE,
   LETTER_LABEL,
+  labelKey,
   labelValue,
   need,
   needChoice,
-  needFormat,
   PATH_SEGMENT,
   QUALIFIED_NAME,
   SUBDOMAIN,
@@ -68,10 +69,8 @@ function checkAnnotations(annotations: StringMap | undefined, field: Field): voi
     bytes += key.length + Buffer.byteLength(String(annotations[key] ?? ''));
   }
   if (bytes > ANNOTATION_BYTES) {
-    field.error(
-      `the annotations take ${count(bytes, 'byte')}`,
-      'Keep them within 256 KiB: move large values to a ConfigMap.',
-    );
+    const hint = 'Keep them within 256 KiB: move large values to a ConfigMap.';
+    field.error(`the annotations take ${count(bytes, 'byte')}`, hint);
   }
 }
 
@@ -156,13 +155,11 @@ function nameFormatOf(object: KubeObject): Format {
   return object.kind === 'Job' && valueAt(object, ['spec', 'manualSelector']) === true ? SUBDOMAIN : format;
 }
 
-const OPERATORS = ['In', 'NotIn', 'Exists', 'DoesNotExist'];
-
 export function checkLabelSelector(selector: LabelSelector | undefined, field: Field): void {
   if (selector === undefined) return;
   checkLabels(selector.matchLabels, field.at('matchLabels'));
   each(selector.matchExpressions, field.at('matchExpressions'), ({ key, operator, values }, place) => {
-    needFormat(key, LABEL_KEY, place.at('key'));
+    labelKey(key, place.at('key'));
     needChoice(operator, OPERATORS, place.at('operator'));
     if (operator === 'In' || operator === 'NotIn')
       need(values, place.at('values'), `Give ${operator} at least one value.`);

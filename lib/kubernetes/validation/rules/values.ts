@@ -104,10 +104,8 @@ export function needChoice(text: string | undefined, choices: readonly string[],
 
 export function checkRange(value: number | undefined, least: number, most: number, field: Field): void {
   if (value === undefined || (value >= least && value <= most)) return;
-  field.error(
-    `${value} is out of range`,
-    most === Infinity ? `Use ${least} or more.` : `Use a number from ${least} to ${most}.`,
-  );
+  const hint = most === Infinity ? `Use ${least} or more.` : `Use a number from ${least} to ${most}.`;
+  field.error(`${value} is out of range`, hint);
 }
 
 export function checkPositive(quantity: unknown, field: Field): void {
@@ -138,10 +136,8 @@ export function checkDistinct<T>(
   each(items, field, (item, place) => {
     const key = keyOf(item);
     if (key !== undefined && seen.has(key)) {
-      (child === undefined ? place : place.at(child)).error(
-        `${quote(key)} is given twice`,
-        'Change or remove one of them.',
-      );
+      const at = child === undefined ? place : place.at(child);
+      at.error(`${quote(key)} is given twice`, 'Change or remove one of them.');
     }
     seen.add(key);
   });

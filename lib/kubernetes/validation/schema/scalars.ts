@@ -1,12 +1,12 @@
+import { memoize } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { parseQuantity } from '../../quantity';
-import type { Scalar } from './types';
 
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const TIME = /^(\d{4}-\d\d-\d\d)T(?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(?:Z|[+-]\d\d:\d\d)$/;
 
 /** What each form wants, and how to write it. */
-export const WANTED: Readonly<Record<Scalar | 'struct' | 'map' | 'list' | 'enum', readonly [string, string]>> = {
+export const WANTED = {
   string: ['a string', 'Write it as text: a number, true or false needs quotes.'],
   enum: ['a string', 'Write it as text.'],
   boolean: ['true or false', 'Write true or false, without quotes.'],
@@ -22,9 +22,11 @@ export const WANTED: Readonly<Record<Scalar | 'struct' | 'map' | 'list' | 'enum'
   struct: ['a map', 'Write its fields as key: value.'],
   map: ['a map', 'Write its entries as key: value.'],
   list: ['a list', 'Write a list, even for one item.'],
-};
+} as const;
 
-export function fitsScalar(value: unknown, form: Scalar): boolean {
+export type Form = keyof typeof WANTED;
+
+export function fitsScalar(value: unknown, form: Exclude<Form, 'struct' | 'map' | 'list' | 'enum'>): boolean {
   switch (form) {
     case 'string':
     case 'boolean':
@@ -49,14 +51,7 @@ export function fitsScalar(value: unknown, form: Scalar): boolean {
 }
 
 /** A fleet repeats a few quantities many times. */
-const quantities = new Set<unknown>();
-
-function isQuantity(value: unknown): boolean {
-  if (quantities.has(value)) return true;
-  if (parseQuantity(value) === undefined) return false;
-  quantities.add(value);
-  return true;
-}
+const isQuantity = memoize((value: unknown): boolean => parseQuantity(value) !== undefined);
 
 /** The server reads a quantity with no digits, such as `Mi`, as zero. */
 export function isBareSuffix(value: unknown): boolean {

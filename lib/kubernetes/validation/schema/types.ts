@@ -1,26 +1,13 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { memoize } from '../../../core/data';
 import { groupOf } from '../../objects';
+import type { Form } from './scalars';
 
 // The format of data/kubernetes/, which scripts/schemas/ writes.
 
 export const OLDEST_MINOR = 29;
 export const NEWEST_MINOR = 34;
-
-const SCALARS = [
-  'string',
-  'boolean',
-  'int32',
-  'int64',
-  'number',
-  'intOrString',
-  'quantity',
-  'bytes',
-  'time',
-  'microTime',
-  'any',
-] as const;
-export type Scalar = (typeof SCALARS)[number];
 
 /** A string is a scalar, the name of a struct, or `self` for the struct that holds the field. */
 export type StoredType =
@@ -52,7 +39,7 @@ const FOLDER = path.join(__dirname, '../../../../data/kubernetes');
 
 /** The type of a built-in kind or of one of its fields. All forms share one class, which keeps the hot loop fast. */
 export class Type {
-  readonly form: Scalar | 'struct' | 'map' | 'list' | 'enum';
+  readonly form: Form;
   /** What `typeof` gives, where that is all there is to check. */
   readonly plain: string;
   /** Of a map or a list. */
@@ -70,7 +57,7 @@ export class Type {
   ) {
     if (typeof stored === 'string') {
       this.struct = group.file.structs[stored];
-      this.form = this.struct === undefined ? (stored as Scalar) : 'struct';
+      this.form = this.struct === undefined ? (stored as Form) : 'struct';
       this.required = this.struct?.required ?? [];
     } else if ('enum' in stored) {
       this.form = 'enum';
@@ -113,18 +100,16 @@ function bindSelf(type: StoredType, self: StoredType): StoredType {
 }
 
 class Group {
-  private readonly named = new Map<string, Type>();
+  private readonly named = memoize((name: string): Type => new Type(name, this));
 
   constructor(readonly file: GroupFile) {}
 
   type(stored: StoredType): Type {
-    if (typeof stored !== 'string') return new Type(stored, this);
-    if (!this.named.has(stored)) this.named.set(stored, new Type(stored, this));
-    return this.named.get(stored) as Type;
+    return typeof stored === 'string' ? this.named(stored) : new Type(stored, this);
   }
 }
 
-const groups = new Map<string, Group>();
+const groupNamed = memoize((name: string): Group => new Group(read(name) as GroupFile));
 let index: IndexFile | undefined;
 
 function read(name: string): unknown {
@@ -140,9 +125,7 @@ export function builtInKinds(): IndexFile {
 export function builtInType(apiVersion: string, kind: string, minor: number): Type | undefined {
   const key = `${apiVersion} ${kind}`;
   if (!builtInKinds()[key]?.in.includes(minor)) return undefined;
-  const name = groupOf(apiVersion) || 'core';
-  const group = groups.get(name) ?? new Group(read(name) as GroupFile);
-  groups.set(name, group);
+  const group = groupNamed(groupOf(apiVersion) || 'core');
   return group.type(group.file.kinds[key]?.[minor] as string);
 }
 

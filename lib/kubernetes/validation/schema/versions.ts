@@ -1,21 +1,16 @@
-import { compareText, type FieldPath } from '../../../core/data';
+import { compareText, type FieldPath, memoize } from '../../../core/data';
 import type { FieldProblem } from '../../../core/field';
 import { closest, quote, suggest } from '../../../core/text';
 import { groupOf } from '../../objects';
 import { builtInKinds, builtInType, NEWEST_MINOR, OLDEST_MINOR } from './types';
 import type { Strictness } from './walk';
 
-interface Api {
-  readonly apiVersion: string;
-  readonly kind: string;
-}
-
 /** Whether only Kubernetes itself can serve this group. A CRD's group has a dot, and may well end in `.k8s.io`. */
-export function isBuiltInGroup(apiVersion: string): boolean {
+export const isBuiltInGroup = memoize((apiVersion: string): boolean => {
   const group = groupOf(apiVersion);
   const keys = [...Object.keys(builtInKinds()), ...EARLY_REMOVALS.keys()];
   return !group.includes('.') || keys.some((key) => key.startsWith(`${group}/`));
-}
+});
 
 /** Why a cluster does not serve a kind of a built-in group, or may not. */
 export function availabilityProblem(apiVersion: string, kind: string, minor: number): FieldProblem | undefined {
@@ -32,11 +27,8 @@ export function availabilityProblem(apiVersion: string, kind: string, minor: num
 
   if (known?.in.includes(nearest)) {
     if (minor < OLDEST_MINOR && /^flowcontrol\..*\/v1$/.test(apiVersion)) {
-      return problem(
-        'error',
-        `is not served by Kubernetes 1.${minor}: it came with 1.29`,
-        'Use v1beta3 of this group.',
-      );
+      const message = `is not served by Kubernetes 1.${minor}: it came with 1.29`;
+      return problem('error', message, 'Use v1beta3 of this group.');
     }
     if (!known.off?.includes(nearest)) return undefined;
     const hint = instead('Make sure that the API server turns it on, with --runtime-config and its feature gate.');
@@ -48,14 +40,14 @@ export function availabilityProblem(apiVersion: string, kind: string, minor: num
     return problem('error', `is not served by Kubernetes 1.${minor}: it came with 1.${first}`, hint);
   }
   const removal = known ? { minor: Math.max(...known.in.filter((it) => it < nearest)) + 1 } : EARLY_REMOVALS.get(key);
-  if (removal === undefined) return unknownApi({ apiVersion, kind }, minor);
+  if (removal === undefined) return unknownApi(apiVersion, kind, minor);
   const hint = removal.hint ?? instead('Remove it: no later version has this kind.');
   if (minor < removal.minor)
     return problem('warning', `has no schema here, and goes in Kubernetes 1.${removal.minor}`, hint);
   return problem('error', `was removed in Kubernetes 1.${removal.minor}`, hint);
 }
 
-function unknownApi({ apiVersion, kind }: Api, minor: number): FieldProblem {
+function unknownApi(apiVersion: string, kind: string, minor: number): FieldProblem {
   const nearest = nearestMinor(minor);
   const isCertain = minor <= NEWEST_MINOR && (minor >= OLDEST_MINOR || !/alpha|beta/.test(apiVersion));
   const severity = isCertain ? 'error' : 'warning';
@@ -74,7 +66,7 @@ function unknownApi({ apiVersion, kind }: Api, minor: number): FieldProblem {
   return { severity, path: ['apiVersion'], message, hint: "A custom resource's apiVersion is like example.com/v1." };
 }
 
-function servedIn(minor: number): Api[] {
+function servedIn(minor: number): { apiVersion: string; kind: string }[] {
   return Object.entries(builtInKinds())
     .filter(([, entry]) => entry.in.includes(minor))
     .map(([key]) => key.split(' ') as [string, string])
@@ -111,12 +103,9 @@ export function strictnessFor(apiVersion: string, kind: string, minor: number): 
     const isNewer = (others[0] as number) > nearest;
     const when = isNewer ? `came with 1.${others[0]}` : `was last in 1.${others.at(-1)}`;
     const match = closest(name, known);
-    return {
-      severity,
-      path,
-      message: `Kubernetes 1.${minor} has no field ${quote(name)}: it ${when}`,
-      hint: `${match ? `Did you mean "${match}"? If not, remove` : 'Remove'} it, or correct the cluster's kubernetesVersion.`,
-    };
+    const remove = match ? `Did you mean "${match}"? If not, remove` : 'Remove';
+    const message = `Kubernetes 1.${minor} has no field ${quote(name)}: it ${when}`;
+    return { severity, path, message, hint: `${remove} it, or correct the cluster's kubernetesVersion.` };
   };
   return { changeable: minor === nearest ? 'error' : 'warning', unknownField };
 }
@@ -132,19 +121,12 @@ function minorsWithField(apiVersion: string, kind: string, path: FieldPath): num
   );
 }
 
-/** An API that went before the oldest schema. Later removals are read from the schemas. */
-interface Removal {
-  /** The first minor version without it. */
-  readonly minor: number;
-  /** Where the kind's successor is in another group, or is no kind at all. */
-  readonly hint?: string;
-}
-
 const POD_SECURITY = 'Label the namespace for Pod Security Admission instead: pod-security.kubernetes.io/enforce.';
 const NO_SUCCESSOR = 'Remove it: it has no successor.';
 const RBAC = 'ClusterRole ClusterRoleBinding Role RoleBinding';
 const FLOW_CONTROL = 'FlowSchema PriorityLevelConfiguration';
 
+/** The APIs that went before the oldest schema: the first minor version without each, and a hint if no later version has the kind. */
 const TABLE: readonly (readonly [minor: number, apiVersion: string, kinds: string, hint?: string])[] = [
   [16, 'extensions/v1beta1', 'DaemonSet Deployment NetworkPolicy ReplicaSet'],
   [16, 'extensions/v1beta1', 'PodSecurityPolicy', POD_SECURITY],
@@ -184,9 +166,8 @@ const TABLE: readonly (readonly [minor: number, apiVersion: string, kinds: strin
   [29, 'networking.k8s.io/v1alpha1', 'ClusterCIDR', NO_SUCCESSOR],
 ];
 
-/** By `apiVersion Kind`. */
-const EARLY_REMOVALS: ReadonlyMap<string, Removal> = new Map(
-  TABLE.flatMap(([minor, apiVersion, kinds, hint]) =>
-    kinds.split(' ').map((kind): [string, Removal] => [`${apiVersion} ${kind}`, { minor, hint }]),
-  ),
-);
+/** By `apiVersion Kind`. Later removals are read from the schemas. */
+const EARLY_REMOVALS = new Map<string, { readonly minor: number; readonly hint?: string }>();
+for (const [minor, apiVersion, kinds, hint] of TABLE) {
+  for (const kind of kinds.split(' ')) EARLY_REMOVALS.set(`${apiVersion} ${kind}`, { minor, hint });
+}

@@ -75,9 +75,9 @@ export class Walk {
       } else this.child(index, items[index], item as Type);
     }
     if (unique !== undefined && items.length > 1 && this.fits) {
-      for (const { path, message, hint } of repeatedItems(items, unique)) {
-        this.report(this.strictness.changeable, message, hint, path);
-      }
+      checkRepeats(items, unique, (path, message, hint) =>
+        this.report(this.strictness.changeable, message, hint, path),
+      );
     }
   }
 
@@ -89,10 +89,8 @@ export class Walk {
   }
 
   private overflow(value: number, bits: number): void {
-    this.misread(
-      `${value} does not fit in ${bits} bits, so the server reads another number`,
-      `Stay below 2^${bits - 1}.`,
-    );
+    const message = `${value} does not fit in ${bits} bits, so the server reads another number`;
+    this.misread(message, `Stay below 2^${bits - 1}.`);
   }
 
   private misread(message: string, hint: string): void {
@@ -133,28 +131,23 @@ function emptyValue({ form }: Type): unknown {
   return ['int32', 'int64', 'number', 'quantity', 'intOrString'].includes(form) ? 0 : '';
 }
 
-/** The items that server-side apply cannot tell from an earlier one. Paths start at the list. */
-export function repeatedItems(items: readonly unknown[], unique: UniqueBy): Omit<FieldProblem, 'severity'>[] {
+type Report = (path: FieldPath, message: string, hint: string) => void;
+
+/** Reports the items that server-side apply cannot tell from an earlier one. Paths start at the list. */
+export function checkRepeats(items: readonly unknown[], unique: UniqueBy, report: Report): void {
   const keys = Object.keys(unique);
-  if (keys[0] !== undefined && allDifferIn(items as DataMap[], keys[0])) return [];
+  if (keys[0] !== undefined && allDifferIn(items as DataMap[], keys[0])) return;
   const firsts = new Map<string, number>();
-  const repeated: Omit<FieldProblem, 'severity'>[] = [];
   for (const [index, item] of items.entries()) {
     if (item === null || item === undefined) continue;
     const parts = keys.length === 0 ? [item] : keys.map((key) => (item as DataMap)[key] ?? unique[key]);
     const identity = JSON.stringify(parts);
-    if (!firsts.has(identity)) {
-      firsts.set(identity, index);
-      continue;
-    }
-    const what = parts.map((part, at) => `${keys[at] ?? 'value'} ${shown(part)}`).join(' and ');
-    repeated.push({
-      path: [index, ...keys.slice(0, 1)],
-      message: `item ${firsts.get(identity)} of this list has the ${what} too`,
-      hint: 'Remove or change one of them: server-side apply refuses duplicates.',
-    });
+    if (firsts.has(identity)) {
+      const what = parts.map((part, at) => `${keys[at] ?? 'value'} ${shown(part)}`).join(' and ');
+      const hint = 'Remove or change one of them: server-side apply refuses duplicates.';
+      report([index, ...keys.slice(0, 1)], `item ${firsts.get(identity)} of this list has the ${what} too`, hint);
+    } else firsts.set(identity, index);
   }
-  return repeated;
 }
 
 /** A quick test that nearly every list passes. */
