@@ -8,19 +8,8 @@ import type {
 } from 'kubernetes-types/autoscaling/v2';
 import { quote } from '../../../core/text';
 import { type Field, supports } from '../rule';
-import {
-  checkChoice,
-  checkFormat,
-  checkPositive,
-  checkRange,
-  dnsLabel,
-  each,
-  forbid,
-  need,
-  needChoice,
-  needFormat,
-  PATH_SEGMENT,
-} from '../rules/values';
+import { checkFormat, dnsLabel, needFormat, PATH_SEGMENT } from '../rules/formats';
+import { checkChoice, checkPositive, checkRange, each, forbid, need, needChoice } from '../rules/values';
 import { CONTAINER_RESOURCE } from './quotas';
 
 /** Each type of metric, its field, and the amounts of which its target needs one. */

@@ -2,7 +2,8 @@ import type { ConfigMap, Secret } from 'kubernetes-types/core/v1';
 import { ownValue, type StringMap } from '../../../core/data';
 import { count, quote } from '../../../core/text';
 import type { Field } from '../rule';
-import { checkFormat, DATA_KEY, need } from '../rules/values';
+import { checkFormat, DATA_KEY } from '../rules/formats';
+import { need } from '../rules/values';
 
 const MOST_BYTES = 1024 * 1024;
 const ACCOUNT_NAME = 'kubernetes.io/service-account.name';

@@ -8,19 +8,8 @@ import { isMap, ownValue } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { type CrdSchema, compilePattern } from '../custom/crd-schema';
 import type { Field } from '../rule';
-import {
-  checkChoice,
-  checkDistinct,
-  checkFormat,
-  DOMAIN,
-  each,
-  type Format,
-  forbid,
-  LETTER_LABEL,
-  need,
-  needChoice,
-  needFormat,
-} from '../rules/values';
+import { checkFormat, DOMAIN, type Format, LETTER_LABEL, needFormat } from '../rules/formats';
+import { checkChoice, checkDistinct, each, forbid, need, needChoice } from '../rules/values';
 import { checkClient, checkReviewVersions } from './webhooks';
 
 const APPROVAL = 'api-approved.kubernetes.io';

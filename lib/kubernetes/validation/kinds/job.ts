@@ -3,20 +3,9 @@ import { quote } from '../../../core/text';
 import { isDnsLabel } from '../../names';
 import { checkPodTemplate } from '../pod';
 import { type Field, supports } from '../rule';
+import { checkFormat, controllerName, labelKey } from '../rules/formats';
 import { checkLabelSelector } from '../rules/metadata';
-import {
-  checkChoice,
-  checkFormat,
-  checkLength,
-  checkRange,
-  controllerName,
-  each,
-  forbid,
-  labelKey,
-  need,
-  needChoice,
-  notNegative,
-} from '../rules/values';
+import { checkChoice, checkLength, checkRange, each, forbid, need, needChoice, notNegative } from '../rules/values';
 import { checkSelectsTemplate, unmatchedKey } from './workloads';
 
 const COUNTS = [

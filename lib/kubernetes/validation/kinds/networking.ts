@@ -12,24 +12,18 @@ import type {
 import { quote } from '../../../core/text';
 import type { Field } from '../rule';
 import { CIDR, checkPort, checkProtocol, IP, isSubrange } from '../rules/addresses';
-import { checkLabelSelector } from '../rules/metadata';
 import {
-  checkChoice,
   checkFormat,
-  checkLength,
-  checkRange,
   controllerName,
   DNS_LABEL,
-  each,
   type Format,
-  forbid,
   LETTER_LABEL,
-  need,
-  needChoice,
   needFormat,
   PATH_SEGMENT,
   SUBDOMAIN,
-} from '../rules/values';
+} from '../rules/formats';
+import { checkLabelSelector } from '../rules/metadata';
+import { checkChoice, checkLength, checkRange, each, forbid, need, needChoice } from '../rules/values';
 
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
 const HOST: Format = {

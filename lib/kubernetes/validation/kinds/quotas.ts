@@ -4,18 +4,8 @@ import { quote } from '../../../core/text';
 import { parseQuantity } from '../../quantity';
 import { OPERATORS } from '../../selector';
 import type { Field } from '../rule';
-import {
-  checkChoice,
-  checkDistinct,
-  checkFormat,
-  each,
-  type Format,
-  forbid,
-  need,
-  needChoice,
-  needFormat,
-  QUALIFIED_NAME,
-} from '../rules/values';
+import { checkFormat, type Format, needFormat, QUALIFIED_NAME } from '../rules/formats';
+import { checkChoice, checkDistinct, each, forbid, need, needChoice } from '../rules/values';
 
 const COUNTED =
   /^(?:pods|services(?:\.nodeports|\.loadbalancers)?|replicationcontrollers|resourcequotas|secrets|configmaps|persistentvolumeclaims)$/;

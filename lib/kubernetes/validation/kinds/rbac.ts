@@ -1,7 +1,8 @@
 import type { ClusterRole, RoleBinding, Subject } from 'kubernetes-types/rbac/v1';
 import type { Field } from '../rule';
+import { needFormat, PATH_SEGMENT, SUBDOMAIN } from '../rules/formats';
 import { checkLabelSelector } from '../rules/metadata';
-import { checkChoice, each, forbid, need, needChoice, needFormat, PATH_SEGMENT, SUBDOMAIN } from '../rules/values';
+import { checkChoice, each, forbid, need, needChoice } from '../rules/values';
 
 /** The namespaced and the cluster-wide kind have the same fields. */
 type AnyKind<T> = Omit<T, 'kind'> & { kind: string };

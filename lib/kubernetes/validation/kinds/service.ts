@@ -4,23 +4,17 @@ import type { StringMap } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { type Field, supports } from '../rule';
 import { CIDR, checkPort, checkProtocol, checkRoutableIp, familyOf, IP, needPort } from '../rules/addresses';
+import { checkFormat, DNS_LABEL, DOMAIN, LABEL_VALUE, needFormat, QUALIFIED_NAME, SUBDOMAIN } from '../rules/formats';
 import { checkLabels } from '../rules/metadata';
 import {
   checkChoice,
   checkDistinct,
-  checkFormat,
   checkLength,
   checkRange,
-  DNS_LABEL,
-  DOMAIN,
   each,
   forbid,
-  LABEL_VALUE,
   need,
   needChoice,
-  needFormat,
-  QUALIFIED_NAME,
-  SUBDOMAIN,
   unique,
 } from '../rules/values';
 

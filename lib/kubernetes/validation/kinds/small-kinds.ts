@@ -7,17 +7,9 @@ import { ownValue } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { checkToleration, PREEMPTION_POLICIES } from '../pod/scheduling';
 import type { Field } from '../rule';
+import { checkFormat, dnsLabel, QUALIFIED_NAME } from '../rules/formats';
 import { checkFinalizerDomain, checkLabelSelector, checkLabels } from '../rules/metadata';
-import {
-  checkChoice,
-  checkFormat,
-  checkRange,
-  dnsLabel,
-  each,
-  forbid,
-  percentOf,
-  QUALIFIED_NAME,
-} from '../rules/values';
+import { checkChoice, checkRange, each, forbid, percentOf } from '../rules/values';
 import { CONTAINER_RESOURCE, checkAmounts } from './quotas';
 
 const EVICTION_POLICIES = ['IfHealthyBudget', 'AlwaysAllow'];

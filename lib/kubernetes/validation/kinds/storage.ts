@@ -10,25 +10,20 @@ import { isMap, valueAt } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { checkNodeTerm } from '../pod/scheduling';
 import { type Field, supports } from '../rule';
-import { checkLabelSelector } from '../rules/metadata';
 import {
   ANY_CASE_KEY,
   absolutePath,
-  checkChoice,
-  checkDistinct,
   checkFormat,
-  checkPositive,
   dnsLabel,
   dnsSubdomain,
-  each,
   type Format,
-  forbid,
   labelKey,
-  need,
   needFormat,
   noParentSteps,
   SUBDOMAIN,
-} from '../rules/values';
+} from '../rules/formats';
+import { checkLabelSelector } from '../rules/metadata';
+import { checkChoice, checkDistinct, checkPositive, each, forbid, need } from '../rules/values';
 
 const NOT_SOURCES = ['capacity', 'claimRef', 'nodeAffinity'];
 /** The required fields of the sources that PersistentVolumes share with the volumes of pods. */

@@ -6,22 +6,9 @@ import type {
 import { quote } from '../../../core/text';
 import type { Field } from '../rule';
 import { checkPort } from '../rules/addresses';
+import { checkFormat, type Format, LETTER_LABEL, needFormat, QUALIFIED_NAME, SUBDOMAIN } from '../rules/formats';
 import { checkLabelSelector } from '../rules/metadata';
-import {
-  checkChoice,
-  checkDistinct,
-  checkFormat,
-  checkLength,
-  checkRange,
-  each,
-  type Format,
-  LETTER_LABEL,
-  need,
-  needChoice,
-  needFormat,
-  QUALIFIED_NAME,
-  SUBDOMAIN,
-} from '../rules/values';
+import { checkChoice, checkDistinct, checkLength, checkRange, each, need, needChoice } from '../rules/values';
 
 const WEBHOOK_NAME: Format = {
   noun: 'webhook name',

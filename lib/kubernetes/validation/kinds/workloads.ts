@@ -12,8 +12,9 @@ import { ownValue, type StringMap } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { checkPodTemplate } from '../pod';
 import { collect, type Field, supports } from '../rule';
+import { dnsLabel } from '../rules/formats';
 import { checkLabelSelector, checkLabelsAndAnnotations } from '../rules/metadata';
-import { checkChoice, dnsLabel, each, forbid, need, notNegative, percentOf } from '../rules/values';
+import { checkChoice, each, forbid, need, notNegative, percentOf } from '../rules/values';
 import { checkClaimSpec } from './storage';
 
 const DEPLOYMENT_STRATEGIES = ['RollingUpdate', 'Recreate'];

@@ -2,10 +2,10 @@ import type { Container, ContainerPort, LifecycleHandler, Probe } from 'kubernet
 import { quote } from '../../../core/text';
 import { type Field, supports } from '../rule';
 import { checkProtocol, needPort } from '../rules/addresses';
+import { dnsLabel } from '../rules/formats';
 import {
   checkChoice,
   checkRange,
-  dnsLabel,
   each,
   exactlyOne,
   forbid,

@@ -8,17 +8,8 @@ import type {
 import { quote } from '../../../core/text';
 import { parseQuantity } from '../../quantity';
 import { type Field, supports } from '../rule';
-import {
-  checkChoice,
-  DATA_KEY,
-  dnsSubdomain,
-  exactlyOne,
-  type Format,
-  labelKey,
-  need,
-  needChoice,
-  needFormat,
-} from '../rules/values';
+import { DATA_KEY, dnsSubdomain, type Format, labelKey, needFormat } from '../rules/formats';
+import { checkChoice, exactlyOne, need, needChoice } from '../rules/values';
 
 const RELAXED_NAME = /^[ -<>-~]+$/;
 const STRICT_NAME = /^(?!\.\.|\.$)[-._a-zA-Z][-.\w]*$/;

@@ -11,21 +11,17 @@ import type { StringMap } from '../../../core/data';
 import { quote, suggest } from '../../../core/text';
 import { type Field, supports } from '../rule';
 import { IP } from '../rules/addresses';
+import { dnsLabel, dnsSubdomain, labelKey, needFormat, relativePath } from '../rules/formats';
 import { checkLabelsAndAnnotations } from '../rules/metadata';
 import {
   checkChoice,
   checkLength,
   checkRange,
-  dnsLabel,
-  dnsSubdomain,
   each,
   exactlyOne,
   forbid,
-  labelKey,
   MAX_INT32,
   need,
-  needFormat,
-  relativePath,
   unique,
 } from '../rules/values';
 import { checkContainers } from './containers';

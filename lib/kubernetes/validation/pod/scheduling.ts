@@ -2,20 +2,9 @@ import type * as core from 'kubernetes-types/core/v1';
 import type { Toleration, TopologySpreadConstraint } from 'kubernetes-types/core/v1';
 import { quote } from '../../../core/text';
 import { type Field, supports } from '../rule';
+import { dnsLabel, dnsSubdomain, labelKey, labelValue } from '../rules/formats';
 import { checkLabelSelector, checkLabels } from '../rules/metadata';
-import {
-  checkChoice,
-  checkRange,
-  dnsLabel,
-  dnsSubdomain,
-  each,
-  forbid,
-  labelKey,
-  labelValue,
-  need,
-  needChoice,
-  unique,
-} from '../rules/values';
+import { checkChoice, checkRange, each, forbid, need, needChoice, unique } from '../rules/values';
 import type { PodContext } from './index';
 
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];

@@ -9,19 +9,8 @@ import type {
 import type { DataMap } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { type Field, type Rule, supports } from '../rule';
-import {
-  checkChoice,
-  checkRange,
-  dnsSubdomain,
-  each,
-  forbid,
-  isEmpty,
-  MAX_INT32,
-  need,
-  needChoice,
-  relativePath,
-  unique,
-} from '../rules/values';
+import { dnsSubdomain, relativePath } from '../rules/formats';
+import { checkChoice, checkRange, each, forbid, isEmpty, MAX_INT32, need, needChoice, unique } from '../rules/values';
 import type { PodContext, PodSpec } from './index';
 
 const PROFILE_TYPES = ['RuntimeDefault', 'Localhost', 'Unconfined'];

@@ -5,22 +5,9 @@ import { quote, suggest } from '../../../core/text';
 import { parseQuantity } from '../../quantity';
 import { checkClaimSpec, DRIVER, HOST_PATH_TYPES, SOURCE_FIELDS } from '../kinds/storage';
 import { type Field, supports } from '../rule';
+import { absolutePath, dnsLabel, dnsSubdomain, needFormat, noParentSteps, relativePath } from '../rules/formats';
 import { checkLabelsAndAnnotations } from '../rules/metadata';
-import {
-  absolutePath,
-  checkChoice,
-  checkRange,
-  dnsLabel,
-  dnsSubdomain,
-  each,
-  exactlyOne,
-  forbid,
-  need,
-  needFormat,
-  noParentSteps,
-  relativePath,
-  unique,
-} from '../rules/values';
+import { checkChoice, checkRange, each, exactlyOne, forbid, need, unique } from '../rules/values';
 import { checkFieldRef, checkResourceFieldRef, VOLUME_FIELDS } from './env';
 import type { PodContext } from './index';
 

@@ -1,7 +1,8 @@
 import { BlockList, isIP } from 'node:net';
 import { quote } from '../../../core/text';
 import type { Field } from '../rule';
-import { checkChoice, checkFormat, checkRange, type Format, need } from './values';
+import { checkFormat, type Format } from './formats';
+import { checkChoice, checkRange, need } from './values';
 
 interface Address {
   /** Without leading zeros. */

@@ -8,19 +8,17 @@ import {
   ANY_CASE_KEY,
   checkFormat,
   DNS_LABEL,
-  each,
   type Format,
   LABEL_KEY,
   LABEL_VALUE,
   LETTER_LABEL,
   labelKey,
   labelValue,
-  need,
-  needChoice,
   PATH_SEGMENT,
   QUALIFIED_NAME,
   SUBDOMAIN,
-} from './values';
+} from './formats';
+import { each, need, needChoice } from './values';
 
 const ANNOTATION_BYTES = 256 * 1024;
 const REQUEST_BYTES = 3 * 1024 * 1024;
