@@ -3,17 +3,18 @@
 import * as path from 'node:path';
 import { z } from 'zod';
 import { isMap, ownValue } from '../core/data';
-import type { Located } from '../core/field';
+import { type Field, type Located, reportNotOneOf } from '../core/field';
 import { isIdGlob } from '../core/id-glob';
 import {
   callback,
+  checkedBy,
   checkSettings,
   duration,
-  explained,
   listOf,
-  reportNotOneOf,
+  reportExpected,
   rule,
   settingsOf,
+  takes,
   textThat,
 } from '../core/settings';
 import { closest, quote } from '../core/text';
@@ -24,7 +25,14 @@ import { SOURCES, sourceOf } from '../discovery/sources';
 import { isDnsLabel } from '../kubernetes/names';
 import { isKubernetesVersion } from '../kubernetes/objects';
 import type { Patch } from '../kubernetes/patches/patch';
-import { annotationsSchema, contextSchema, labelsSchema, nameSchema, selectorSchema } from '../kubernetes/settings';
+import {
+  annotationsSchema,
+  checkName,
+  contextSchema,
+  labelsSchema,
+  nameSchema,
+  selectorSchema,
+} from '../kubernetes/settings';
 import type { Cluster, ClusterProps } from './cluster';
 import type { Discovery, FleetProps, GuardSettings, Placement } from './fleet';
 import type { Defaults, Instance, InstanceProps } from './instance';
@@ -46,7 +54,12 @@ export function isDefaults(value: unknown): value is Defaults {
 
 /** Each item is checked later against its own schema, so that its problems point at the line that made it. */
 function resultsOf<Item>(maker: string, isItem: (item: unknown) => boolean = isDefined): z.ZodType<readonly Item[]> {
-  return listOf(z.custom<Item>(isItem, `the result of ${maker}`));
+  return checkedBy((list, field) => {
+    if (!Array.isArray(list)) return reportExpected('a list', list, field);
+    for (const [index, item] of list.entries()) {
+      if (!isItem(item)) reportExpected(`the result of ${maker}`, item, field.at(index));
+    }
+  });
 }
 
 const instanceList = resultsOf<Instance>('template.instance()', isInstance);
@@ -57,13 +70,12 @@ const RESERVED_TEMPLATE_NAMES = {
   files: "clusters/<cluster>/files/ holds the cluster's own files",
 };
 
-function nameExcept(whyReserved: (name: string) => string | undefined): z.ZodString {
-  return nameSchema.check(
-    rule((name, field) => {
-      const reason = isDnsLabel(name) && whyReserved(name);
-      if (reason) field.error(`"${name}" is reserved: ${reason}`, 'Choose another name.');
-    }),
-  );
+function nameExcept(whyReserved: (name: string) => string | undefined): (name: unknown, field: Field) => void {
+  return (name, field) => {
+    if (!isDnsLabel(name)) return checkName(name, field);
+    const reason = whyReserved(name);
+    if (reason) field.error(`"${name}" is reserved: ${reason}`, 'Choose another name.');
+  };
 }
 
 const PERCENT = 'a number from 0 to 100';
@@ -81,34 +93,37 @@ const waveSchema = settingsOf<Wave>()(
 
 type AnyTemplateProps = TemplateProps<ValuesSchema>;
 
+function checkNamespace(namespace: unknown, field: Field): void {
+  if (typeof namespace !== 'function') checkName(namespace, field);
+}
+
+function checkValuesSchema(values: unknown, field: Field): void {
+  if (Object(values)._zod !== undefined && typeof Object(values).safeParse === 'function') return;
+  field.error('this is not a schema of zod 4', "Give z.object({ … }), with z imported from 'zod' 4.");
+}
+
 export const templateSchema = settingsOf<AnyTemplateProps>()({
-  name: nameExcept((name) => ownValue(RESERVED_TEMPLATE_NAMES, name)),
-  namespace: z
-    .custom<AnyTemplateProps['namespace']>()
-    .check(rule((namespace, field) => typeof namespace === 'function' || checkSettings(nameSchema, namespace, field)))
-    .optional(),
+  name: checkedBy<string>(nameExcept((name) => ownValue(RESERVED_TEMPLATE_NAMES, name))),
+  namespace: checkedBy<AnyTemplateProps['namespace']>(checkNamespace).optional(),
   namespacePolicy: z.enum(['keep', 'prune', 'external']).optional(),
   exclusive: z.boolean().optional(),
   allowPlainSecrets: z.boolean().optional(),
   waves: listOf(waveSchema).optional(),
-  values: z
-    .custom<ValuesSchema>(
-      (values) => Object(values)._zod !== undefined && typeof Object(values).safeParse === 'function',
-      explained((_values, field) =>
-        field.error('this is not a schema of zod 4', "Give z.object({ … }), with z imported from 'zod' 4."),
-      ),
-    )
-    .optional(),
+  values: checkedBy<ValuesSchema>(checkValuesSchema).optional(),
   render: callback<AnyTemplateProps['render']>(),
 });
 
 /** An instance's name is also that of its file in `dist/`. */
-export const instanceNameSchema = nameExcept((name) => fileNameProblem(`${name}.yaml`)?.message);
+const checkInstanceName = nameExcept((name) => fileNameProblem(`${name}.yaml`)?.message);
 
 export function parseExpiry(expiresAt: unknown): Date | undefined {
   // A Date from another realm fails `instanceof`, but every Date has `toJSON`.
   const text = (expiresAt as Partial<Date> | null | undefined)?.toJSON?.() ?? expiresAt;
   return typeof text === 'string' ? parseTimestamp(text) : undefined;
+}
+
+function checkExpiry(expiresAt: unknown, field: Field): void {
+  if (!parseExpiry(expiresAt)) field.error(`${quote(expiresAt)} is not a timestamp`, TIMESTAMP_RULE);
 }
 
 const instanceSettings = {
@@ -117,13 +132,10 @@ const instanceSettings = {
   annotations: annotationsSchema.optional(),
   // Values and patches are checked when the instance is rendered.
   values: z.custom<InstanceProps['values']>().optional(),
-  expiresAt: z
-    .custom<string | Date>(
-      parseExpiry,
-      explained((found, field) => field.error(`${quote(found)} is not a timestamp`, TIMESTAMP_RULE)),
-    )
-    .meta({ description: 'A date, or a time with its zone such as 2027-01-31T12:00:00Z', type: 'string' })
-    .optional(),
+  expiresAt: checkedBy<string | Date>(checkExpiry, {
+    description: 'A date, or a time with its zone such as 2027-01-31T12:00:00Z',
+    type: 'string',
+  }).optional(),
   patches: listOf(z.custom<Patch>()).optional(),
 };
 
@@ -137,13 +149,19 @@ const instanceSettingsByKey = new Map<string, z.ZodType>(
   Object.entries(instanceSettings).map(([key, schema]) => [key, schema.unwrap()]),
 );
 
-/** True only if `instanceSchema` takes them. It takes half the time, since it skips the settings that are absent. */
+/** True only if `instanceSchema` takes them. It is several times faster, since it skips the settings that are absent. */
 export function areValidInstanceProps(props: unknown): boolean {
   if (!isMap(props)) return false;
   for (const key in props) {
-    if (key !== 'values' && !instanceSettingsByKey.get(key)?.safeParse(props[key]).success) return false;
+    const schema = instanceSettingsByKey.get(key);
+    if (key !== 'values' && !(schema && takes(schema, props[key]))) return false;
   }
   return true;
+}
+
+export function checkInstance({ name, props }: Instance, field: Field): void {
+  checkInstanceName(name, field.at('name'));
+  if (!areValidInstanceProps(props)) checkSettings(instanceSchema, props, field);
 }
 
 export const defaultsSchema = settingsOf<Omit<Defaults, 'locate'>>()({

@@ -1,6 +1,7 @@
 import { displaySource } from './call-site';
 import { type FieldPath, formatPath } from './data';
 import { formatSource, type Problem, type ProblemDetails, type Source } from './problem';
+import { quote, suggest } from './text';
 
 /** A problem at a path, before it is given a file, an instance or an object. */
 export interface FieldProblem {
@@ -98,4 +99,8 @@ export class Problems {
   placeOf(where: Located, path?: FieldPath): string {
     return formatSource(displaySource(this.root, where.locate(path)));
   }
+}
+
+export function reportNotOneOf(choices: readonly string[], found: unknown, field: Field): void {
+  field.error(`${quote(found)} is not one of ${choices.join(', ')}`, suggest(String(found), choices));
 }

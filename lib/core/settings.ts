@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { type FieldPath, isMap } from './data';
 import { parseDuration } from './duration';
-import { Field, type FieldProblem } from './field';
+import { Field, type FieldProblem, reportNotOneOf } from './field';
 import { quote, suggest } from './text';
 
 /** Reports through `field` what is wrong with a value. */
-type Rule<Value> = (value: Value, field: Field) => void;
+export type Rule<Value = unknown> = (value: Value, field: Field) => void;
 
 /** What a schema expects, or the result of `explained`. */
 type ErrorOption = string | ReturnType<typeof explained>;
@@ -64,16 +64,31 @@ export function settingsOf<Type>() {
 }
 
 /** The error option of a schema, for a message and hint of its own: `z.string(explained((value, field) => …))`. */
-export function explained(explain: Rule<unknown>): { error: (issue: { readonly input?: unknown }) => string } {
-  return { error: ({ input }) => encode(problemsOf(explain, input)) };
+export function explained(explain: Rule): { error: (issue: { readonly input?: unknown }) => string } {
+  return { error: ({ input }) => encode(problemsFrom(explain, input)) };
 }
 
 /** A check in plain code, for `schema.check(rule(…))`. zod runs it only on a value of the schema's type. */
 export function rule<Value>(check: Rule<Value>): (payload: z.core.ParsePayload<Value>) => void {
   return ({ value, issues }) => {
-    const problems = problemsOf(check, value);
+    const problems = problemsFrom(check, value);
     if (problems.length > 0) issues.push({ code: 'custom', input: value, message: encode(problems), continue: true });
   };
+}
+
+const rulesBySchema = new WeakMap<z.ZodType, Rule>();
+
+/** A schema that is one check in plain code, which also checks the value's type. `json` is its JSON Schema. */
+export function checkedBy<Value>(check: Rule, json: z.GlobalMeta = {}): z.ZodType<Value> {
+  const schema = z.custom<Value>().check(rule(check)).meta(json);
+  rulesBySchema.set(schema, check);
+  return schema;
+}
+
+/** Whether a schema takes a value. A `checkedBy` schema runs without zod, which costs more than the check itself. */
+export function takes(schema: z.ZodType, value: unknown): boolean {
+  const check = rulesBySchema.get(schema);
+  return check ? problemsFrom(check, value).length === 0 : schema.safeParse(value).success;
 }
 
 export function listOf<Item>(item: z.ZodType<Item>, expected = 'a list'): z.ZodType<readonly Item[]> {
@@ -97,14 +112,10 @@ export function reportExpected(expected: string, found: unknown, field: Field): 
   field.error(`expected ${expected}, found ${quote(found)}`, `Give ${expected}.`);
 }
 
-export function reportNotOneOf(choices: readonly string[], found: unknown, field: Field): void {
-  field.error(`${quote(found)} is not one of ${choices.join(', ')}`, suggest(String(found), choices));
-}
-
 function defaultError(issue: z.core.$ZodRawIssue): string {
   if (issue.code === 'invalid_type') return KINDS[issue.expected] ?? `a ${issue.expected}`;
   if (issue.code === 'invalid_value') {
-    return encode(problemsOf((found, field) => reportNotOneOf(issue.values.map(String), found, field), issue.input));
+    return encode(problemsFrom((found, field) => reportNotOneOf(issue.values.map(String), found, field), issue.input));
   }
   return unknownKeysError(issue, noSuchSetting) ?? 'a valid value';
 }
@@ -134,7 +145,7 @@ function intendedOption(options: readonly z.core.$ZodIssue[][]): z.core.$ZodIssu
   return fitting.length === 1 ? fitting[0] : undefined;
 }
 
-function problemsOf<Value>(check: Rule<Value>, value: Value): FieldProblem[] {
+function problemsFrom<Value>(check: Rule<Value>, value: Value): FieldProblem[] {
   const problems: FieldProblem[] = [];
   const field = Field.root((problem) => problems.push(problem));
   check(value, field);

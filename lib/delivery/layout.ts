@@ -32,25 +32,24 @@ export interface SyncTarget {
   readonly units: readonly SyncUnit[];
 }
 
-export function syncTarget(
-  fleet: string,
-  cluster: string,
-  templates: readonly string[],
-  delivery: ResolvedDelivery,
-): SyncTarget {
+/** What delivery needs of a resolved fleet, which it cannot import. */
+export interface FleetOutline {
+  readonly definition: { readonly name: string };
+  readonly templates: ReadonlyMap<string, unknown>;
+}
+
+export function syncTarget(outline: FleetOutline, cluster: string, delivery: ResolvedDelivery): SyncTarget {
+  const fleet = outline.definition.name;
   const { split } = delivery;
   if (split === undefined)
     return { fleet, cluster, delivery, root: { name: syncName(fleet, cluster), folder: '' }, units: [] };
   // This root covers only `_fleet/`, so it needs another name: under the same one, it would prune every workload.
   const root = { name: syncName(fleet, cluster, 'fleet', 'root'), folder: SHARED_FOLDER };
   // A template has its units even with no instances, since a unit must still be there to prune its last one.
-  const folders = templates
-    .toSorted()
-    .flatMap((template) =>
-      split === 'template'
-        ? [template]
-        : Array.from({ length: split.shards }, (_, index) => shardFolder(template, index, split.shards)),
-    );
+  const folders = [...outline.templates.keys()].sort().flatMap((template) => {
+    if (split === 'template') return [template];
+    return Array.from({ length: split.shards }, (_, index) => shardFolder(template, index, split.shards));
+  });
   const units = folders.map((folder) => ({ name: syncName(fleet, cluster, ...folder.split('/')), folder }));
   return { fleet, cluster, delivery, root, units };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { isMap } from '../core/data';
 import type { Field } from '../core/field';
-import { duration, explained, rule, settings, settingsOf, textThat } from '../core/settings';
+import { checkedBy, duration, explained, settings, settingsOf, textThat } from '../core/settings';
 import { nameSchema } from '../kubernetes/settings';
 import type { Engine, Schemas } from './engine';
 import { ENGINE_NAMES, ENGINES } from './index';
@@ -15,20 +15,18 @@ const TAG = /^\w[\w.-]{0,63}$/;
 const MAX_SHARDS = 256;
 
 // An address may hold a password by mistake, so no message about a source quotes one.
-const repository = z.string(explained(checkRepository)).check(rule(checkRepository));
-const gitUrl = z.string(explained(checkGitUrl)).check(rule(checkGitUrl));
 const notASource = explained((_source, field) =>
   field.error('this is not a source', 'Give either { oci: { repository } } or { git: { url } }.'),
 );
 
 const oci = settingsOf<OciSource>()({
-  repository,
+  repository: checkedBy<string>(checkRepository, { type: 'string' }),
   tag: textThat((tag) => TAG.test(tag), 'a tag of at most 64 characters').optional(),
   tagPerCluster: z.boolean().optional(),
 });
 
 const git = settingsOf<GitSource>()({
-  url: gitUrl,
+  url: checkedBy<string>(checkGitUrl, { type: 'string' }),
   branch: textThat((branch) => /^[^\s~^:?*[\\]+$/.test(branch), "a branch's name").optional(),
   path: textThat(
     (path) => !path.includes('\\') && !path.split('/').includes('..'),

@@ -7,12 +7,8 @@ import type { ResolvedDelivery, Split } from './settings';
 const SPLITS: readonly Split[] = ['template', ...[2, 4, 8, 16, 32, 64, 128, 256].map((shards) => ({ shards }))];
 
 /** Finds a sync object that would cover more than its engine takes, and names the smallest `split` that meets every limit. */
-export function checkSizes(
-  cluster: string,
-  { engine, split }: ResolvedDelivery,
-  files: readonly DeliveredFile[],
-): Problem[] {
-  const measured = engineNamed(engine)
+export function checkSizes(cluster: string, delivery: ResolvedDelivery, files: readonly DeliveredFile[]): Problem[] {
+  const measured = engineNamed(delivery.engine)
     .limits.map((limit) => ({ ...limit, sizes: files.map(limit.measure) }))
     .filter(({ sizes, most }) => sizes.reduce((sum, size) => sum + size, 0) > most);
   if (measured.length === 0) return [];
@@ -30,13 +26,12 @@ export function checkSizes(
 
   return measured.flatMap((limit): Problem[] => {
     const { severity, most, unit, reason, sizes } = limit;
-    const [folder, size] = largest(sizes, split);
+    const [folder, size] = largest(sizes, delivery.split);
     if (size <= most) return [];
     const place = folder === '' ? `the cluster "${cluster}"` : `${cluster}/${folder}/`;
     const message = `${place} has ${size.toLocaleString('en')} ${unit}, and ${reason} ${most.toLocaleString('en')}`;
-    return [
-      { severity, field: 'delivery.split', message, hint: hintFor(smallestSplit(measured) ?? smallestSplit([limit])) },
-    ];
+    const hint = hintFor(smallestSplit(measured) ?? smallestSplit([limit]));
+    return [{ severity, field: 'delivery.split', message, hint }];
   });
 }
 

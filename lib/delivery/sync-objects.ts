@@ -1,12 +1,7 @@
 import type { KubeObject } from '../kubernetes/objects';
 import { engineNamed } from './index';
-import { MARKER_FILE, type SyncTarget, type SyncUnit, syncMetadata, syncTarget } from './layout';
+import { type FleetOutline, MARKER_FILE, type SyncTarget, type SyncUnit, syncMetadata, syncTarget } from './layout';
 import type { ResolvedDelivery } from './settings';
-
-interface FleetOutline {
-  readonly name: string;
-  readonly templates: readonly string[];
-}
 
 interface Cluster {
   readonly name: string;
@@ -24,16 +19,16 @@ interface SyncFile {
 export function syncFiles(fleet: FleetOutline, { name, delivery }: Cluster, clusters: readonly Cluster[]): SyncFile[] {
   const held = clusters.flatMap((served): SyncFile[] => {
     if (served.delivery?.host !== name) return [];
-    const objects = syncObjects(syncTarget(fleet.name, served.name, fleet.templates, served.delivery));
+    const objects = syncObjects(syncTarget(fleet, served.name, served.delivery));
     return [{ name: served.name === name ? 'sync' : `sync-${served.name}`, objects }];
   });
   if (delivery === undefined) return held;
-  return [...held, ...markersOf(syncTarget(fleet.name, name, fleet.templates, delivery))];
+  return [...held, ...markersOf(syncTarget(fleet, name, delivery))];
 }
 
 /** The sync objects to apply by hand. The root then applies the other units, unless they are on a hub. */
 export function bootstrapObjects(fleet: FleetOutline, cluster: string, delivery: ResolvedDelivery): KubeObject[] {
-  const target = syncTarget(fleet.name, cluster, fleet.templates, delivery);
+  const target = syncTarget(fleet, cluster, delivery);
   return syncObjects(delivery.host === cluster ? { ...target, units: [] } : target);
 }
 

@@ -2,18 +2,25 @@ import { z } from 'zod';
 import { isMap, type StringMap } from '../core/data';
 import { problemsOf } from '../core/errors';
 import type { Field } from '../core/field';
-import { explained, reportExpected, rule, textThat } from '../core/settings';
+import { checkedBy, type Rule, reportExpected, rule, textThat } from '../core/settings';
 import { quote } from '../core/text';
-import { DNS_LABEL, DNS_LABEL_RULE, isLabelKey, isLabelValue, LABEL_KEY_RULE, LABEL_VALUE_RULE } from './names';
+import {
+  DNS_LABEL,
+  DNS_LABEL_RULE,
+  isDnsLabel,
+  isLabelKey,
+  isLabelValue,
+  LABEL_KEY_RULE,
+  LABEL_VALUE_RULE,
+} from './names';
 import { parseSelector, type Selector, type Where } from './selector';
 
-const INVALID_NAME = explained((name, field) => field.error(`${quote(name)} is not a valid name`, DNS_LABEL_RULE));
+export function checkName(name: unknown, field: Field): void {
+  if (!isDnsLabel(name)) field.error(`${quote(name)} is not a valid name`, DNS_LABEL_RULE);
+}
 
 /** A DNS label. */
-export const nameSchema = z
-  .string(INVALID_NAME)
-  .max(63, { ...INVALID_NAME, abort: true })
-  .regex(DNS_LABEL, INVALID_NAME);
+export const nameSchema = checkedBy<string>(checkName, { type: 'string', maxLength: 63, pattern: DNS_LABEL.source });
 
 export const contextSchema = textThat((text) => text !== '', "a kubeconfig context's name");
 
@@ -46,7 +53,7 @@ export function tryParseSelector(where: Where | undefined): Selector | undefined
 
 /** `z.record` would skip the key `__proto__`, and the value of a bad key. */
 function metadataSchema(checkValue: (value: unknown, field: Field) => void): z.ZodType<StringMap> {
-  const checkEntries = rule((map, field) => {
+  const checkEntries: Rule = (map, field) => {
     if (!isMap(map)) return reportExpected('a map of strings', map, field);
     for (const key of Object.keys(map)) {
       const entry = field.at(key);
@@ -56,9 +63,6 @@ function metadataSchema(checkValue: (value: unknown, field: Field) => void): z.Z
       }
       checkValue(map[key], entry);
     }
-  });
-  return z
-    .any()
-    .check(checkEntries)
-    .meta({ type: 'object', additionalProperties: { type: 'string' } });
+  };
+  return checkedBy(checkEntries, { type: 'object', additionalProperties: { type: 'string' } });
 }

@@ -1,10 +1,11 @@
 import { z } from 'zod';
-import { clusterSchema, defaultsSchema, instanceNameSchema, instanceSchema } from '../config/schemas';
+import { clusterSchema, defaultsSchema, instanceSchema } from '../config/schemas';
 import type { AnyTemplate } from '../config/template';
 import { type DataMap, isMap, setOwn } from '../core/data';
 import { deliverySchema } from '../delivery/schema';
 import { patchSchema } from '../kubernetes/patches/patch';
-import type { LoadedRelease } from '../resolve/releases';
+import { nameSchema } from '../kubernetes/settings';
+import type { Rollout } from '../resolve/rollout/model';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
 /** Data files may leave text unquoted, so that an editor takes `1.10` or `true` for what the fleet reads as a string. */
@@ -12,37 +13,35 @@ const TEXT = ['string', 'number', 'boolean'];
 const TEXT_SETTINGS = ['namespace', 'labels', 'annotations', 'context', 'name'];
 
 /** The JSON Schemas of the data files, by file name. */
-export function editorSchemas(
-  templates: readonly AnyTemplate[],
-  pinnedOf: (template: AnyTemplate) => Iterable<[string, LoadedRelease]>,
-): Map<string, DataMap> {
+export function editorSchemas(rollouts: readonly Rollout[]): Map<string, DataMap> {
   const schemas = new Map<string, DataMap>();
   const definitions: DataMap = {};
   const instance = {
-    name: asText(toJsonSchema(instanceNameSchema)),
+    name: asText(toJsonSchema(nameSchema)),
     ...propertiesOf(toJsonSchema(instanceSchema)),
     patches: { type: 'array', items: patchEntrySchema() },
   };
-  for (const template of templates) {
+  for (const { template, pinned } of rollouts) {
     const values = valuesSchema(template);
-    for (const [release, frozen] of pinnedOf(template)) allowKeysOf(valuesSchema(frozen.template), values, release);
+    for (const [release, frozen] of pinned) allowKeysOf(valuesSchema(frozen.template), values, release);
     const own = { [template.name]: values };
-    const entry = closed({ ...instance, values: referenceTo(template) });
+    const entry = closed({ ...instance, values: referenceTo(template.name) });
     Object.assign(definitions, own);
     schemas.set(`${template.name}.instance.json`, { $schema: DRAFT, ...entry, definitions: own });
     const items = { ...entry, required: ['name'] };
     schemas.set(`${template.name}.list.json`, { $schema: DRAFT, type: 'array', items, definitions: own });
   }
-  return schemas.set('cluster.json', { $schema: DRAFT, ...clusterFileSchema(templates), definitions });
+  const names = rollouts.map(({ template }) => template.name);
+  return schemas.set('cluster.json', { $schema: DRAFT, ...clusterFileSchema(names), definitions });
 }
 
 /** A cluster's file lists no instances, and holds its defaults as plain data. */
-function clusterFileSchema(templates: readonly AnyTemplate[]): DataMap {
+function clusterFileSchema(templates: readonly string[]): DataMap {
   const { instances: _instances, ...settings } = propertiesOf(toJsonSchema(clusterSchema));
-  const byTemplate = closed(Object.fromEntries(templates.map((template) => [template.name, referenceTo(template)])));
+  const byTemplate = closed(Object.fromEntries(templates.map((template) => [template, referenceTo(template)])));
   const defaults = propertiesOf(toJsonSchema(defaultsSchema));
   const entries = templates.map((template) => ({
-    ...closed({ ...defaults, template: { const: template.name }, values: referenceTo(template) }),
+    ...closed({ ...defaults, template: { const: template }, values: referenceTo(template) }),
     required: ['template', 'values'],
   }));
   const list = { type: 'array', items: entries.length > 0 && { anyOf: entries } };
@@ -83,8 +82,8 @@ function closed(properties: DataMap): DataMap {
   return { type: 'object', properties, additionalProperties: false };
 }
 
-function referenceTo({ name }: AnyTemplate): DataMap {
-  return { $ref: `#/definitions/${name}` };
+function referenceTo(template: string): DataMap {
+  return { $ref: `#/definitions/${template}` };
 }
 
 function valuesSchema(template: AnyTemplate): unknown {
@@ -117,10 +116,8 @@ function forDataFiles(schema: unknown, base: string, isLayer: boolean, isSecret 
   if (result.type === 'string' && result.enum === undefined && result.const === undefined) result.type = TEXT;
   for (const key of ['properties', 'definitions']) {
     const children = result[key];
-    if (isMap(children))
-      result[key] = Object.fromEntries(
-        Object.entries(children).map(([name, child]) => [name, convert(child, isLayer)]),
-      );
+    if (!isMap(children)) continue;
+    result[key] = Object.fromEntries(Object.entries(children).map(([name, child]) => [name, convert(child, isLayer)]));
   }
   for (const key of ['anyOf', 'oneOf', 'allOf']) if (key in result) result[key] = convert(result[key], isLayer);
   if ('items' in result) result.items = convert(result.items, false);

@@ -46,8 +46,7 @@ export function renderCluster(
   problems.push(...run.crds.problems);
   unsetCustomNamespaces(instances, run.crds.objects);
   const { fleet } = run;
-  const outline = { name: fleet.definition.name, templates: [...fleet.templates.keys()] };
-  const shared = [...renderNamespaces(instances), ...syncFiles(outline, cluster, fleet.clusters)];
+  const shared = [...renderNamespaces(instances), ...syncFiles(fleet, cluster, fleet.clusters)];
   return { cluster, instances, shared };
 }
 

@@ -10,9 +10,8 @@ export function fileResolver(
 ): (file: string) => string {
   return (file) => {
     if (root === undefined) {
-      fail(`file(${quote(file)}) needs the fleet's root`, {
-        hint: "Give defineFleet a root: path.join(__dirname, '..').",
-      });
+      const hint = "Give defineFleet a root: path.join(__dirname, '..').";
+      fail(`file(${quote(file)}) needs the fleet's root`, { hint });
     }
     const base = frozenFolder ?? path.join(root, folder);
     const resolved = path.resolve(base, file);

@@ -2,15 +2,7 @@ import type { Cluster } from '../config/cluster';
 import type { ClusterView } from '../config/context';
 import type { Fleet } from '../config/fleet';
 import type { Defaults, Instance } from '../config/instance';
-import {
-  areValidInstanceProps,
-  defaultsSchema,
-  instanceNameSchema,
-  instanceSchema,
-  isDefaults,
-  isInstance,
-  parseExpiry,
-} from '../config/schemas';
+import { checkInstance, defaultsSchema, isDefaults, isInstance, parseExpiry } from '../config/schemas';
 import { compareText, isMap, ownValue, type StringMap } from '../core/data';
 import type { Field, Problems } from '../core/field';
 import { checkSettings } from '../core/settings';
@@ -20,13 +12,10 @@ import { matches, parseSelector, type Selector } from '../kubernetes/selector';
 import { tryParseSelector } from '../kubernetes/settings';
 import { usableItems } from './definitions';
 import type { DefaultsLayer, PlacedInstance } from './model';
-import type { Rollout } from './rollout/model';
+import type { Rollout, Templates } from './rollout/model';
 import { stageOf } from './rollout/waves';
 
 const NO_LABELS: StringMap = Object.freeze({});
-
-/** Templates by name, with their waves and releases. One with errors maps to undefined. */
-export type Templates = ReadonlyMap<string, Rollout | undefined>;
 
 interface ResolvedPlacement {
   readonly selector: Selector;
@@ -65,8 +54,7 @@ export function placeInstances(
     else field.error(`declared twice: here and at ${problems.placeOf(first)}`, 'Remove one of them, or rename it.');
 
     const rollout = rolloutOf(instance, templates, field);
-    checkSettings(instanceNameSchema, name, field.at('name'));
-    if (!areValidInstanceProps(props)) checkSettings(instanceSchema, props, field);
+    checkInstance(instance, field);
     if (!isMap(props as unknown)) continue;
     const labels = isMap(props.labels) ? Object.freeze({ ...props.labels }) : NO_LABELS;
     checkClusterLabels(labels, cluster, field);

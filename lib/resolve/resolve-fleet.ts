@@ -9,18 +9,18 @@ import { Problems } from '../core/field';
 import type { Problem } from '../core/problem';
 import { deliveryResolver } from '../delivery/resolve';
 import { isKubernetesVersion } from '../kubernetes/objects';
-import { checkFleet, usableClusters, usableItems, validPolicies, validTemplates } from './definitions';
+import { checkFleet, usableClusters, usableItems, validPolicies } from './definitions';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
 import { readDataFiles } from './files/read-data-files';
 import { createFleetView } from './fleet-view';
 import type { DefaultsLayer, PlacedInstance, ResolvedCluster, ResolvedFleet, ResolvedInstance } from './model';
-import { placedBy, placeInstances, readDefaults, readPlacements, type Templates } from './placing';
+import { placedBy, placeInstances, readDefaults, readPlacements } from './placing';
 import { type ReleaseOptions, Releases } from './releases';
 import { resolveInstance } from './resolve-instance';
 import type { Rollout } from './rollout/model';
-import { readRollout } from './rollout/read-rollout';
-import { readWaves, staleHolds } from './rollout/waves';
+import { readRollouts } from './rollout/read-rollout';
+import { staleHolds } from './rollout/waves';
 
 const UNMANAGED_HINT = 'Remove `managed: false` from the cluster, or move its instances.';
 
@@ -40,11 +40,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
   const root = typeof definition.root === 'string' ? definition.root : undefined;
   const problems = new Problems(folder);
   checkFleet(definition, problems);
-  const fleetWaves = readWaves(definition.waves);
-  const sources = { folder, hasRoot: root !== undefined, overlay, releases: new Releases(folder, options), fleetWaves };
-  const templates: Templates = new Map(
-    [...validTemplates(definition, problems)].map(([name, one]) => [name, one && readRollout(one, sources, problems)]),
-  );
+  const releases = new Releases(folder, options);
+  const templates = readRollouts(definition, { folder, hasRoot: root !== undefined, overlay, releases }, problems);
   const rollouts = new Map([...templates].filter((entry): entry is [string, Rollout] => entry[1] !== undefined));
   const placements = readPlacements(definition);
   const fleetDefaults = readDefaults(definition, 'fleet', templates, problems);
@@ -72,14 +69,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
     }
     const placed = placeInstances([...own, ...placedBy(placements, view)], view, templates, problems);
     const instances = placed.filter((instance) => !hasExpired(instance));
-    return {
-      name,
-      definition: cluster,
-      view,
-      delivery: deliveryOf(name, cluster.delivery, problems.about(cluster).at('delivery')),
-      instances,
-      expired: placed.filter(hasExpired),
-    };
+    const delivery = deliveryOf(name, cluster.delivery, problems.about(cluster).at('delivery'));
+    return { name, definition: cluster, view, delivery, instances, expired: placed.filter(hasExpired) };
   });
 
   const parts = {
@@ -93,14 +84,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
   };
   problems.list.push(...staleHolds(rollouts.values(), clusters));
   const policies = validPolicies(definition, problems);
-  return {
-    ...parts,
-    folder,
-    now,
-    policies,
-    view: createFleetView({ ...parts, clusters }),
-    problems: problems.list,
-  };
+  const view = createFleetView({ ...parts, clusters });
+  return { ...parts, folder, now, policies, view, problems: problems.list };
 }
 
 function isManaged({ managed }: Cluster): boolean {

@@ -1,7 +1,17 @@
 import { z } from 'zod';
 import { Field, Problems } from '../../lib/core/field';
 import type { Problem } from '../../lib/core/problem';
-import { checkSettings, duration, explained, listOf, rule, settings, settingsOf } from '../../lib/core/settings';
+import {
+  checkedBy,
+  checkSettings,
+  duration,
+  explained,
+  listOf,
+  rule,
+  settings,
+  settingsOf,
+  takes,
+} from '../../lib/core/settings';
 import { labelsSchema, nameSchema } from '../../lib/kubernetes/settings';
 
 function report(schema: z.ZodType, value: unknown): string[] {
@@ -91,4 +101,14 @@ test('a schema does not compile unless it agrees with its interface', () => {
   tied({ mode: z.string().optional() });
   // @ts-expect-error The setting is optional.
   tied({ mode: z.enum(['a', 'b']) });
+});
+
+test('a schema in plain code takes the same values with and without zod, and gives its JSON Schema', () => {
+  const check = (value, field) => value === 1 || field.at('a').error('it is not 1', 'Give 1.');
+  const one = checkedBy(check, { type: 'number' });
+  for (const schema of [one, one.optional()]) {
+    expect([1, 2, null].map((value) => takes(schema, value))).toEqual([true, false, false]);
+  }
+  expect(report(settings({ one }), {})).toEqual(['one.a: it is not 1. Give 1.']);
+  expect(z.toJSONSchema(one, { unrepresentable: 'any' })).toMatchObject({ type: 'number' });
 });

@@ -1,6 +1,5 @@
 import { valueAt } from '../../core/data';
-import type { Field } from '../../core/field';
-import { quote, suggest } from '../../core/text';
+import { type Field, reportNotOneOf } from '../../core/field';
 import { isDnsSubdomain } from '../../kubernetes/names';
 import type { KubeObject } from '../../kubernetes/objects';
 import { isEncrypted } from '../../secrets/objects';
@@ -17,6 +16,8 @@ export interface ArgoSettings {
   /** Argo CD: how it knows the cluster. @default the cluster's name on a hub, and otherwise its own cluster */
   readonly destination?: { readonly name: string } | { readonly server: string };
 }
+
+type Destination = NonNullable<ArgoSettings['destination']>;
 
 const OWN_SERVER = 'https://kubernetes.default.svc';
 const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
@@ -85,8 +86,7 @@ function settings({ z, textThat }: SchemaTools): Schemas<ArgoSettings> {
 }
 
 function checkSettings({ hub = false }: Delivery, field: Field, clusters: readonly string[]): void {
-  if (hub === false || clusters.includes(hub)) return;
-  field.at('hub').error(`${quote(hub)} is not one of ${clusters.join(', ')}`, suggest(hub, clusters));
+  if (hub !== false && !clusters.includes(hub)) reportNotOneOf(clusters, hub, field.at('hub'));
 }
 
 /** Finds clusters that one Argo CD would deliver to the same place. */
@@ -105,10 +105,7 @@ function checkDestinations(clusters: readonly DeliveredCluster[]): void {
   }
 }
 
-function destinationOf(
-  cluster: string,
-  { host, settings }: ResolvedDelivery,
-): NonNullable<ArgoSettings['destination']> {
+function destinationOf(cluster: string, { host, settings }: ResolvedDelivery): Destination {
   return { ...(settings.destination ?? (host === cluster ? { server: OWN_SERVER } : { name: cluster })) };
 }
 

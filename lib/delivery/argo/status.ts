@@ -34,14 +34,8 @@ interface Status {
 const FAILED = ['Failed', 'Error'];
 
 export function readStatus({ object: live }: Sync, revisions: Revisions): SyncReading {
-  const {
-    sync,
-    health,
-    operationState: operation = {},
-    resources = [],
-    history,
-    reconciledAt,
-  } = Object(live.status) as Status;
+  const status = Object(live.status) as Status;
+  const { sync, health, operationState: operation = {}, resources = [], history, reconciledAt } = status;
   const isSynced = sync?.status === 'Synced';
   // `sync.revision` is what was compared. It is on the cluster only if nothing differed.
   const applied = (isSynced ? sync.revision : history?.at(-1)?.revision) || undefined;
@@ -73,19 +67,15 @@ export function readStatus({ object: live }: Sync, revisions: Revisions): SyncRe
     return stop('behind', 'Argo CD is syncing');
   }
   if (sync.status === 'OutOfSync') {
-    const differing = resources.filter(({ status }) => status === 'OutOfSync').map(nameOf);
+    const differing = resources.filter((resource) => resource.status === 'OutOfSync').map(nameOf);
     const automated = valueAt(live.spec, ['syncPolicy', 'automated']);
     const note = !automated || valueAt(automated, ['enabled']) === false ? ', and automated sync is off' : '';
     return stop('behind', `it is out of sync${differing.length > 0 ? ` in ${listSome(differing, 3)}` : ''}${note}`);
   }
   if (!isSynced) return stop('unknown', 'Argo CD cannot tell whether it is in sync');
   const syncedAt = latest([history?.at(-1)?.deployedAt, operation.finishedAt]) ?? reconciledAt;
-  return {
-    delivery: HEALTHY,
-    health: healthOf(health?.status),
-    applied,
-    settledAt: latest([syncedAt, health?.lastTransitionTime]),
-  };
+  const settledAt = latest([syncedAt, health?.lastTransitionTime]);
+  return { delivery: HEALTHY, health: healthOf(health?.status), applied, settledAt };
 }
 
 export function matches(live: Sync, wanted: Sync): boolean {

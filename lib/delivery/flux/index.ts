@@ -1,7 +1,6 @@
 import { type DataMap, type FieldPath, valueAt } from '../../core/data';
 import { formatDuration } from '../../core/duration';
-import type { Field } from '../../core/field';
-import { quote, suggest } from '../../core/text';
+import { type Field, reportNotOneOf } from '../../core/field';
 import { isDnsSubdomain } from '../../kubernetes/names';
 import { groupOf, type KubeObject } from '../../kubernetes/objects';
 import { isEncrypted, isSecret } from '../../secrets/objects';
@@ -93,11 +92,7 @@ function settings({ z, settingsOf, textThat }: SchemaTools): Schemas<FluxSetting
 
 function checkSettings({ source, provider, certSecretRef }: Delivery, field: Field): void {
   const providers: readonly string[] = PROVIDERS['oci' in source ? 'oci' : 'git'];
-  if (provider !== undefined && !providers.includes(provider)) {
-    field
-      .at('provider')
-      .error(`${quote(provider)} is not one of ${providers.join(', ')}`, suggest(provider, providers));
-  }
+  if (provider && !providers.includes(provider)) reportNotOneOf(providers, provider, field.at('provider'));
   if ('git' in source && certSecretRef)
     field.at('certSecretRef').error('this is for a registry, not for git', 'Remove it.');
 }

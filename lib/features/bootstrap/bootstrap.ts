@@ -29,7 +29,6 @@ export interface BootstrapResult {
   readonly problems: readonly Problem[];
 }
 
-/** The objects to apply once, after which a cluster follows `dist/` by itself. It asks no cluster and writes nothing. */
 export async function bootstrap(options: BootstrapOptions): Promise<BootstrapResult> {
   const fleet = resolveProject(await loadProject(options.cwd), options);
   const problems = [...fleet.problems, ...checkDeliveries(fleet)];
@@ -46,8 +45,7 @@ export async function bootstrap(options: BootstrapOptions): Promise<BootstrapRes
     });
   }
   const { engine, host } = delivery;
-  const outline = { name: fleet.definition.name, templates: [...fleet.templates.keys()] };
-  const objects = bootstrapObjects(outline, name, delivery);
+  const objects = bootstrapObjects(fleet, name, delivery);
   const context = fleet.clusters.find((cluster) => cluster.name === host)?.definition.context;
   return { cluster: name, engine, host, ...(context && { context }), objects, yaml: writeYaml(objects), problems };
 }

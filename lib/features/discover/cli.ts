@@ -1,4 +1,5 @@
 import { allowDelete, defineCommand, dryRun, EXIT, list, toggle } from '../../cli/command';
+import { groupBy } from '../../core/data';
 import { hasErrors } from '../../core/problem';
 import { count } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
@@ -26,10 +27,8 @@ const discover = defineCommand({
     const notes = discovered
       .filter(({ state, note }) => note !== undefined || state === 'gone')
       .map(({ id, state, note }) => `${state} ${id}${note ? `: ${note}` : ''}`);
-    const states = discovered.map(({ state }) => state);
-    const tally = [...new Set(states)]
-      .sort()
-      .map((state) => `${states.filter((one) => one === state).length} ${state}`);
+    const states = discovered.map(({ state }) => state).sort();
+    const tally = groupBy(states, (state) => state).map((same) => `${same.length} ${same[0]}`);
     notes.push(states.length === 0 ? 'Discovered nothing.' : `Discovered: ${tally.join(', ')}.`);
     const gone = states.filter((state) => state === 'gone').length;
     if (gone > 0) notes.push(`Run it with --prune to remove ${count(gone, 'file')} of what is gone.`);

@@ -35,7 +35,6 @@ export interface DiscoverResult extends EditResult {
   readonly discovered: readonly DiscoveredItem[];
 }
 
-/** Reads the sources in the fleet's `discovery`, writes what they list to data files of its own, and synthesizes. */
 export async function discover(options: DiscoverOptions = {}): Promise<DiscoverResult> {
   let problems: readonly Problem[] = [];
   try {

@@ -93,11 +93,9 @@ function undoInvalid(run: DiscoveryRun, taken: ReadonlyMap<string, Found>): void
     fleet.resolveInstance(placed, problems);
     if (!hasErrors(problems)) continue;
     draft.edits.write(file, readSource(draft.project.root, file));
-    const advice = "It was skipped: fix the namespace's labels, the source's `values` or the fleet's `defaults`.";
-    run.report(
-      source,
-      problems.map(({ file: _unwritten, line: _line, ...problem }) => ({ ...problem, hint: advice })),
-    );
+    const hint = "It was skipped: fix the namespace's labels, the source's `values` or the fleet's `defaults`.";
+    const skipped = problems.map(({ file: _unwritten, line: _line, ...problem }) => ({ ...problem, hint }));
+    run.report(source, skipped);
     run.record({ source, id: placed.id }, 'failed');
   }
 }

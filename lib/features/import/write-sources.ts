@@ -71,7 +71,7 @@ export function writeEntries(
 /** Writes the editor schemas that a new template adds or changes, if the project has a `schemas/` folder. */
 export function writeSchemas({ draft, template }: ImportRun, fleet: ResolvedFleet): void {
   if (!hasSchemas(draft)) return;
-  const schemas = editorSchemas([...fleet.templates.values()], ({ name }) => fleet.rollouts.get(name)?.pinned ?? []);
+  const schemas = editorSchemas([...fleet.rollouts.values()]);
   for (const name of [`${template}.instance.json`, `${template}.list.json`, 'cluster.json']) {
     draft.edits.write(`schemas/${name}`, `${JSON.stringify(schemas.get(name), undefined, 2)}\n`);
   }

@@ -2,13 +2,15 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { fail, failOnErrors, messageOf } from '../../core/errors';
 import { refuseLinks } from '../../core/files';
-import { error, type Problem } from '../../core/problem';
+import { error, type Problem, warning } from '../../core/problem';
+import { quote } from '../../core/text';
+import { DEFAULT_ENGINE, ENGINE_NAMES } from '../../delivery';
 import type { DeliverySource, EngineName } from '../../delivery/settings';
+import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
 import type { CommandOptions } from '../../project/options';
 import { SourceEdits, saveSources } from '../../project/source-edits';
 import { completePackageJson, packSelf, VENDORED } from './package-json';
-import { readSettings } from './settings';
-import { starterFiles } from './starter';
+import { type Settings, starterFiles } from './starter';
 
 export interface InitOptions extends CommandOptions {
   /** The project's folder, from `cwd`. It is made if it is missing. @default `cwd` itself */
@@ -41,7 +43,6 @@ export interface InitResult {
 /** A synth reads all that is in these, so the new project cannot share them. */
 const OWN_FOLDERS = ['clusters', 'dist'];
 
-/** Writes a small working project. It adds to a package.json, and refuses to touch any other file that exists. */
 export async function init(options: InitOptions = {}): Promise<InitResult> {
   const { cwd = '.', dir = '.', dryRun = false } = options;
   const root = path.resolve(cwd, dir);
@@ -73,6 +74,56 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     problems,
     dryRun,
   };
+}
+
+/** Fills in the defaults. The address itself is checked later, by the first synth. */
+function readSettings(options: InitOptions, root: string, problems: Problem[]): Settings {
+  const fromFolder = toNamePart(path.basename(root)).slice(0, 40).replace(/-$/, '') || 'fleet';
+  const { name = fromFolder, engine = DEFAULT_ENGINE, source: given = 'git' } = options;
+  if (!isDnsLabel(name)) {
+    problems.push(error(`${quote(name)} cannot be a fleet's name`, { field: '--name', hint: DNS_LABEL_RULE }));
+  }
+  if (!ENGINE_NAMES.includes(engine)) {
+    const hint = `Give ${ENGINE_NAMES.join(' or ')}.`;
+    problems.push(error(`${quote(engine)} is not an engine`, { field: '--engine', hint }));
+  }
+  const placeholder = new Map([
+    ['git', `https://git.example.com/${name}/fleet`],
+    ['oci', `oci://registry.example.com/${name}/fleet`],
+  ]).get(given);
+  const address = placeholder ?? given;
+  if (!/^(?:oci|https?|ssh):\/\//.test(address)) {
+    // It may hold a password, so it is not quoted.
+    const hint = 'Give oci://host/path, https://host/path, ssh://git@host/path, or just oci or git.';
+    problems.push(error('this is not a source', { field: '--source', hint }));
+  }
+  failOnErrors(problems);
+
+  if (placeholder !== undefined) {
+    const hint = `Put yours there${given === 'oci' ? ' and in .github/workflows/' : ''}, and run "npm run synth".`;
+    problems.push(warning("the source's address is a placeholder", { file: 'clusters/index.ts', hint }));
+  }
+  const prefix = pathInRepository(root);
+  if (prefix !== '') {
+    const andPath = address.startsWith('oci://') ? '' : " and remove the source's path from clusters/index.ts";
+    const hint = `Move them there and make them run in ${prefix}. If this is to be a repository of its own, run "git init" in it${andPath}.`;
+    const message = 'the project is inside a git repository, and GitHub reads workflows only at its top';
+    problems.push(warning(message, { file: '.github/workflows', hint }));
+  }
+  return { name, engine, source: toSource(address, prefix) };
+}
+
+function toSource(address: string, prefix: string): DeliverySource {
+  if (address.startsWith('oci://')) return { oci: { repository: address.replace(/^oci:\/\/|\/$/g, '') } };
+  return { git: { url: address, ...(prefix !== '' && { path: `${prefix}/dist` }) } };
+}
+
+/** The path from the top of the enclosing repository to a folder that may not exist yet. Empty if there is none. */
+function pathInRepository(root: string): string {
+  for (let top = root; top !== path.dirname(top); top = path.dirname(top)) {
+    if (fs.existsSync(path.join(top, '.git'))) return path.relative(top, root).replaceAll(path.sep, '/');
+  }
+  return '';
 }
 
 function requireRoom(root: string): void {

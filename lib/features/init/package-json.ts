@@ -64,9 +64,8 @@ export function completePackageJson(before: string | null, name: string, problem
   const own = declared('cdk8s-fleet');
   if (/^(?:git\+)?file:(?:\.\.|[/~]|[a-z]:)/i.test(String(own))) {
     const hint = 'Copy the .tgz into the project, run "npm install ./<the .tgz>", and commit it.';
-    problems.push(
-      warning('cdk8s-fleet is installed from outside the project, where CI cannot find it', { file: FILE, hint }),
-    );
+    const message = 'cdk8s-fleet is installed from outside the project, where CI cannot find it';
+    problems.push(warning(message, { file: FILE, hint }));
   }
   const wanted = {
     dependencies: Object.entries({ 'cdk8s-fleet': `file:${VENDORED}`, ...OWN.peerDependencies }),
@@ -78,10 +77,8 @@ export function completePackageJson(before: string | null, name: string, problem
   }
 
   const indent = before?.match(/^[ \t]+(?=")/m)?.[0] ?? 2;
-  const text = `${JSON.stringify(data, undefined, indent)}\n`.replaceAll(
-    '\n',
-    before?.includes('\r\n') ? '\r\n' : '\n',
-  );
+  const lineEnd = before?.includes('\r\n') ? '\r\n' : '\n';
+  const text = `${JSON.stringify(data, undefined, indent)}\n`.replaceAll('\n', lineEnd);
   return { text, needsCopy: own === undefined, isModule: data.type === 'module' };
 }
 

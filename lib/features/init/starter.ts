@@ -6,8 +6,10 @@ import { error } from '../../core/problem';
 import type { DeliverySource } from '../../delivery/settings';
 import { synth } from '../../fleet';
 import { schemas } from '../schemas';
+import type { InitResult } from './init';
 import { filesBelow, PACKAGE_ROOT } from './package-json';
-import type { Settings } from './settings';
+
+export type Settings = Pick<InitResult, 'name' | 'engine' | 'source'>;
 
 /** Texts by their paths in the project. */
 type Files = Map<string, string>;

@@ -1,5 +1,3 @@
-import type { Fleet } from '../../config/fleet';
-import type { AnyTemplate } from '../../config/template';
 import { failOnErrors } from '../../core/errors';
 import { Problems } from '../../core/field';
 import type { Problem } from '../../core/problem';
@@ -10,10 +8,8 @@ import { loadProject } from '../../project/load-project';
 import type { CommandOptions } from '../../project/options';
 import { releasesOf } from '../../project/resolve-project';
 import { SourceEdits, saveSources } from '../../project/source-edits';
-import { checkFleet, validTemplates } from '../../resolve/definitions';
-import type { LoadedRelease } from '../../resolve/releases';
-import { readRollout } from '../../resolve/rollout/read-rollout';
-import { readWaves } from '../../resolve/rollout/waves';
+import { checkFleet } from '../../resolve/definitions';
+import { readRollouts } from '../../resolve/rollout/read-rollout';
 
 export interface SchemasOptions extends CommandOptions {
   /** Says what would change, and writes nothing. */
@@ -28,19 +24,16 @@ export interface SchemasResult {
   readonly problems: readonly Problem[];
 }
 
-/** Writes JSON Schemas to `schemas/`, with which an editor completes and checks the data files. */
 export async function schemas({ cwd, dryRun = false }: SchemasOptions = {}): Promise<SchemasResult> {
   const { fleet, root } = await loadProject(cwd);
   // The data files are not read: someone whose file is wrong needs the schemas most.
   const problems = new Problems(root);
-  checkTemplatesAndWaves(fleet, problems);
-  const templates = [...validTemplates(fleet, problems).values()].filter((template) => template !== undefined);
-  const fleetWaves = readWaves(fleet.waves);
+  // The fleet's other settings have no effect on the schemas, so their problems do not stop the command.
+  checkFleet({ name: 'fleet', templates: fleet.templates, waves: fleet.waves, locate: fleet.locate }, problems);
   const releases = releasesOf({ fleet, root });
-  const sources = { folder: root, hasRoot: fleet.root !== undefined, overlay: new Map(), releases, fleetWaves };
-  const pinnedOf = (template: AnyTemplate): Iterable<[string, LoadedRelease]> =>
-    readRollout(template, sources, problems)?.pinned ?? [];
-  const byName = editorSchemas(templates, pinnedOf);
+  const sources = { folder: root, hasRoot: fleet.root !== undefined, overlay: new Map(), releases };
+  const rollouts = [...readRollouts(fleet, sources, problems).values()].filter((rollout) => rollout !== undefined);
+  const byName = editorSchemas(rollouts);
   failOnErrors(problems.list);
 
   function work(): SchemasResult {
@@ -55,9 +48,4 @@ export async function schemas({ cwd, dryRun = false }: SchemasOptions = {}): Pro
     return { changed: changes.map(({ file }) => file).sort(), dryRun, problems: problems.list };
   }
   return dryRun ? work() : withLock(root, work);
-}
-
-/** The fleet's other settings have no effect on the schemas, so their problems do not stop the command. */
-function checkTemplatesAndWaves({ templates, waves, locate }: Fleet, problems: Problems): void {
-  checkFleet({ name: 'fleet', templates, waves, locate }, problems);
 }

@@ -1,6 +1,6 @@
 import { caFile, clusters, defineCommand, EXIT, optional, toggle, where } from '../../cli/command';
 import { type Printer, printTable, type Span, type Style } from '../../cli/printer';
-import { append, compareText } from '../../core/data';
+import { append, compareText, groupBy } from '../../core/data';
 import { formatDuration } from '../../core/duration';
 import { count, listSome } from '../../core/text';
 import { type LiveState, shortRevision } from '../../delivery/status';
@@ -35,33 +35,29 @@ const status = defineCommand({
   ],
   run: commands.status,
   print(result, out): void {
-    const rows = result.clusters.map(({ name, state, wanted = '-', applied = '-', instances }): Span[] => [
-      name,
-      [STYLES[state], state],
-      shortRevision(wanted),
-      shortRevision(applied),
-      `${instances.filter((instance) => instance.state === 'healthy').length}/${instances.length}`,
-      [...new Set(instances.flatMap(({ id, release }) => (release ? [`${id.split('/')[1]}@${release}`] : [])))].join(
-        ' ',
-      ),
-    ]);
-    printTable(out, ['CLUSTER', 'STATE', 'WANTED', 'APPLIED', 'HEALTHY', 'RELEASES'], rows);
+    printTable(out, ['CLUSTER', 'STATE', 'WANTED', 'APPLIED', 'HEALTHY', 'RELEASES'], result.clusters.map(clusterRow));
     printWaveStatus(result.clusters, out);
     for (const cluster of result.clusters) if (cluster.state !== 'healthy') printDetails(cluster, out);
 
-    const states = new Map<LiveState, string[]>();
-    for (const { name, state } of result.clusters) append(states, state, name);
-    const tally = [...states].map(([state, names]) => `${names.length} ${state}`).join(', ');
+    const tally = groupBy(result.clusters, ({ state }) => state).map((same) => `${same.length} ${same[0]?.state}`);
     const took = formatDuration((result.waitedSeconds ?? 0) * 1000);
     const waited = result.healthy ? ` That took ${took}.` : ` Gave up after ${took}.`;
     out.line();
-    out.line(
-      `${count(result.clusters.length, 'cluster')}: ${tally}.`,
-      result.waitedSeconds === undefined ? '' : waited,
-    );
+    const summary = `${count(result.clusters.length, 'cluster')}: ${tally.join(', ')}.`;
+    out.line(summary, result.waitedSeconds === undefined ? '' : waited);
   },
   exitCode: (result) => (result.healthy ? EXIT.done : EXIT.differences),
 });
+
+function clusterRow({ name, state, wanted = '-', applied = '-', instances }: ClusterStatus): Span[] {
+  const releases = new Set(instances.flatMap(({ id, release }) => (release ? [`${id.split('/')[1]}@${release}`] : [])));
+  const revisions = [wanted, applied].map(shortRevision);
+  return [name, [STYLES[state], state], ...revisions, healthyShare(instances), [...releases].join(' ')];
+}
+
+function healthyShare(instances: readonly InstanceStatus[]): string {
+  return `${instances.filter(({ state }) => state === 'healthy').length}/${instances.length}`;
+}
 
 function printDetails({ name, state, reason, current, syncs, errors, instances }: ClusterStatus, out: Printer): void {
   out.line();
@@ -99,13 +95,8 @@ function printWaveStatus(clusters: readonly ClusterStatus[], out: Printer): void
     .sort(([a], [b]) => compareText(a, b))
     .map(([, same]): Span[] => {
       const { id, wave = '', held, wantedRelease } = same[0] as InstanceStatus;
-      return [
-        id.split('/')[1] as string,
-        wave,
-        `${wantedRelease}${held ? ' (held)' : ''}`,
-        [...new Set(same.map(({ release = '-' }) => release))].join(' '),
-        `${same.filter(({ state }) => state === 'healthy').length}/${same.length}`,
-      ];
+      const live = [...new Set(same.map(({ release = '-' }) => release))].join(' ');
+      return [id.split('/')[1] as string, wave, `${wantedRelease}${held ? ' (held)' : ''}`, live, healthyShare(same)];
     });
   out.line();
   printTable(out, ['TEMPLATE', 'WAVE', 'RELEASE', 'LIVE', 'HEALTHY'], rows);

@@ -74,11 +74,8 @@ export async function observe(wanted: WantedCluster, access: Access): Promise<Ob
     // Pods do not carry their instance's labels.
     const selector = sharedKeys(workloads).join(',');
     const namespace = soleNamespace(workloads);
-    return {
-      syncs,
-      objects,
-      pods: await listObjects({ context, resources: ['pods'], namespace, selector, timeoutMs }),
-    };
+    const pods = await listObjects({ context, resources: ['pods'], namespace, selector, timeoutMs });
+    return { syncs, objects, pods };
   } catch (thrown) {
     if (!(thrown instanceof KubectlError) || thrown.reason === 'missing') throw thrown;
     const failure = thrown.problems[0]?.message as string;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { formatDuration } from '../../core/duration';
 import { problemsOf } from '../../core/errors';
 import type { ArtifactAddress } from '../../delivery/settings';
@@ -14,11 +15,8 @@ export async function ociRevisions(
   timeoutMs: number,
 ): Promise<Revisions> {
   const tag = followedTagOf(address);
-  let timer: NodeJS.Timeout | undefined;
   // The client's own limit is for one request, and it retries.
-  const late = new Promise<'late'>((resolve) => {
-    timer = setTimeout(resolve, timeoutMs, 'late');
-  });
+  const late = sleep(timeoutMs, 'late' as const, { ref: false });
   try {
     const published = await Promise.race([publishedState(client, address, folder), late]);
     if (published === 'late') return blocked('unknown', `${tag} gave no answer within ${formatDuration(timeoutMs)}`);
@@ -36,7 +34,5 @@ export async function ociRevisions(
     };
   } catch (thrown) {
     return blocked('unknown', `${tag} cannot be read: ${problemsOf(thrown)[0]?.message}`);
-  } finally {
-    clearTimeout(timer);
   }
 }

@@ -2,7 +2,8 @@ import * as path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { DURATION_RULE, parseDuration } from '../../core/duration';
 import { fail, failOnErrors } from '../../core/errors';
-import { error, type Problem } from '../../core/problem';
+import type { Problem } from '../../core/problem';
+import { nodeOf } from '../../core/schema-node';
 import { quote } from '../../core/text';
 import type { ResolvedDelivery } from '../../delivery/settings';
 import type { Revisions } from '../../delivery/status';
@@ -15,7 +16,7 @@ import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
-import { withoutSecrets } from '../../secrets/values';
+import { hideSecrets, secretTexts } from '../../secrets/values';
 import { type ClusterStatus, clusterStatus, unknownCluster } from './cluster-status';
 import { gitRevisions } from './git-revisions';
 import { observe } from './observe';
@@ -48,7 +49,6 @@ const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [1000, 10_000];
 const [SHORTEST_CALL_MS, LONGEST_CALL_MS] = [10_000, 120_000];
 const LONGEST_TIMEOUT_MS = 86_400_000;
 
-/** Asks each cluster whether it runs what `dist/` holds, and how that is doing. It renders and changes nothing. */
 export async function status(options: StatusOptions = {}): Promise<StatusResult> {
   const project = await loadProject(options.cwd);
   const fleet = resolveProject(project, options);
@@ -65,7 +65,6 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
   };
 }
 
-/** `status`, for some clusters of a project that is already loaded. The results are in their order. */
 export async function statusOf(
   project: Project,
   fleet: ResolvedFleet,
@@ -95,8 +94,9 @@ export async function statusOf(
       const callMs = wait ? clamp(left(), Math.min(SHORTEST_CALL_MS, timeoutMs), LONGEST_CALL_MS) : timeoutMs;
       const result = await probe.ask(cluster, callMs);
       results[index] = withStages(result, cluster);
+      // Waiting cannot help a cluster that has no sync object in dist/.
       if (!wait || result.state === 'healthy') done++;
-      else if (probe.reasonNotToAsk(cluster) === undefined) {
+      else if (result.syncs.length > 0) {
         const now = performance.now();
         queue.push({ cluster, index, due: now + clamp((now - start) / 10, SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS) });
       }
@@ -137,23 +137,18 @@ class StatusProbe {
     private readonly caFile: string | undefined,
   ) {}
 
-  /** Set for a cluster that has no sync object to ask. */
-  reasonNotToAsk(cluster: ResolvedCluster): string | undefined {
-    const { name, delivery } = cluster;
-    if (delivery === undefined) return 'it has no "delivery" setting, so there is no sync object to ask';
-    const found = wantedSyncs(this.sharedBy(delivery.host), this.fleet.definition.name, name, delivery);
-    return found.length > 0 ? undefined : `dist/${delivery.host} holds no sync object for it. Run "cdk8s-fleet synth"`;
-  }
-
   async ask(cluster: ResolvedCluster, timeoutMs: number): Promise<ClusterStatus> {
     const { name, delivery } = cluster;
     const disk = this.dist.scan(name);
-    const instances = wantedInstances(this.dist, name, disk.files);
-    const reason = this.reasonNotToAsk(cluster);
-    if (delivery === undefined || reason) return unknownCluster({ name, syncs: [], instances }, reason as string);
-
     const fleet = this.fleet.definition.name;
-    const wanted = { name, instances, syncs: wantedSyncs(this.sharedBy(delivery.host), fleet, name, delivery) };
+    const instances = wantedInstances(this.dist, name, disk.files);
+    const syncs = delivery ? wantedSyncs(this.sharedBy(delivery.host), fleet, name, delivery) : [];
+    const wanted = { name, instances, syncs };
+    if (!delivery) return unknownCluster(wanted, 'it has no "delivery" setting, so there is no sync object to ask');
+    if (syncs.length === 0) {
+      return unknownCluster(wanted, `dist/${delivery.host} holds no sync object for it. Run "cdk8s-fleet synth"`);
+    }
+
     const access = { fleet, context: this.contextOf(name), hostContext: this.contextOf(delivery.host), timeoutMs };
     const [revisions, seen] = await Promise.all([
       this.revisionsOf(name, delivery, disk, timeoutMs),
@@ -193,13 +188,12 @@ class StatusProbe {
   /** Hides the secret values of every instance: an API server quotes what it refuses, and may not say whose it is. */
   private masked(errors: readonly SyncError[], { instances }: ResolvedCluster): SyncError[] {
     if (errors.length === 0) return [];
-    const messages = [...new Set(errors.map(({ message }) => message))];
-    let problems = messages.map((message) => error(message));
-    for (const placed of instances) {
+    const secrets = instances.flatMap((placed) => {
       const instance = this.fleet.resolveInstance(placed, []);
-      if (instance) problems = withoutSecrets(problems, instance);
-    }
-    const shown = new Map(messages.map((message, index) => [message, problems[index]?.message as string]));
+      return instance ? secretTexts(nodeOf(instance.template.values), instance.values) : [];
+    });
+    const messages = new Set(errors.map(({ message }) => message));
+    const shown = new Map([...messages].map((message) => [message, hideSecrets(message, secrets)]));
     return errors.map((found) => ({ ...found, message: shown.get(found.message) as string }));
   }
 }

@@ -60,12 +60,8 @@ export class ErrorLocator {
   }
 
   private objectsIn({ object, message }: EngineError, folder: string): Owned[] {
-    const names = object
-      ? [object]
-      : [
-          ...(message.match(SLASHED) ?? []),
-          ...[...message.matchAll(PATCHED)].map(([, kind, name, namespace]) => `${kind}/${namespace}/${name}`),
-        ];
+    const patched = [...message.matchAll(PATCHED)].map(([, kind, name, namespace]) => `${kind}/${namespace}/${name}`);
+    const names = object ? [object] : [...(message.match(SLASHED) ?? []), ...patched];
     const exact = names.flatMap((full) => {
       const [kind, ...rest] = full.split('/');
       const [name = '', namespace] = rest.reverse();

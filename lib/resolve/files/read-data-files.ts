@@ -5,7 +5,7 @@ import { fail, problemsOf } from '../../core/errors';
 import type { Problems } from '../../core/field';
 import { withKeysOfAll } from '../../core/schema-node';
 import { closest } from '../../core/text';
-import type { Templates } from '../placing';
+import type { Templates } from '../rollout/model';
 import { joinClusters, overDiscovered, readClusterFile } from './cluster-file';
 import { csvEntries } from './csv-entries';
 import { listDataFiles, type Overlay, readDataFile, roleOf } from './data-folder';

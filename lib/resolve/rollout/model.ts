@@ -64,3 +64,6 @@ export interface Stage {
   readonly frozenFolder: string | undefined;
   readonly rollout: Rollout;
 }
+
+/** Templates by name, with their waves and releases. One with errors maps to undefined. */
+export type Templates = ReadonlyMap<string, Rollout | undefined>;

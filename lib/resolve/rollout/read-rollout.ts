@@ -1,60 +1,73 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import type { Fleet } from '../../config/fleet';
 import type { AnyTemplate } from '../../config/template';
 import { displaySource } from '../../core/call-site';
 import { fail, problemsOf } from '../../core/errors';
 import type { Field, Problems } from '../../core/field';
-import { type Problem, warning } from '../../core/problem';
+import { warning } from '../../core/problem';
 import { nodeOf } from '../../core/schema-node';
 import { listSome, suggest } from '../../core/text';
+import { validTemplates } from '../definitions';
 import { type Overlay, readDataFile } from '../files/data-folder';
 import type { LoadedRelease, Releases } from '../releases';
 import { releasesFolderOf, rolloutFileOf } from '../releases/names';
-import type { ResolvedWave, Rollout, RolloutState } from './model';
+import type { ResolvedWave, Rollout, RolloutState, Templates } from './model';
 import { parseRollout } from './rollout-file';
-import { ONLY_WAVE, readWaves } from './waves';
+import { readWaves } from './waves';
 
-interface RolloutSources {
+interface Sources {
   /** The fleet's `root`, or else the project's folder. */
   readonly folder: string;
   readonly hasRoot: boolean;
   readonly overlay: Overlay;
   readonly releases: Releases;
-  readonly fleetWaves: readonly ResolvedWave[];
 }
 
-/** A template's waves, pins and pinned releases. With an error it gives nothing, so that no instance renders from the wrong code. */
-export function readRollout(template: AnyTemplate, sources: RolloutSources, problems: Problems): Rollout | undefined {
-  const defined = template.props.waves === undefined ? sources.fleetWaves : readWaves(template.props.waves);
-  const waves = defined.length > 0 ? defined : [ONLY_WAVE];
-  try {
-    const available = sources.releases.list(template.name);
-    const file = readRolloutFile(template.name, available, sources);
-    const common = { template, waves, hasWaves: defined.length > 0, available };
-    if (file === undefined) {
-      if (waves.some((wave) => wave !== ONLY_WAVE && !wave.followsHead))
-        problems.list.push(unreleased(template, problems));
-      return { ...common, state: undefined, pinned: new Map(), schemas: [nodeOf(template.values)] };
+/** Used where no waves are defined. */
+const ONLY_WAVE: ResolvedWave = { name: 'all', selector: [], percent: 100, followsHead: false, soakMs: 0 };
+
+/** With an error a template gets no rollout, so that no instance renders from the wrong code. */
+export function readRollouts(fleet: Fleet, sources: Sources, problems: Problems): Templates {
+  const rollouts = new Map<string, Rollout | undefined>();
+  for (const [name, template] of validTemplates(fleet, problems)) {
+    try {
+      rollouts.set(name, template && readRollout(template, fleet, sources, problems));
+    } catch (thrown) {
+      problems.list.push(...problemsOf(thrown));
+      rollouts.set(name, undefined);
     }
+  }
+  return rollouts;
+}
+
+function readRollout(template: AnyTemplate, fleet: Fleet, sources: Sources, problems: Problems): Rollout | undefined {
+  const defined = readWaves(template.props.waves ?? fleet.waves);
+  const waves = defined.length > 0 ? defined : [ONLY_WAVE];
+  const available = sources.releases.list(template.name);
+  const file = readRolloutFile(template.name, available, sources);
+  const pinned = new Map<string, LoadedRelease>();
+  if (file !== undefined) {
     const field = problems.about(file);
-    checkPins(file.state, common, field);
+    checkPins(file.state, { template, waves, available }, field);
     if (!field.isValid) return undefined;
-    const pinned = new Map<string, LoadedRelease>();
     for (const { release } of [...Object.values(file.state.waves), ...Object.values(file.state.holds)]) {
       if (!pinned.has(release)) pinned.set(release, sources.releases.load(template.name, release, problems.list));
     }
-    const versions = [template, ...[...pinned.values()].map((release) => release.template)];
-    return { ...common, state: file.state, pinned, schemas: versions.map(({ values }) => nodeOf(values)) };
-  } catch (thrown) {
-    problems.list.push(...problemsOf(thrown));
-    return undefined;
+  } else if (defined.some(({ followsHead }) => !followsHead)) {
+    const message = `the template "${template.name}" has no release, so a change to it reaches every wave at once`;
+    const hint = `Run "cdk8s-fleet release ${template.name}", or give the template \`waves: []\`.`;
+    problems.list.push(warning(message, { ...displaySource(problems.root, template.locate()), hint }));
   }
+  const versions = [template, ...[...pinned.values()].map((release) => release.template)];
+  const schemas = versions.map(({ values }) => nodeOf(values));
+  return { template, waves, hasWaves: defined.length > 0, state: file?.state, available, pinned, schemas };
 }
 
 function readRolloutFile(
   template: string,
   available: readonly string[],
-  { folder, hasRoot, overlay }: RolloutSources,
+  { folder, hasRoot, overlay }: Sources,
 ): ReturnType<typeof parseRollout> | undefined {
   const file = rolloutFileOf(template);
   const exists = overlay.has(file) ? overlay.get(file) !== null : fs.existsSync(path.join(folder, file));
@@ -78,8 +91,7 @@ function checkPins(
   for (const name of Object.keys(state.waves)) {
     if (names.includes(name)) continue;
     field
-      .at('waves')
-      .at(name)
+      .atPath(['waves', name])
       .error(`there is no wave "${name}"`, `Rename or remove its pin. ${suggest(name, names)}`);
   }
   const releases = available.length === 0 ? 'There is none.' : `There are: ${listSome(available)}.`;
@@ -100,11 +112,4 @@ function checkPins(
     if (parts.length === 3 && parts[1] === template.name) continue;
     field.at('holds').at(id).error('this is not an id of this template', `Write <cluster>/${template.name}/<name>.`);
   }
-}
-
-function unreleased(template: AnyTemplate, problems: Problems): Problem {
-  return warning(`the template "${template.name}" has no release, so a change to it reaches every wave at once`, {
-    ...displaySource(problems.root, template.locate()),
-    hint: `Run "cdk8s-fleet release ${template.name}", or give the template \`waves: []\`.`,
-  });
 }

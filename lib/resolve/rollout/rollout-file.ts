@@ -64,8 +64,6 @@ export function parseRollout(text: string, file: string): Located & { readonly s
   const parsed = checkSettings(rolloutSchema, data, Field.into(problems, locate));
   if (parsed === undefined) throw new FleetError(problems);
   const { waves, holds, rolledBack, head } = parsed;
-  return {
-    state: { waves: waves ?? {}, holds: holds ?? {}, rolledBack: rolledBack ?? [], ...(head && { head }) },
-    locate,
-  };
+  const state = { waves: waves ?? {}, holds: holds ?? {}, rolledBack: rolledBack ?? [], ...(head && { head }) };
+  return { state, locate };
 }

@@ -12,9 +12,6 @@ import type { ResolvedCluster } from '../model';
 import { HEAD, rolloutFileOf } from '../releases/names';
 import type { ResolvedWave, Rollout, Stage } from './model';
 
-/** Used where no waves are defined. */
-export const ONLY_WAVE: ResolvedWave = { name: 'all', selector: [], percent: 100, followsHead: false, soakMs: 0 };
-
 /** A setting that its schema reports gets its default, so that the instances can still be checked. */
 export function readWaves(waves: readonly Wave[] | undefined): ResolvedWave[] {
   return usableItems(waves, isMap).map(({ name, where, percent, follow, soak }) => ({
@@ -24,19 +21,6 @@ export function readWaves(waves: readonly Wave[] | undefined): ResolvedWave[] {
     followsHead: follow === 'head',
     soakMs: (typeof soak === 'string' && parseDuration(soak)) || 0,
   }));
-}
-
-function waveOf(
-  waves: readonly ResolvedWave[],
-  instance: { readonly template: string; readonly name: string },
-  clusterLabels: StringMap,
-  labels: StringMap,
-): ResolvedWave | undefined {
-  return waves.find(
-    ({ selector, percent }) =>
-      matches(selector, clusterLabels, labels) &&
-      (percent === 100 || percentileOf(instance.template, instance.name) < percent),
-  );
 }
 
 /** From 0 up to 100. It can never change, since instances would move between waves. */
@@ -52,7 +36,11 @@ export function stageOf(
   labels: StringMap,
 ): Stage | undefined {
   const { waves, hasWaves, state, pinned } = rollout;
-  const wave = waveOf(waves, instance, cluster.labels, labels);
+  const wave = waves.find(
+    ({ selector, percent }) =>
+      matches(selector, cluster.labels, labels) &&
+      (percent === 100 || percentileOf(instance.template, instance.name) < percent),
+  );
   if (wave === undefined) return undefined;
   const hold = state && ownValue(state.holds, `${cluster.name}/${instance.template}/${instance.name}`);
   const release = state && ((hold ?? ownValue(state.waves, wave.name))?.release ?? HEAD);
