@@ -49,8 +49,12 @@ export class Includes {
     const absolute = this.resolve(user, target);
     let result = this.#manifests.get(absolute);
     if (result === undefined) {
+      const frozenFolder = InstanceChart.find(user)?.instance.frozenFolder;
+      const allowsOddSpaces = frozenFolder !== undefined && absolute.startsWith(frozenFolder);
       try {
-        result = { objects: readManifestsAt(absolute, this.root).map(({ object }) => object) };
+        result = {
+          objects: readManifestsAt(absolute, this.root, undefined, { allowsOddSpaces }).map(({ object }) => object),
+        };
       } catch (thrown) {
         result = { problems: problemsOf(thrown) };
       }

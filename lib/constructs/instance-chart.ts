@@ -29,6 +29,8 @@ interface InstanceChartProps {
   readonly missingCharts?: ChartRequest[] | undefined;
   /** Resolves the path of a chart or of manifests, for an instance that is pinned to a release. */
   readonly resolvePath?: (target: string) => string | undefined;
+  /** The files of the release that it is pinned to. */
+  readonly frozenFolder?: string | undefined;
   /** Whether any of the instance's values is marked as secret. */
   readonly hasSecrets?: () => boolean;
 }

@@ -6,6 +6,7 @@ import {
   kustomizationAt,
   type ManifestInFile,
   manifestSourcesAt,
+  type ReadOptions,
   readKustomizeOutput,
   readManifestFile,
 } from '../formats/manifest-reader';
@@ -15,7 +16,12 @@ import { buildKustomizations } from './kustomize';
  * The objects of a file, a kustomization, or a folder of those. Finding none is an error.
  * A part that cannot be read is added to `problems` if that is given, and is otherwise thrown.
  */
-export function readManifestsAt(target: string, root: string | undefined, problems?: Problem[]): ManifestInFile[] {
+export function readManifestsAt(
+  target: string,
+  root: string | undefined,
+  problems?: Problem[],
+  options?: ReadOptions,
+): ManifestInFile[] {
   const shown = displayPath(root, target) || '.';
   if (!fs.existsSync(target)) fail(`${shown} does not exist`, { hint: 'Give the path of a YAML file or a folder.' });
   const unreadable: Problem[] = [];
@@ -23,7 +29,7 @@ export function readManifestsAt(target: string, root: string | undefined, proble
     const folder = kustomizationAt(source);
     const file = displayPath(root, folder ?? source) || '.';
     try {
-      if (folder === undefined) return readManifestFile(source, file);
+      if (folder === undefined) return readManifestFile(source, file, options);
       const built = buildKustomizations(new Map([[folder, file]])).get(folder) as string | Problem;
       if (typeof built !== 'string') throw new FleetError([built]);
       return readKustomizeOutput(Buffer.from(built), `${file}/<kustomize output>`);

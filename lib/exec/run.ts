@@ -8,7 +8,7 @@ const MAX_AT_ONCE = 8;
 interface RunOptions {
   readonly cwd?: string;
   readonly input?: string;
-  /** Laid over this process's environment. */
+  /** Overrides this process's environment. */
   readonly env?: Readonly<Record<string, string>>;
   /** What to tell someone who lacks the program. */
   readonly installHint?: string;

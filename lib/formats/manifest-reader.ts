@@ -16,7 +16,7 @@ interface YamlDocument {
   lineOf(path: FieldPath): number;
 }
 
-type ReadOptions = Pick<YamlRules, 'isGenerated'>;
+export type ReadOptions = Pick<YamlRules, 'allowsOddSpaces'>;
 
 /** An object of a YAML file, and its place in the file. */
 export interface Manifest {
@@ -115,13 +115,13 @@ export function kustomizationAt(target: string): string | undefined {
 }
 
 /** Reads a path or a descriptor, and stops at the limit. */
-export function readManifestFile(source: string | number, file: string): ManifestInFile[] {
-  return readBytes(readAtMost(source, MAX_MEBIBYTES) ?? tooLarge(file), file);
+export function readManifestFile(source: string | number, file: string, options?: ReadOptions): ManifestInFile[] {
+  return readBytes(readAtMost(source, MAX_MEBIBYTES) ?? tooLarge(file), file, options);
 }
 
 export function readKustomizeOutput(bytes: Buffer, file: string): ManifestInFile[] {
   if (bytes.length > MAX_MEBIBYTES * 2 ** 20) tooLarge(file);
-  return readBytes(bytes, file, { isGenerated: true });
+  return readBytes(bytes, file, { allowsOddSpaces: true });
 }
 
 function readBytes(bytes: Buffer, file: string, options?: ReadOptions): ManifestInFile[] {

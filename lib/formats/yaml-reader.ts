@@ -12,8 +12,8 @@ export interface YamlRules {
   readonly maxAliasedValues: number;
   /** In a data file, keys are text as written, and YAML that is valid but likely a mistake is refused. */
   readonly isDataFile?: boolean;
-  /** The output of a program, where an odd space is no typing mistake. */
-  readonly isGenerated?: boolean;
+  /** For a program's output and for a frozen release, which the user cannot correct. */
+  readonly allowsOddSpaces?: boolean;
   readonly hints: { readonly duplicateKey: string; readonly aliases: string };
   readScalar(node: Scalar.Parsed, key: string | undefined, report: (message: string, hint: string) => null): unknown;
 }
@@ -102,7 +102,7 @@ class YamlReader {
       if (errors[0] !== undefined) this.reportSyntax(errors[0], contents);
       else documents.push(this.readRoot(contents, lines?.at(documents.length, this.lineAt(contents?.range[0] ?? 0))));
     }
-    const offset = this.rules.isGenerated ? undefined : findOddSpace(this.source, this.yaml);
+    const offset = this.rules.allowsOddSpaces ? undefined : findOddSpace(this.source, this.yaml);
     const space = offset === undefined ? undefined : describeOddSpace(this.source.charAt(offset));
     // It comes alone, since it is the likely cause of the other problems.
     if (space) fail(space.message, { file: this.file, line: this.lineAt(offset as number), hint: space.hint });

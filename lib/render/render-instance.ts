@@ -58,6 +58,7 @@ function runTemplate(instance: ResolvedInstance, run: RenderRun, missingCharts?:
     includes,
     missingCharts,
     resolvePath: (target) => frozenPath(instance, fleet.folder, target),
+    frozenFolder: instance.stage.frozenFolder,
     hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0,
   });
   const file = fileResolver(fleet.definition.root, `apps/${template.name}`, instance.stage.frozenFolder);

@@ -35,7 +35,7 @@ export type EnvFromSetting = core.EnvFromSource | ISecret | IConfigMap | EnvFrom
 export interface ObjectSettings {
   /** Defaults to the Deployment's name. */
   name?: string;
-  /** Laid over the construct's `labels`. */
+  /** Overrides the construct's `labels`. */
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
 }
@@ -161,7 +161,7 @@ export interface DeploymentSettings {
 }
 
 export interface TemplatedDeploymentProps extends Layer<DeploymentSettings> {
-  /** Settings that the other props are laid over: maps merge, `null` removes a key, lists replace. */
+  /** Settings that the other props override: maps merge, `null` removes a key, lists replace. */
   readonly template?: Layer<DeploymentSettings>;
 }
 

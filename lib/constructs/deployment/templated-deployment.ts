@@ -23,7 +23,7 @@ import { Workload } from './workload';
 /** Which construct has each Deployment name, in charts that no fleet checks. */
 const ownersByChart = new WeakMap<Chart, Map<string, Construct>>();
 
-/** A Deployment and the objects around it, from a template of settings with the props laid over it. */
+/** A Deployment and the objects around it, from a template of settings that the props override. */
 export class TemplatedDeployment
   extends Construct
   implements plus.IPodSelector, plus.INetworkPolicyPeer, plus.IScalable

@@ -25,7 +25,7 @@ export interface HelmChartProps {
   readonly releaseName?: string;
   /** @default the namespace of the instance, or of the cdk8s chart */
   readonly namespace?: string;
-  /** Laid over the chart's own values. `null` removes one of those. */
+  /** Overrides the chart's own values. `null` removes one of those. */
   readonly values?: Readonly<Record<string, unknown>>;
   /** Reaches an OCI registry without TLS. */
   readonly plainHttp?: boolean;

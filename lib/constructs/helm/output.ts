@@ -18,7 +18,7 @@ export function readOutput(output: string): KubeObject[] {
   return output.split(/^(?=---\r?\n# Source: )/m).flatMap((text) => {
     const source = /^# Source: (.*)/m.exec(text)?.[1] ?? 'the chart';
     try {
-      const objects = readManifests(text, source, { isGenerated: true }).map(({ object }) => object);
+      const objects = readManifests(text, source, { allowsOddSpaces: true }).map(({ object }) => object);
       if (text.includes(HOOK) && text.includes('List')) inheritHook(objects, text, source);
       return objects.flatMap(withKeptHooks);
     } catch (thrown) {
@@ -31,7 +31,7 @@ export function readOutput(output: string): KubeObject[] {
 
 /** A List that is a hook makes hooks of its items. Helm prints each hook as a document of its own. */
 function inheritHook(objects: readonly KubeObject[], text: string, source: string): void {
-  const [document] = readYamlDocuments(text, source, { isGenerated: true });
+  const [document] = readYamlDocuments(text, source, { allowsOddSpaces: true });
   const hook = valueAt(document?.value, ['metadata', 'annotations', HOOK]);
   if (typeof hook !== 'string') return;
   for (const { metadata } of objects) metadata.annotations = { ...metadata.annotations, [HOOK]: hook };

@@ -210,3 +210,20 @@ test('a require() of a computed path reads the frozen file', () => {
   const places = { file: project.path('template.cjs'), home: project.path('home'), files: project.path('files') };
   expect(runBundle("exports.word = require(['.', 'word.json'].join('/'));", places)).toEqual({ word: 'frozen' });
 });
+
+test('a frozen manifest keeps its no-break space, which is an error only in the working copy', async () => {
+  const manifests = "if (values.size === 2) new Manifests(scope, 'extra', { path: file('extra.yaml') });";
+  const project = await released({
+    'apps/web/index.ts': TEMPLATE.replace('{ defineTemplate }', '{ defineTemplate, Manifests }').replace(
+      'const data',
+      `${manifests}\nconst data`,
+    ),
+    'apps/web/extra.yaml':
+      'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: extra }\ndata:\n  greeting: hello\u00a0\n',
+  });
+  await synth({ cwd: project.write({ 'clusters/prod/web/c.yaml': 'values: { size: 2 }' }).root });
+  expect(project.read('dist/prod/web/c.yaml')).toContain('hello\u00a0');
+
+  project.write({ 'clusters/canary/web/c.yaml': 'values: { size: 2 }' });
+  expect(await problemsOf(synth({ cwd: project.root }))).toMatchObject([{ file: 'apps/web/extra.yaml', line: 5 }]);
+});
