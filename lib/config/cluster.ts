@@ -13,11 +13,11 @@ export interface ClusterProps {
   readonly context?: string;
   /** Such as `'1.33'` or `'v1.33.4'`. */
   readonly kubernetesVersion?: string;
-  /** Laid over the fleet's `delivery`. With `false`, the cluster gets no sync objects. */
+  /** Overrides the fleet's `delivery`. With `false`, the cluster gets no sync objects. */
   readonly delivery?: Partial<Delivery> | false;
   /** With `false`, selectors in templates see the cluster, but it gets no instances and no folder in `dist/`. @default true */
   readonly managed?: boolean;
-  /** Laid over the fleet's `defaults`. */
+  /** Overrides the fleet's `defaults`. */
   readonly defaults?: readonly Defaults[];
   /** The results of `template.instance()`. Data files add to them. */
   readonly instances?: readonly Instance[];

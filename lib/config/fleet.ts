@@ -55,7 +55,7 @@ export interface FleetProps {
   readonly templates: readonly AnyTemplate[];
   /** The results of `defineCluster()`. Each `clusters/<cluster>/cluster.yaml` adds one. */
   readonly clusters?: readonly Cluster[];
-  /** Laid over the schemas' defaults, in order. */
+  /** Overrides the schemas' defaults, in order. */
   readonly defaults?: readonly Defaults[];
   /** Instances for every cluster that a selector picks. */
   readonly placements?: readonly Placement[];

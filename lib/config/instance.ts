@@ -22,7 +22,7 @@ export interface InstanceProps<Values = Record<string, unknown>> {
   readonly labels?: StringMap;
   /** Put on each object's own metadata, never on pods. */
   readonly annotations?: StringMap;
-  /** Laid over the schema's, the fleet's and the cluster's defaults. */
+  /** Overrides the schema's, the fleet's and the cluster's defaults. */
   readonly values?: PartialValues<Values>;
   /** From this time on the instance is not rendered. A time needs its zone; a bare date starts at 00:00 UTC. */
   readonly expiresAt?: string | Date;

@@ -46,7 +46,7 @@ function clusterFileSchema(templates: readonly string[]): DataMap {
   }));
   const list = { type: 'array', items: entries.length > 0 && { anyOf: entries } };
   const delivery = {
-    description: "How dist/ reaches the cluster, laid over the fleet's settings. With false, it gets no sync objects",
+    description: "How dist/ reaches the cluster, overriding the fleet's settings. With false, it gets no sync objects",
     anyOf: [{ const: false }, toJsonSchema(deliverySchema)],
   };
   return closed({ ...settings, delivery, defaults: { anyOf: [byTemplate, list] } });

@@ -1,4 +1,4 @@
-import { defineCluster, defineFleet, defineTemplate } from 'cdk8s-fleet';
+import { type AnyTemplate, defineCluster, defineFleet, defineTemplate } from 'cdk8s-fleet';
 import { z } from 'zod';
 import { formatProblems } from '../../lib/core/problem-report';
 import { resolveFleet } from '../../lib/resolve/resolve-fleet';
@@ -21,10 +21,10 @@ const values = z
   .partial();
 const app = defineTemplate({ name: 'app', values, render() {} });
 
-function read(files, overlay?) {
+function read(files, overlay?, template: AnyTemplate = app) {
   const { root } = tempProject(Object.fromEntries(Object.keys(files).map((f) => [`clusters/${f}`, files[f]])));
   const clusters = [defineCluster({ name: 'dev', labels: { env: 'dev' } })];
-  const fleet = resolveFleet(defineFleet({ name: 'f', root, templates: [app], clusters }), new Date(0), {
+  const fleet = resolveFleet(defineFleet({ name: 'f', root, templates: [template], clusters }), new Date(0), {
     root,
     overlay,
   });
@@ -169,7 +169,7 @@ test.each([
   ['0400', undefined],
   ['01777', undefined],
   ['0o644', 420],
-  ['010', 10],
+  ['007', 7],
   ['0089', 89],
 ])('%s is refused if it could be a file mode, and is otherwise %s', (text, number) => {
   for (const files of [
@@ -180,6 +180,26 @@ test.each([
     if (number === undefined) expect(report).toContain(`could mark an octal file mode, found "${text}"`);
     else expect(instances[0].values.maxPods).toBe(number);
   }
+});
+
+test('022 is ambiguous in YAML, and a number padded with zeros in a cell', () => {
+  expect(read({ 'dev/app/a.yaml': 'values: { maxPods: 022 }' }).report).toContain('octal file mode, found "022"');
+  expect(read({ 'dev/app.csv': 'name,maxPods\na,022' }).instances[0].values.maxPods).toBe(22);
+});
+
+test.each(['name,maxPods,# note\na,1,5,', 'name,maxPods,tag\na,1,5,'])('a comma has cut a number in %j', (text) => {
+  expect(read({ 'dev/app.csv': text }).report).toMatch(/4 cells and the header has 3, so a comma may have cut.*csv:2/s);
+});
+
+test.each([
+  ['that names the key', z.object({ '#channel': z.string().default('general') })],
+  ['that takes any key', z.record(z.string(), z.string())],
+])('a # column is not dropped silently from a schema %s', (_which, values) => {
+  const template = defineTemplate({ name: 'app', values, render() {} });
+  const { report } = read({ 'dev/app.csv': 'name,#channel\na,ops' }, undefined, template);
+  expect(report).toMatch(/could be a note or a value.*"values.#channel"/s);
+  const { instances } = read({ 'dev/app.csv': 'name,values.#channel,# why\na,ops,on call' }, undefined, template);
+  expect(instances[0].values).toEqual({ '#channel': 'ops' });
 });
 
 test.each(['1,234', '1.234', '8080,443', '1.234,5', '1,234.5', '1 234', '1\u202f234', "1'234", '1’234', '80, 443'])(

@@ -33,12 +33,23 @@ export function csvEntries(text: string, file: string, values: SchemaNode, probl
       problems.push(error(message, { file, line, hint: isNote(cells[0] ?? '') && !notes[0] ? COMMENT_HINT : hint }));
       return [];
     }
+    if (separator === ',' && cells.length > header.cells.length && cells.some(isStartOfSplitNumber)) {
+      const message = `the row has ${count(cells.length, 'cell')} and the header has ${header.cells.length}, so a comma may have cut a number in two`;
+      problems.push(
+        error(message, { file, line, hint: 'Write decimals with a point, or remove the extra separator.' }),
+      );
+      return [];
+    }
     const data: DataMap = {};
     fields.forEach((field, at) => {
       if (field && cells[at]) put(data, field, new Written(cells[at], true, separator !== ','));
     });
     return [{ data: hasLists ? withoutGaps(data) : data, locate: () => ({ file, line }) }];
   });
+}
+
+function isStartOfSplitNumber(cell: string, at: number, cells: readonly string[]): boolean {
+  return /^-?\d+$/.test(cell) && /^\d+$/.test(cells[at + 1] ?? '');
 }
 
 function fieldsOf({ cells, line }: CsvRow, file: string, values: SchemaNode): (FieldPath | undefined)[] {
@@ -60,8 +71,16 @@ function fieldsOf({ cells, line }: CsvRow, file: string, values: SchemaNode): (F
     }
   });
   fields.forEach((field, at) => {
+    const header = cells[at] as string;
+    if (isNote(header) && couldBeValue(header.trim(), values)) {
+      const key = header.trim();
+      report(
+        `the column ${quote(key)} could be a note or a value`,
+        `Call it "values.${key}", or "# note" if it is a note.`,
+      );
+    }
     if (field === undefined) return;
-    const [header, own] = [cells[at] as string, String(field[0])];
+    const own = String(field[0]);
     const other = field
       .map((_key, depth) => columns.get(field.slice(0, depth + 1).join('\0')))
       .find((column) => column !== undefined && column !== at);
@@ -119,6 +138,12 @@ export function fieldOfHeader(header: string, values: SchemaNode): FieldPath {
   const isMapField = own === 'labels' || own === 'annotations';
   if (own !== undefined && tail.length === 0) return [own];
   return isMapField ? [own, tail.join('.').trim()] : ['values', ...valuePath([first, ...rest], [values])];
+}
+
+/** A schema that takes any key takes `#channel` too. `#` and `# owner` are notes unless the schema names them. */
+function couldBeValue(header: string, values: SchemaNode): boolean {
+  const takesAnyKey = optionsOf(values).some(({ rest }) => rest !== undefined);
+  return isValueName(header.split(/[.[]/)[0] as string, values) || (takesAnyKey && /^#+[^\s#]/.test(header));
 }
 
 /** Whether the template has a value that this word could name. */

@@ -18,7 +18,9 @@ const SEPARATED_DIGITS = /^[-+]?\d+(?:(?:, |[,.'’_\s])\d+){1,20}$/;
 /** `1,234` and `1.234` are a thousand and more in one country, and just over one in another. */
 const COULD_BE_THOUSANDS = /^[-+]?(?:[1-9]\d{0,2}\.|[1-9]\d*,)\d{3}$/;
 const ONE_COMMA = /^[-+]?\d+,\d+(?:e[-+]?\d+)?$/i;
-/** Kubernetes and Helm read `0644` as octal, and YAML 1.2 as decimal. */
+/** Kubernetes and Helm read `022` in YAML as octal, and YAML 1.2 reads it as decimal. */
+const COULD_BE_OCTAL = /^0+[1-7][0-7]+$/;
+/** Spreadsheets pad numbers with zeros, so in a cell only the form of a file mode is ambiguous. */
 const FILE_MODE = /^0[1-7][0-7]{2,3}$/;
 const TRUE = /^(?:true|yes|y|on|1)$/i;
 const FALSE = /^(?:false|no|n|off|0)$/i;
@@ -122,7 +124,7 @@ function isTimestamp(node: SchemaNode | undefined): boolean {
 }
 
 function readWritten(written: Written, node: SchemaNode | undefined, path: FieldPath, report: Report): unknown {
-  const { text, isCell, hasDecimalComma } = written;
+  const { text, isCell } = written;
   const refuse: Refuse = (message, hint) => {
     report(path, message, hint, text);
     return text;
@@ -133,14 +135,14 @@ function readWritten(written: Written, node: SchemaNode | undefined, path: Field
     case 'template_literal':
       return text;
     case 'number':
-      return readNumber(text.trim(), hasDecimalComma, refuse);
+      return readNumber(text.trim(), written, refuse);
     case 'bigint':
       return /^-?\d+$/.test(text) ? BigInt(text) : text;
     case 'boolean':
       return readBoolean(text);
     case 'enum':
     case 'literal': {
-      const readings = [text, readNumber(text, hasDecimalComma, () => text), readBoolean(text)];
+      const readings = [text, readNumber(text, written, () => text), readBoolean(text)];
       return readings.find((one) => accepts(node, one)) ?? text;
     }
   }
@@ -150,7 +152,7 @@ function readWritten(written: Written, node: SchemaNode | undefined, path: Field
     return text;
   }
   if (/^(?:true|True|TRUE|false|False|FALSE)$/.test(text)) return TRUE.test(text);
-  return DECIMAL.test(text) || RADIX.test(text) ? readNumber(text, hasDecimalComma, refuse) : text;
+  return DECIMAL.test(text) || RADIX.test(text) ? readNumber(text, written, refuse) : text;
 }
 
 /** Reads a cell that holds a whole list or map. */
@@ -167,8 +169,8 @@ function readBoolean(text: string): boolean | string {
   return TRUE.test(text.trim()) || (FALSE.test(text.trim()) ? false : text);
 }
 
-function readNumber(text: string, hasDecimalComma: boolean, refuse: Refuse): number | string {
-  if (FILE_MODE.test(text)) {
+function readNumber(text: string, { isCell, hasDecimalComma }: Written, refuse: Refuse): number | string {
+  if ((isCell ? FILE_MODE : COULD_BE_OCTAL).test(text)) {
     const hint = 'Write a file mode with 0o in front, such as 0o644, and any other number without the leading zero.';
     return refuse('the number is ambiguous: its leading zero could mark an octal file mode', hint);
   }
