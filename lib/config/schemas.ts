@@ -88,7 +88,7 @@ const waveSchema = settingsOf<Wave>()(
     follow: z.literal('head').optional(),
     soak: duration("'30m' or '4h'").optional(),
   },
-  'a wave',
+  "a wave such as { name: 'canary' }",
 );
 
 type AnyTemplateProps = TemplateProps<ValuesSchema>;

@@ -127,12 +127,22 @@ function unknownKeysError(issue: z.core.$ZodRawIssue, describe: typeof noSuchSet
 }
 
 function reportIssues(issues: readonly z.core.$ZodIssue[], parent: Field): void {
-  for (const issue of issues) {
+  // A misspelt key comes first, since it is why another one is missing.
+  const rank = ({ code }: z.core.$ZodIssue): number => (code === 'unrecognized_keys' ? 0 : 1);
+  for (const issue of issues.toSorted((a, b) => rank(a) - rank(b))) {
     const field = parent.atPath(issue.path as FieldPath);
     const intended = issue.code === 'invalid_union' ? intendedOption(issue.errors) : undefined;
-    if (intended) reportIssues(intended, field);
-    else if (!issue.message.startsWith(PROBLEMS)) reportExpected(issue.message, issue.input, field);
-    else for (const { path, message, hint } of decode(issue.message)) field.atPath(path).error(message, hint);
+    if (intended) {
+      reportIssues(intended, field);
+      continue;
+    }
+    const isMissing = issue.input === undefined && typeof field.path.at(-1) === 'string';
+    const problems = issue.message.startsWith(PROBLEMS)
+      ? decode(issue.message)
+      : problemsFrom((found, root) => reportExpected(issue.message, found, root), issue.input);
+    for (const { path, message, hint } of problems) {
+      field.atPath(path).error(isMissing ? 'this setting is missing' : message, hint);
+    }
   }
 }
 

@@ -56,9 +56,10 @@ const common: Schemas<Partial<CommonSettings>> = {
 const ofEngines = new Map(ENGINES.map((engine) => [engine, engine.settings({ z, settingsOf, textThat })]));
 
 /** Each setting on its own, for the fleet or a cluster. Any may be absent, since a cluster inherits the fleet's. */
-export const deliverySchema = settings(Object.assign({}, common, ...ofEngines.values())) as z.ZodType<
-  Partial<Delivery>
->;
+export const deliverySchema = settings(
+  Object.assign({}, common, ...ofEngines.values()),
+  'a map such as { engine, source }, or on a cluster false',
+) as z.ZodType<Partial<Delivery>>;
 
 /** The keys of the settings that belong to one engine. */
 export function ownSettingsOf(engine: Engine): (keyof Delivery)[] {

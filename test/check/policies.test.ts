@@ -99,7 +99,7 @@ test.each([
   [{}, 'checks nothing'],
   [{ object() {}, severity: 'fatal' }, 'not one of error, warning'],
   [{ object() {}, kinds: ['deployment'] }, 'kinds[0]: expected a kind'],
-  [{ object() {}, exemptions: [{ id: 'eu' }] }, 'expected a reason'],
+  [{ object() {}, exemptions: [{ id: 'eu' }] }, 'reason: this setting is missing'],
   [{ objects() {} }, 'Did you mean "object"'],
 ])('a mistaken policy is refused: %j', (props, message) => {
   expect(failureOf(fleetWith([definePolicy({ name: 'p', ...props })])).message).toContain(message);

@@ -44,10 +44,10 @@ describe('checkSettings', () => {
   test('reports all problems at once, each with a hint', () => {
     const schema = settings({ on: z.boolean(), mode: z.enum(['keep', 'prune']), waits: listOf(duration("'4h'")) });
     expect(report(schema, { on: 'yes', mode: 'prun', waits: ['1h', 'soon'], mod: 1 })).toEqual([
+      'mod: there is no such setting. Did you mean "mode"?',
       'on: expected true or false, found "yes". Give true or false.',
       'mode: "prun" is not one of keep, prune. Did you mean "prune"?',
       `waits[1]: expected a duration such as '4h', found "soon". Give a duration such as '4h'.`,
-      'mod: there is no such setting. Did you mean "mode"?',
     ]);
   });
 
@@ -78,7 +78,14 @@ describe('checkSettings', () => {
     expect(report(schema, 3)).toEqual([': expected a or b, found 3. Give a or b.']);
   });
 
-  test.each([3, undefined, 'A'.repeat(64), 'a'.repeat(64), 'a_b'])('reports the name %p once', (name) => {
+  test('names a misspelt key before the setting that it leaves missing', () => {
+    expect(report(settings({ name: nameSchema }), { nmae: 'a' })).toEqual([
+      'nmae: there is no such setting. Did you mean "name"?',
+      expect.stringMatching(/^name: this setting is missing\. Use at most 63/),
+    ]);
+  });
+
+  test.each([3, null, 'A'.repeat(64), 'a'.repeat(64), 'a_b'])('reports the name %p once', (name) => {
     expect(report(settings({ name: nameSchema }), { name })).toEqual([expect.stringMatching(/not a valid name/)]);
   });
 
@@ -109,6 +116,6 @@ test('a schema in plain code takes the same values with and without zod, and giv
   for (const schema of [one, one.optional()]) {
     expect([1, 2, null].map((value) => takes(schema, value))).toEqual([true, false, false]);
   }
-  expect(report(settings({ one }), {})).toEqual(['one.a: it is not 1. Give 1.']);
+  expect(report(settings({ one }), { one: 2 })).toEqual(['one.a: it is not 1. Give 1.']);
   expect(z.toJSONSchema(one, { unrepresentable: 'any' })).toMatchObject({ type: 'number' });
 });

@@ -41,6 +41,8 @@ test.each([
   [{ engine: 'flux', source: { oci: 'oci://me:hunter2@registry.example.com/a' } }, 'not a source'],
   [{ engine: 'flux', source: { git: { url: ['https://me:hunter2@git.example.com/a'] } } }, 'not a git'],
   [{ engine: 'flux', source: git, provider: 'aws' }, 'not one of generic, azure, github'],
+  [{ engine: 'flux', source: git, provider: 'gitlab' }, 'not one of generic, azure, github'],
+  [{ engine: 'flux', source: git, provider: 3 }, 'not one of generic, azure, github'],
   [{ engine: 'flux', source: git, certSecretRef: 'ca' }, 'for a registry'],
   [{ engine: 'argo', source: git, secretRef: 'pull' }, 'Argo CD has no such setting'],
   [{ engine: 'flux', source: git, hub: '' }, 'Flux has no such setting'],

@@ -75,7 +75,7 @@ function settings({ z, textThat }: SchemaTools): Schemas<ArgoSettings> {
   const server = textThat(Boolean, "the URL of the cluster's API server");
   return {
     hub: z
-      .union([z.literal(false), z.string()], "a cluster's name")
+      .union([z.literal(false), z.string()], "the name of one of the fleet's clusters, or false")
       .describe('The cluster on which Argo CD runs')
       .optional(),
     project: textThat(isDnsSubdomain, "a project's name").optional(),

@@ -82,7 +82,11 @@ function settings({ z, settingsOf, textThat }: SchemaTools): Schemas<FluxSetting
   return {
     secretRef: secret,
     certSecretRef: secret,
-    provider: z.enum([...PROVIDERS.oci, ...PROVIDERS.git]).optional(),
+    // `checkSettings` checks it, since the choices depend on the source.
+    provider: z
+      .custom<NonNullable<FluxSettings['provider']>>()
+      .meta({ type: 'string', enum: [...new Set([...PROVIDERS.oci, ...PROVIDERS.git])] })
+      .optional(),
     decryption: settingsOf<NonNullable<FluxSettings['decryption']>>()({
       provider: z.literal('sops').optional(),
       secretRef: secret,
@@ -92,7 +96,8 @@ function settings({ z, settingsOf, textThat }: SchemaTools): Schemas<FluxSetting
 
 function checkSettings({ source, provider, certSecretRef }: Delivery, field: Field): void {
   const providers: readonly string[] = PROVIDERS['oci' in source ? 'oci' : 'git'];
-  if (provider && !providers.includes(provider)) reportNotOneOf(providers, provider, field.at('provider'));
+  if (provider !== undefined && !providers.includes(provider))
+    reportNotOneOf(providers, provider, field.at('provider'));
   if ('git' in source && certSecretRef)
     field.at('certSecretRef').error('this is for a registry, not for git', 'Remove it.');
 }
