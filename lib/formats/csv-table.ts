@@ -19,7 +19,7 @@ interface CsvTable {
 /** Converting line ends twice puts several CRs before an LF. Without the bound, a long run of CRs takes quadratic time. */
 export const CSV_LINE_END = /\r{0,8}\n|\r/g;
 
-const SEPARATORS = [',', ';', '\t', '|'];
+const OTHER_SEPARATORS = [';', '\t', '|'];
 const HEADER_SEARCH_ROWS = 50;
 const HEADER_SEARCH_LINES = 500;
 const NAME_HEADER = /^(?:instance[._ ])?name$/i;
@@ -54,7 +54,8 @@ function isHeader({ cells }: CsvRow): boolean {
 function findHeader(source: string, file: string): Omit<CsvTable, 'rows'> {
   const top = source.split('\n', HEADER_SEARCH_LINES).join('\n');
   const declared = /^"?sep=([^"\n])"?[,;\t]*\n/i.exec(source)?.[1];
-  const tries = (declared ? [declared] : SEPARATORS).map((separator) => ({
+  const possible = declared ? [declared] : [',', ...OTHER_SEPARATORS.filter((separator) => top.includes(separator))];
+  const tries = possible.map((separator) => ({
     separator,
     ...parseRows(top, separator, HEADER_SEARCH_ROWS),
   }));

@@ -29,10 +29,19 @@ function parseCidr(text: string): Range | undefined {
 
 /** A test for the addresses in some valid ranges. An IPv4 range also holds its addresses in the form `::ffff:a.b.c.d`. */
 function inRanges(...cidrs: string[]): (ip: Address) => boolean {
+  // Made on first use: Node's pattern for IPv6 takes milliseconds to compile, and most fleets have no address.
+  let list: BlockList | undefined;
+  return ({ address, family }) => {
+    list ??= blockListOf(cidrs);
+    return list.check(address, family);
+  };
+}
+
+function blockListOf(cidrs: readonly string[]): BlockList {
   const list = new BlockList();
   for (const { address, prefix, family } of cidrs.map((cidr) => parseCidr(cidr) as Range))
     list.addSubnet(address, prefix, family);
-  return ({ address, family }) => list.check(address, family);
+  return list;
 }
 
 const isIpv4 = inRanges('0.0.0.0/0');
