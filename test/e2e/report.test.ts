@@ -29,7 +29,14 @@ const press = async (...keys) => {
 };
 
 beforeAll(async () => {
-  browser = await chromium.launch({ executablePath: toolPath('chromium'), args: ['--disable-gpu', '--disable-quic'] });
+  // Chromium calls its makers' hosts when it starts, so no name resolves.
+  const args = [
+    '--disable-gpu',
+    '--disable-quic',
+    '--no-proxy-server',
+    '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  ];
+  browser = await chromium.launch({ executablePath: toolPath('chromium'), args });
   page = await browser.newPage();
   page.setDefaultTimeout(15_000);
   page.on('console', (message) => problems.push(message.text()));

@@ -164,7 +164,7 @@ test('Argo CD: no credential is printed or stored, and a hub is told the real na
 
 test.each([
   ["{ name: 'a', from: 'sveltoz' }", 'Did you mean "sveltos"'],
-  ["{ name: 'a', from: 'argo' }", "context: this setting is missing"],
+  ["{ name: 'a', from: 'argo' }", 'context: this setting is missing'],
   [`${HUB}, ${HUB}`, 'two sources are named "hub"'],
   ["{ name: 'a', from: 'argo', context: 'x', selecter: 'a' }", 'Did you mean "selector"'],
   ["{ name: 'a', from: 'argo', context: 'x', labels: { a: 1 } }", 'discovery[0].labels.a'],
