@@ -58,7 +58,7 @@ function time(run: () => unknown): number {
   return Math.min(...rounds);
 }
 
-const files = instanceFiles(Number(process.argv[2] ?? 1500));
+const files = instanceFiles(Number(process.argv[2] ?? 10_000));
 const texts = files.map(writeYaml);
 const results = Object.entries(CODECS).map(([name, { write, read }]) => {
   for (const [index, objects] of files.entries()) {
