@@ -9,8 +9,7 @@ const built = (file) => JSON.stringify(path.join(repository, 'build', file));
 const APP = `
 const { ApiObject } = require('cdk8s');
 const { z } = require('zod');
-const { defineCluster, defineFleet, defineTemplate } = require(${built('index')});
-const { synthFleet } = require(${built('cli/synth-fleet')});
+const { defineCluster, defineFleet, defineTemplate, synthFleet } = require(${built('index')});
 const app = defineTemplate({
   name: 'app',
   namespace: 'apps',
@@ -69,7 +68,7 @@ test('twenty processes take the lock in turn, though every fourth dies holding i
   const { root } = project();
   const script = `
     const fs = require('node:fs');
-    require(${built('write/lock')}).withLockSync('.', () => {
+    require(${built('output/lock')}).withLockSync('.', () => {
       const seen = Number(fs.readFileSync('total', 'utf8'));
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
       fs.writeFileSync('total', String(seen + 1));

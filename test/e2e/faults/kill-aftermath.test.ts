@@ -1,5 +1,5 @@
 import { runCli } from '../../support';
-import { findMoments, kill } from './kill-run';
+import { findKillPoints, kill } from './kill-run';
 import { committedFleet, LATER, must, NOW } from './kill-scenarios';
 
 const LIST = 'clusters/late/store.yaml';
@@ -10,11 +10,11 @@ async function interrupted(command: string, prepare = async (_project) => {}) {
   await prepare(project);
   project.commit();
   const [args, env] = [command.split(' '), { FLEET_NOW: NOW }];
-  const moments = await findMoments(project, args, env);
+  const points = await findKillPoints(project, args, env);
   project.remove('.fleet').git('reset', '--hard');
   project.git('clean', '-fd');
   // Making .fleet/ is part of the first step, so the steps keep their numbers.
-  await kill(project, args, env, moments.filter(({ call }) => call.includes('.fleet-stage'))[0]);
+  await kill(project, args, env, points.filter(({ call }) => call.includes('.fleet-stage'))[0]);
   expect(project.git('status', '--porcelain')).toMatch(/^M (clusters|apps)\/\S+$/);
   return { project, synth: async () => (await runCli(['synth'], { cwd: project.root })).code };
 }

@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { GIT_ENV, type TempProject } from '../../support/temp-project';
 import { REPO_ROOT } from '../support';
 
-export interface Moment {
+export interface KillPoint {
   /** Counted from 1. */
   readonly step: number;
   readonly manner: string;
@@ -30,8 +30,8 @@ async function start(project: TempProject, args: string[], env: Env) {
   return { code, signal, stderr };
 }
 
-/** Runs the real CLI undisturbed, and gives every moment at which a kill leaves something different. */
-export async function findMoments(project: TempProject, args: string[], env: Env): Promise<Moment[]> {
+/** Runs the real CLI undisturbed, and gives every point at which a kill leaves something different. */
+export async function findKillPoints(project: TempProject, args: string[], env: Env): Promise<KillPoint[]> {
   const log = 'node_modules/.calls.json';
   const { code, stderr } = await start(project, args, { ...env, KILL_LOG: project.path(log) });
   if (code !== 0) throw new Error(`${args.join(' ')} ended with ${code}\n${stderr}`);
@@ -41,15 +41,15 @@ export async function findMoments(project: TempProject, args: string[], env: Env
   });
 }
 
-export async function kill(project: TempProject, args: string[], env: Env, { step, manner }: Moment) {
+export async function kill(project: TempProject, args: string[], env: Env, { step, manner }: KillPoint) {
   const { signal, stderr } = await start(project, args, { ...env, KILL_AT: `${step} ${manner}` });
   if (signal !== 'SIGKILL') throw new Error(`the command ended before step ${step}\n${stderr}`);
 }
 
-/** Distinct moments, or all if there are too few. Taking and leaving the lock is the same everywhere, so it gets a quarter. */
-export function pick(moments: Moment[], count: number, seed: number): Moment[] {
-  const { length } = moments;
-  const [shuffled = []] = fc.sample(fc.shuffledSubarray(moments, { minLength: length }), { seed, numRuns: 1 });
+/** Distinct kill points, or all if there are too few. Taking and leaving the lock is the same everywhere, so it gets a quarter. */
+export function pick(points: KillPoint[], count: number, seed: number): KillPoint[] {
+  const { length } = points;
+  const [shuffled = []] = fc.sample(fc.shuffledSubarray(points, { minLength: length }), { seed, numRuns: 1 });
   const spare = shuffled.filter(({ call }) => /\.fleet(\/lock|\/claim|$)/.test(call)).slice(Math.floor(count / 4));
-  return [...shuffled.filter((moment) => !spare.includes(moment)), ...spare].slice(0, count);
+  return [...shuffled.filter((point) => !spare.includes(point)), ...spare].slice(0, count);
 }

@@ -40,7 +40,12 @@ http.request = (url, options) => {
   const outgoing = request(url, options);
   if (['GET', 'HEAD'].includes(options.method) || !isDue(`request ${options.method} ${url.pathname}`)) return outgoing;
   if (manner === 'before') die();
-  if (manner === 'half') outgoing.end = (body) => outgoing.write(firstHalf(body), die);
+  if (manner === 'half') {
+    outgoing.end = (body) => {
+      outgoing.write(firstHalf(body), die);
+      return outgoing;
+    };
+  }
   return outgoing.prependListener('response', die);
 };
 

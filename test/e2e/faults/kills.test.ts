@@ -5,7 +5,7 @@ import type { PushResult } from '../../../lib/features/push/push';
 import { runCli } from '../../support';
 import type { TempProject } from '../../support/temp-project';
 import { startRegistry, type TestRegistry } from '../support';
-import { findMoments, kill, type Moment, pick } from './kill-run';
+import { findKillPoints, type KillPoint, kill, pick } from './kill-run';
 import { CLUSTERS, committedFleet, LATER, must, NOW, SCENARIOS } from './kill-scenarios';
 
 const KILLS = Number(process.env.FLEET_KILLS ?? 14);
@@ -42,16 +42,16 @@ function restore(project: TempProject, tree: Tree) {
   project.write(tree);
 }
 
-/** Tries each moment, and fails with all that went wrong. */
-async function tryEach(name: string, moments: Moment[], index: number, attempt: (moment: Moment) => Promise<void>) {
-  const picked = pick(moments, shareOf(index), SEED * 100 + index);
+/** Tries each kill point, and fails with all that went wrong. */
+async function tryEach(name: string, points: KillPoint[], index: number, attempt: (point: KillPoint) => Promise<void>) {
+  const picked = pick(points, shareOf(index), SEED * 100 + index);
   const failures: string[] = [];
-  for (const moment of picked) {
-    await attempt(moment).catch(({ message }) =>
-      failures.push(`Seed ${SEED}, step ${moment.step}, ${moment.manner} ${moment.call}:\n${message}`),
+  for (const point of picked) {
+    await attempt(point).catch(({ message }) =>
+      failures.push(`Seed ${SEED}, step ${point.step}, ${point.manner} ${point.call}:\n${message}`),
     );
   }
-  const tally = `${name}: ${picked.length} kills of ${moments.length} possible, ${failures.length} failed\n`;
+  const tally = `${name}: ${picked.length} kills of ${points.length} possible, ${failures.length} failed\n`;
   if (process.env.FLEET_KILLS) process.stderr.write(tally);
   if (failures.length > 0) throw new Error(failures.join('\n\n'));
 }
@@ -63,7 +63,7 @@ test.each(scenarios)('a killed $name loses nothing, and is finished', async (sce
   const project = await committedFleet(`${registry.host}/fleet-${++repositories}`);
   await scenario.prepare?.(project);
   const [start, before] = [project.tree(), visible(project)];
-  const moments = await findMoments(project, args, env);
+  const points = await findKillPoints(project, args, env);
   const [end, after] = [project.tree(), visible(project)];
   expect(after).not.toEqual(before);
   let afterLater: Tree | undefined;
@@ -73,9 +73,9 @@ test.each(scenarios)('a killed $name loses nothing, and is finished', async (sce
     afterLater = visible(project);
   }
 
-  await tryEach(name, moments, scenarios.indexOf(scenario), async (moment) => {
+  await tryEach(name, points, scenarios.indexOf(scenario), async (point) => {
     restore(project, start);
-    await kill(project, args, env, moment);
+    await kill(project, args, env, point);
     const [killed, left] = [project.tree(), visible(project)];
 
     // Each file is old or new, which rules out temporary ones too.
@@ -155,12 +155,12 @@ test('a killed push leaves every followed tag on a whole artifact, and is finish
 
   await push();
   await changeAll();
-  const moments = await findMoments(project, ['push'], registry.env);
-  await tryEach('push', moments, scenarios.length, async (moment) => {
+  const points = await findKillPoints(project, ['push'], registry.env);
+  await tryEach('push', points, scenarios.length, async (point) => {
     const before = await Promise.all(CLUSTERS.map(pull));
     await changeAll();
     const [after, files] = [await push(' --dry-run'), project.tree()];
-    await kill(project, ['push'], registry.env, moment);
+    await kill(project, ['push'], registry.env, point);
     for (const [index, cluster] of CLUSTERS.entries())
       expect([before[index], after[index]]).toContain(await pull(cluster));
     expect(project.git('status', '--porcelain')).toBe('');
