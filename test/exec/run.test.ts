@@ -1,6 +1,8 @@
-import os from 'node:os';
 import { runAll } from '../../lib/exec/run';
 import { tempProject } from '../support';
+
+// Two jobs can run at once on a single core too, but `runAll` would not try.
+jest.mock('node:os', () => ({ ...jest.requireActual('node:os'), availableParallelism: () => 2 }));
 
 const script = (code: string, input?: string) => ({ args: ['--eval', code], input });
 
@@ -19,7 +21,7 @@ describe('runAll', () => {
     ]);
   });
 
-  (os.availableParallelism() > 1 ? test : test.skip)('runs jobs at the same time', () => {
+  test('runs jobs at the same time', () => {
     const waitFor = (own: string, other: string) =>
       script(`fs.writeFileSync('${own}', '');
         setInterval(() => fs.existsSync('${other}') && process.exit(0), 10);
