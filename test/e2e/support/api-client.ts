@@ -30,13 +30,18 @@ interface Resource {
   readonly namespaced: boolean;
 }
 
-export function createApiClient(url: string, token: string, ca: string): ApiClient & { close(): void } {
+export function createApiClient(
+  url: string,
+  token: string,
+  ca: string,
+  extraHeaders: Readonly<Record<string, string>> = {},
+): ApiClient & { close(): void } {
   const agent = new https.Agent({ keepAlive: true, maxSockets: 16, ca });
   const resources = new Map<string, Promise<Resource | undefined>>();
 
   const request: ApiClient['request'] = (method, path, body, contentType = 'application/json') =>
     new Promise((resolve, reject) => {
-      const headers = { authorization: `Bearer ${token}`, 'content-type': contentType };
+      const headers = { authorization: `Bearer ${token}`, 'content-type': contentType, ...extraHeaders };
       const outgoing = https.request(`${url}${path}`, { method, headers, agent, timeout: 60_000 }, (response) => {
         const chunks: Buffer[] = [];
         response.on('data', (chunk) => chunks.push(chunk)).on('error', reject);

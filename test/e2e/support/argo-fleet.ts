@@ -61,10 +61,10 @@ export default defineFleet({ root: __dirname + '/..', templates, ...${JSON.strin
       const headers = { accept: 'application/vnd.oci.image.manifest.v1+json' };
       return (await fetch(url, { method: 'HEAD', headers })).headers.get('docker-content-digest');
     },
-    /** The sorted names of the Applications in a cluster's folder. */
+    /** The sorted names of the Applications or Kustomizations in a cluster's folder. */
     applications: (cluster: string) =>
       objectsBelow(project.path(`dist/${cluster}`))
-        .filter((it) => it.kind === 'Application')
+        .filter((it) => it.kind === 'Application' || it.kind === 'Kustomization')
         .map((it) => it.metadata?.name)
         .sort(),
     async bootstrap(name: string, on: TestCluster) {

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Manifest } from './api-client';
+import { STOCK_SETTINGS } from './argo-settings';
 import type { TestCluster } from './cluster';
 import { installCrds } from './crds';
 import { type Server, type ServerOptions, startServer } from './servers';
@@ -154,7 +155,7 @@ function settings(): Manifest[] {
   };
   const stringData = { 'server.secretkey': randomUUID() };
   const objects = [
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata: metadata('argocd-cm') },
+    { apiVersion: 'v1', kind: 'ConfigMap', metadata: metadata('argocd-cm'), data: STOCK_SETTINGS },
     { apiVersion: 'v1', kind: 'Secret', metadata: metadata('argocd-secret'), stringData },
     { apiVersion: 'argoproj.io/v1alpha1', kind: 'AppProject', metadata: metadata('default'), spec },
   ];

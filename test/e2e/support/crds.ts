@@ -11,7 +11,7 @@ interface Crd extends Manifest {
   readonly spec: {
     readonly group: string;
     readonly names: { readonly kind: string };
-    readonly versions: readonly { readonly name: string; readonly served: boolean }[];
+    readonly versions: readonly { readonly name: string; readonly served: boolean; readonly schema?: object }[];
   };
 }
 
@@ -60,7 +60,20 @@ async function install(cluster: ApiClient, crd: Crd): Promise<void> {
 
 async function fluxCrds(): Promise<Crd[]> {
   const components = '--components=source-controller,kustomize-controller';
-  return crdsIn((await runTool('flux', ['install', '--export', components])).stdout);
+  const crds = crdsIn((await runTool('flux', ['install', '--export', components])).stdout);
+  // Flux 2.9 added `spec.ignore`, and the newest CLI that is packaged is 2.8.
+  for (const { schema } of crds.find(({ spec }) => spec.names.kind === 'Kustomization')?.spec.versions ?? []) {
+    Object(schema).openAPIV3Schema.properties.spec.properties.ignore ??= ignoreSchema();
+  }
+  return crds;
+}
+
+function ignoreSchema(): object {
+  const text = { type: 'string' };
+  const selectors = ['group', 'version', 'kind', 'name', 'namespace', 'labelSelector', 'annotationSelector'];
+  const target = { type: 'object', properties: Object.fromEntries(selectors.map((key) => [key, text])) };
+  const properties = { paths: { type: 'array', items: text }, target };
+  return { type: 'array', items: { type: 'object', required: ['paths'], properties } };
 }
 
 function crdsIn(text: string): Crd[] {

@@ -3,6 +3,7 @@ export { startArgo, type TestArgo } from './argo';
 export { committedClusters, copyCheckout, git, lendInstallation, objectsBelow } from './checkout';
 export { type ClusterOptions, startCluster, startClusters, type TestCluster, type TestClusters } from './cluster';
 export * from './crds';
+export { startFlux, type TestFlux } from './flux';
 export { type GitServer, startGitServer } from './git-server';
 export { type Kubelet, startKubelet } from './kubelet';
 export { type RegistryOptions, startRegistry, type TestRegistry } from './registry';
