@@ -27,7 +27,7 @@ async function main(): Promise<void> {
     const source = fs.readFileSync(path.join(folder, 'clusters/index.ts'), 'utf8');
     writeSource(folder, '.gitignore', 'node_modules\n.fleet\n');
     const git = (...args: string[]) => run('git', args, { cwd: folder });
-    await git('init', '--quiet');
+    await git('init', '--quiet', '--initial-branch=main');
     for (let round = 0; round < Number(values.runs); round++) {
       // New repositories each round, so that neither side finds its blobs there.
       const [ours, theirs] = [`${registry.host}/fleet-${round}`, `${registry.host}/flux-${round}`];

@@ -19,14 +19,16 @@ export interface Placement {
   readonly instances: readonly Instance[];
 }
 
-/** How much one run may remove without approval. */
+/** How much one run may remove without approval, and where the fleet is published from. */
 export interface GuardSettings {
   /** A run is refused when it takes objects from more instances of a cluster than this, and than `maxPercent`. @default 3 */
   readonly maxPerCluster?: number;
-  /** The share of a cluster's instances that goes with `maxPerCluster`. @default 10 */
+  /** The share of a cluster's instances, from 0 to 100, that goes with `maxPerCluster`. @default 10 */
   readonly maxPercent?: number;
   /** A run is refused when it takes objects from more instances than this in all. @default 50 */
   readonly maxTotal?: number;
+  /** The only branch that `push` publishes without `--force`. @default the repository's default branch */
+  readonly branch?: string;
 }
 
 export interface FoundNamespace {

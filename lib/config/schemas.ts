@@ -212,11 +212,17 @@ export const policySchema = settingsOf<PolicyProps>()({
 
 // `z.number()` would refuse Infinity, which turns a limit off.
 const limitSchema = z.custom<number>((limit) => typeof limit === 'number' && limit >= 0, 'a number from 0 up');
+const percentSchema = z.custom<number>(
+  (share) => share === Infinity || (typeof share === 'number' && share >= 0 && share <= 100),
+  'a percentage from 0 to 100',
+);
+const branchSchema = textThat((branch) => /^(?!refs\/)[^\s~^:?*[\\]+$/.test(branch), "a branch's name, such as main");
 
 const guardSchema = settingsOf<GuardSettings>()({
   maxPerCluster: limitSchema.optional(),
-  maxPercent: limitSchema.optional(),
+  maxPercent: percentSchema.optional(),
   maxTotal: limitSchema.optional(),
+  branch: branchSchema.optional(),
 });
 
 const placementSchema = settingsOf<Placement>()(

@@ -55,15 +55,28 @@ export function originUrl(folder: GitFolder): string | undefined {
   return query(folder, ['config', '--get', 'remote.origin.url']);
 }
 
-/** The folder's paths that differ from `HEAD`, and those that git ignores. An ignored folder ends with `/`. */
-export function uncommittedPaths(folder: GitFolder): { changed: string[]; ignored: string[] } {
-  const flags = ['--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignored=matching'];
-  const entries = listFolder(folder, ['status', ...flags]);
-  const paths = (isIgnored: boolean): string[] =>
+/** The folder's tracked paths that differ from `HEAD`, and the new ones that git does not ignore. */
+export function uncommittedPaths(folder: GitFolder): { changed: string[]; untracked: string[] } {
+  const entries = listFolder(folder, ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all']);
+  const paths = (isUntracked: boolean): string[] =>
     entries
-      .filter((entry) => entry.startsWith('!!') === isIgnored)
+      .filter((entry) => entry.startsWith('??') === isUntracked)
       .map((entry) => entry.slice('XY '.length + folder.prefix.length));
-  return { changed: paths(false), ignored: paths(true) };
+  return { changed: paths(false), untracked: paths(true) };
+}
+
+/** The folder's paths that git ignores, and does not track. A folder that is ignored as a whole ends with `/`. */
+export function ignoredPaths(folder: GitFolder): string[] {
+  return listFolder(folder, [
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--untracked-files=all',
+    '--ignored=matching',
+  ])
+    .filter((entry) => entry.startsWith('!!'))
+    .map((entry) => entry.slice('XY '.length + folder.prefix.length));
 }
 
 /** The newest commit of `HEAD`'s history that changed the folder. */

@@ -46,7 +46,7 @@ export function enforceGuard(...question: Parameters<typeof guardVerdict>): void
   if (refused) throw new FleetError(problems, { refused });
 }
 
-function limitsOf(settings: GuardSettings | undefined): Required<GuardSettings> {
+function limitsOf(settings: GuardSettings | undefined): Required<Omit<GuardSettings, 'branch'>> {
   return {
     maxPerCluster: settings?.maxPerCluster ?? 3,
     maxPercent: settings?.maxPercent ?? 10,

@@ -21,7 +21,10 @@ export function approvingGlobs(reasons: readonly RefusalReason[]): string[] {
 }
 
 /** The report of a refusal. How to approve it comes first, so that a long report cannot cut it off. */
-export function describeRefusal(reasons: readonly RefusalReason[], limits: Required<GuardSettings>): Problem[] {
+export function describeRefusal(
+  reasons: readonly RefusalReason[],
+  limits: Required<Omit<GuardSettings, 'branch'>>,
+): Problem[] {
   const globs = approvingGlobs(reasons);
   const flags = globs.map((glob) => `--allow-delete '${glob}'`).join(' ');
   const hint = [
@@ -36,7 +39,7 @@ export function describeRefusal(reasons: readonly RefusalReason[], limits: Requi
   ];
 }
 
-function describe(reason: RefusalReason, limits: Required<GuardSettings>): Problem {
+function describe(reason: RefusalReason, limits: Required<Omit<GuardSettings, 'branch'>>): Problem {
   const ids = listSome(reason.ids);
   const instances = count(reason.ids.length, 'instance');
   switch (reason.rule) {

@@ -13,7 +13,7 @@ const LAYER_TYPE = 'application/vnd.oci.image.layer.v1.tar+gzip';
 export const CONFIG: Buffer = Buffer.from('{}');
 
 const CREATED = 'org.opencontainers.image.created';
-const REVISION = 'org.opencontainers.image.revision';
+export const REVISION = 'org.opencontainers.image.revision';
 const SOURCE = 'org.opencontainers.image.source';
 const CLUSTER = 'cdk8s-fleet.cluster';
 const CONTENT = 'cdk8s-fleet.content-digest';
@@ -51,11 +51,15 @@ export function writeManifest(cluster: string, contentDigest: string, layer: Uin
       [UNCOMMITTED]: isUncommitted ? 'true' : undefined,
       [CREATED]: committedAt.toISOString().replace('.000', ''),
       // With no branch, which differs between checkouts of one commit.
-      [REVISION]: commit && `${commit.length === 40 ? 'sha1' : 'sha256'}:${commit}`,
+      [REVISION]: commit && revisionOf(commit),
       [SOURCE]: remote && publicUrlOf(remote),
     },
   };
   return Buffer.from(JSON.stringify(manifest));
+}
+
+export function revisionOf(commit: string): string {
+  return `${commit.length === 40 ? 'sha1' : 'sha256'}:${commit}`;
 }
 
 /** Gives nothing for a manifest that `writeManifest` did not write. */

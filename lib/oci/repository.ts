@@ -86,7 +86,7 @@ export class Repository {
     // An earlier attempt may have arrived although its response did not.
     if ((await this.getManifest(reference))?.digest === digest) return digest;
     fail(`cannot ${action}: the tag exists and is immutable (${this.describe(response)})`, {
-      hint: "Clusters follow a tag that moves. Exempt it from the registry's rule on immutable tags.",
+      hint: "This tag has to move. Exempt it from the registry's rule on immutable tags.",
     });
   }
 

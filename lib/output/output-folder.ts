@@ -7,6 +7,7 @@ import { error, type Problem } from '../core/problem';
 import { isGenerated } from '../formats/header';
 import type { OutputFile } from '../render/model';
 import { type ClusterComparison, type ClusterFiles, compareCluster, normalizeText } from './compare';
+import { type HandWritten, inspectHandWritten, readHandWritten } from './hand-written';
 
 /** Everything in a cluster's folder. Paths are relative to it, and the empty path is the folder itself. */
 export interface ClusterFolder {
@@ -18,7 +19,7 @@ export interface ClusterFolder {
 
 export interface DiskComparison extends ClusterComparison {
   readonly disk: ClusterFolder;
-  /** An error for each file or folder that is in the way of a new file. */
+  /** An error for each file or folder that is in the way of a new file, or that an engine would misread. */
   readonly collisions: readonly Problem[];
 }
 
@@ -52,7 +53,21 @@ export class OutputFolder {
     const disk = this.scan(cluster);
     const describe = (file: string): string => this.describe(cluster, file);
     const comparison = compareCluster(cluster, disk.files, files, describe);
-    return { ...comparison, disk, collisions: findCollisions(comparison, disk, describe) };
+    const collisions = findCollisions(comparison, disk, describe);
+    // A folder with nothing to generate is no cluster's, so no engine reads it.
+    if (files.length === 0 || disk.foreign.size === 0) return { ...comparison, disk, collisions };
+    const inTheWay = new Set(collisions.map(({ file }) => file));
+    const misread = inspectHandWritten(this.handWritten(cluster, disk), files, describe);
+    return { ...comparison, disk, collisions: [...collisions, ...misread.filter(({ file }) => !inTheWay.has(file))] };
+  }
+
+  /** Reads the files that a scan found to be not generated. */
+  handWritten(cluster: string, { foreign }: ClusterFolder): HandWritten {
+    try {
+      return readHandWritten(path.join(this.folder, cluster), foreign.keys());
+    } catch (thrown) {
+      return unreadable(this.describe(cluster, ''), thrown);
+    }
   }
 
   read(cluster: string): ClusterFiles {

@@ -24,3 +24,10 @@ test('each discovery source has its own name, and lists either clusters or names
   expect(new Set(SOURCES.map(({ from }) => from)).size).toBe(SOURCES.length);
   expect(SOURCES.filter((source) => 'listClusters' in source === 'listNamespaces' in source)).toEqual([]);
 });
+
+test('guard.maxPercent is a percentage, and guard.branch a plain name', () => {
+  const takes = (guard: object) => fleetSchema.safeParse({ name: 'a', templates: [], guard }).success;
+  const shares = [0, 100, Infinity, 100.5, 150, -1, NaN, '10'];
+  expect(shares.filter((maxPercent) => takes({ maxPercent }))).toEqual([0, 100, Infinity]);
+  expect(['release/1', 'refs/heads/main', 'a b', ''].filter((branch) => takes({ branch }))).toEqual(['release/1']);
+});

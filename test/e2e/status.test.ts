@@ -53,7 +53,7 @@ async function look(...args) {
 }
 
 const objects = () => Object.entries(project.tree('dist/eu')).flatMap(([file, text]) => readOutputObjects(text, file));
-const push = async () => (await cli('push', '--ca-file', 'ca.pem')).clusters[0].digest;
+const push = async () => (await cli('push', '--force', '--ca-file', 'ca.pem')).clusters[0].digest;
 
 async function patch(kind, body, subresource = '') {
   const url = await cluster.pathOf(objects().find((object) => object.kind === kind));

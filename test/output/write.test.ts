@@ -80,11 +80,11 @@ test('dist/ may be on another file system than .fleet/', () => {
 test('files without the mark are kept, are never overwritten, and hold their cluster', () => {
   const p = project();
   p.synth({ eu: apps(2), us: apps(1) });
-  fs.writeFileSync(p.dist('eu/app/New.yaml'), 'mine');
+  fs.writeFileSync(p.dist('eu/app/New.yaml'), '# mine');
   p.synth({ eu: apps(1), us: apps(1) });
   expect(failure(() => p.synth({ eu: edited, us: apps(1) })).message).toMatch(/without the generated mark/);
   expect(refusal(() => p.synth({ us: apps(1) }, { allowDelete: ['**'] }))).toContain('dist/eu/app/New.yaml');
-  expect(fs.readFileSync(p.dist('eu/app/New.yaml'), 'utf8')).toBe('mine');
+  expect(fs.readFileSync(p.dist('eu/app/New.yaml'), 'utf8')).toBe('# mine');
 });
 
 test.each(['eu', 'eu/app', 'eu/app/i0.yaml'])('a link at dist/%s is not followed', (file) => {

@@ -7,12 +7,12 @@ const push = defineCommand({
   name: 'push',
   summary: 'publish dist/ to a registry, one OCI artifact for each cluster',
   description:
-    'Skips unchanged clusters, and uploads everything before it moves a tag. Exits with 3 if the deletion guard refuses, or if a newer commit is published.',
+    'Skips unchanged clusters, and uploads everything before it moves a tag. Exits with 3 if the deletion guard refuses, if this is not a clean commit of the default branch, or if a newer commit is published.',
   parameters: {
     clusters,
     where,
     allowDelete,
-    force: toggle('--force', "replace what is published even if its commit is not in this one's history"),
+    force: toggle('--force', 'publish from any branch, with uncommitted changes, and over a newer commit'),
     caFile,
     concurrency: optional('--concurrency <number>', 'how many clusters to work on at once (default 8)'),
     dryRun: { ...dryRun, description: 'say what would be pushed, and upload nothing' },

@@ -1,53 +1,18 @@
 import * as path from 'node:path';
-import { append } from '../../core/data';
-import { FleetError } from '../../core/errors';
 import { idMatcher, isIdGlob } from '../../core/id-glob';
-import { error, type Problem } from '../../core/problem';
-import { listSome } from '../../core/text';
+import type { Problem } from '../../core/problem';
 import * as git from '../../exec/git';
 import { readHeader } from '../../formats/header';
 import { readOutputObjects } from '../../formats/output-reader';
 import { NO_TRAILERS, readTrailers, type Trailers } from '../../gate/approvals';
 import { type ClusterLosses, findLosses } from '../../gate/losses';
 import type { ArtifactFiles } from '../../oci/artifact';
-import { UNSHALLOW } from '../../output/committed-output';
 import { type FormerFile, normalizeText } from '../../output/compare';
+import { MANIFEST_FILE } from '../../output/hand-written';
 import type { OutputFile } from '../../render/model';
 import type { ResolvedCluster } from '../../resolve/model';
-import { MANIFEST_FILE } from './content';
-import type { Checkout } from './pack';
+import type { Checkout } from './checkout';
 import type { Comparison } from './published';
-
-/** Refuses unless each artifact that would be replaced is from the checkout's commit or from one before it. */
-export function enforceCommitOrder(comparisons: readonly Comparison[], checkout: Checkout | undefined): void {
-  const clustersByCommit = new Map<string, string[]>();
-  for (const { local, published, status } of comparisons) {
-    if (status === 'updated' && published?.commit) append(clustersByCommit, published.commit, local.cluster.name);
-  }
-  const problems = [...clustersByCommit].flatMap(([commit, names]) => {
-    const refusal = whyNotReplace(commit, checkout);
-    if (refusal === undefined) return [];
-    const [reason, fix] = refusal;
-    const message = `what is published for ${listSome(names)} is from commit ${commit.slice(0, 12)}, ${reason}`;
-    return [error(message, { hint: `${fix} To replace it all the same, push with --force.` })];
-  });
-  if (problems.length > 0) throw new FleetError(problems, { refused: true });
-}
-
-function whyNotReplace(published: string, checkout: Checkout | undefined): [reason: string, fix: string] | undefined {
-  if (checkout === undefined) return ['and this project has no git history to compare it with', 'Push from a clone.'];
-  const { folder, commit } = checkout;
-  if (published === commit) return undefined;
-  const isKnown = git.resolveCommit(folder, published) !== undefined;
-  if (isKnown && git.isAncestor(folder, published, commit)) return undefined;
-  if (isKnown && git.isAncestor(folder, commit, published)) {
-    return ['which is newer than this one', 'Pull, or to go back, revert in a new commit.'];
-  }
-  if (git.isShallow(folder)) return ['and this clone is too shallow to tell whether that is older', UNSHALLOW];
-  return isKnown
-    ? ["which is not in this branch's history", 'Merge it first.']
-    : ['which this clone does not have, so it may be newer', 'Pull first.'];
-}
 
 /**
  * The ids that trailers approve. Each cluster has only those since its own published commit, so that one which lags
@@ -58,9 +23,8 @@ export function approvedByTrailers(comparisons: readonly Comparison[], checkout:
   const { folder } = checkout;
   const byCommit = new Map<string | undefined, Trailers>();
   const notes = new Map<string, Problem>();
-  const globs = comparisons.flatMap(({ losses, published }) => {
+  const globs = comparisons.flatMap(({ losses, lastCommit: commit }) => {
     if (losses === undefined) return [];
-    const commit = published?.commit;
     const trailers = byCommit.get(commit) ?? readTrailers(folder, commit && git.resolveCommit(folder, commit));
     byCommit.set(commit, trailers);
     for (const note of trailers.notes) notes.set(note.message, note);

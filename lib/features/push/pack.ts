@@ -3,24 +3,17 @@ import { error, type Problem, warning } from '../../core/problem';
 import { count, listSome } from '../../core/text';
 import type { ArtifactAddress } from '../../delivery/settings';
 import * as git from '../../exec/git';
-import { readCommit } from '../../exec/git-log';
 import { checkProject } from '../../fleet/check';
 import { followedTagOf } from '../../oci/address';
-import {
-  type Artifact,
-  contentDigestOf,
-  type Origin,
-  packLayer,
-  readManifest,
-  writeManifest,
-} from '../../oci/artifact';
+import { type Artifact, contentDigestOf, packLayer, readManifest, writeManifest } from '../../oci/artifact';
 import { OutputFolder } from '../../output/output-folder';
 import { clockOf } from '../../project/options';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
-import { inspectHandWritten, isLeftover, readClusterContent } from './content';
+import { type Checkout, readCheckout } from './checkout';
+import { readClusterContent } from './content';
 import type { PushOptions } from './push';
 
 interface Target {
@@ -33,15 +26,6 @@ export interface PackedCluster extends Target {
   readonly layer: Buffer;
   readonly manifest: Buffer;
   readonly artifact: Artifact;
-}
-
-/** The commit that a push publishes, and what git knows of `dist/`. */
-export interface Checkout extends Origin {
-  readonly folder: git.GitFolder;
-  readonly commit: string;
-  /** The clusters whose files differ from the commit's. */
-  readonly changed: ReadonlySet<string>;
-  readonly ignored: readonly string[];
 }
 
 export interface PackedFleet {
@@ -58,29 +42,26 @@ export async function packFleet(project: Project, options: PushOptions): Promise
   const problems = checkFreshness(project, { ...options, now });
   const targets = selectTargets(fleet, options, problems);
   const dist = new OutputFolder(distOf(project), project.root);
-  const checkout = readCheckout(dist.folder);
+  const checkout = readCheckout(project);
+  const ignored = checkout ? git.ignoredPaths(checkout.folder) : [];
   const clusters: PackedCluster[] = [];
   for (const target of targets) {
     const { name } = target.cluster;
-    const describe = (file: string): string => dist.describe(name, file);
-    const content = readClusterContent(dist, name);
-    problems.push(...inspectHandWritten(content, describe));
-    for (const file of content.handWritten.filter((file) => checkout && isIgnored(checkout, name, file))) {
+    const files = readClusterContent(dist, name);
+    for (const file of [...files.keys()].filter((file) => isIgnored(ignored, name, file))) {
       const hint = 'Commit it, or move it out of dist/.';
-      problems.push(error('git ignores this file, yet it would be published', { file: describe(file), hint }));
+      problems.push(
+        error('git ignores this file, yet it would be published', { file: dist.describe(name, file), hint }),
+      );
     }
-    const layer = await packLayer(content.files);
-    const origin = { ...checkout, isUncommitted: checkout?.changed.has(name) };
-    const manifest = writeManifest(name, contentDigestOf(content.files), layer, origin);
+    const layer = await packLayer(files);
+    const isUncommitted = checkout?.uncommitted.some((file) => file.startsWith(`dist/${name}/`));
+    const origin = { ...checkout, isUncommitted };
+    const manifest = writeManifest(name, contentDigestOf(files), layer, origin);
     clusters.push({ ...target, layer, manifest, artifact: readManifest(manifest) as Artifact });
     options.onProgress?.({ task: 'Packing', done: clusters.length, total: targets.length });
   }
   failOnErrors(problems);
-  const uncommitted = targets.map(({ cluster }) => cluster.name).filter((name) => checkout?.changed.has(name));
-  if (uncommitted.length > 0) {
-    const hint = 'Commit them, or the next push from another clone takes them back.';
-    problems.push(warning(`dist/ has uncommitted changes for ${listSome(uncommitted)}`, { hint }));
-  }
   return { clusters, checkout, now, problems };
 }
 
@@ -119,22 +100,8 @@ function selectTargets(fleet: ResolvedFleet, options: PushOptions, problems: Pro
   });
 }
 
-/** Gives nothing outside git, or before the first commit. */
-function readCheckout(dist: string): Checkout | undefined {
-  const folder = git.findGitFolder(dist);
-  const commit = folder && git.resolveCommit(folder, 'HEAD');
-  if (folder === undefined || commit === undefined) return undefined;
-  const origin = { commit, committedAt: readCommit(folder, commit).time, remote: git.originUrl(folder) };
-  const paths = git.uncommittedPaths(folder);
-  const changed = new Set<string>();
-  for (const [cluster = '', ...rest] of paths.changed.map((file) => file.split('/'))) {
-    if (!isLeftover(rest.join('/'))) changed.add(cluster);
-  }
-  return { ...origin, folder, changed, ignored: paths.ignored };
-}
-
 /** Whether git ignores this file in particular. It does not count if the cluster's whole folder is ignored. */
-function isIgnored({ ignored }: Checkout, cluster: string, file: string): boolean {
+function isIgnored(ignored: readonly string[], cluster: string, file: string): boolean {
   const path = `${cluster}/${file}`;
   return ignored.some((entry) =>
     entry.endsWith('/') ? entry.length > cluster.length + 1 && path.startsWith(entry) : entry === path,

@@ -5,6 +5,7 @@ import type { ArtifactAddress } from '../../delivery/settings';
 import type { ClusterLosses } from '../../gate/losses';
 import { followedTagOf } from '../../oci/address';
 import { type Artifact, contentDigestOf, readManifest, unpackLayer } from '../../oci/artifact';
+import { confirmationTagOf, readConfirmation } from '../../oci/confirmation';
 import type { RegistryClient } from '../../oci/registry';
 import { OutputFolder } from '../../output/output-folder';
 import { readClusterContent } from './content';
@@ -18,7 +19,12 @@ const HINT =
 export interface Comparison {
   readonly local: PackedCluster;
   readonly status: 'created' | 'updated' | 'unchanged';
-  readonly published?: Artifact;
+  readonly published?: Artifact & { readonly manifest: Buffer };
+  /**
+   * The newest commit that is known to have been published to the cluster. It is later than the artifact's own if a
+   * push has confirmed the artifact since. No commit that an earlier push passed over after it holds an approval.
+   */
+  readonly lastCommit?: string;
   /** What an update would delete. */
   readonly losses?: ClusterLosses;
 }
@@ -35,12 +41,15 @@ export async function compareWithPublished(
   const manifest = await repository.getManifest(address.tag);
   if (manifest === undefined) return { local, status: 'created' };
 
-  const published = readManifest(manifest.bytes);
-  if (published === undefined) fail(`${tag} holds something that push did not make`, { hint: HINT });
+  const artifact = readManifest(manifest.bytes);
+  if (artifact === undefined) fail(`${tag} holds something that push did not make`, { hint: HINT });
+  const published = { ...artifact, manifest: manifest.bytes };
   if (published.cluster !== cluster.name) {
     fail(`${tag} holds the artifact of the cluster ${quote(published.cluster)}`, { hint: HINT });
   }
-  if (published.contentDigest === local.artifact.contentDigest) return { local, published, status: 'unchanged' };
+  const lastCommit = await readLastCommit(client, address, published);
+  if (published.contentDigest === local.artifact.contentDigest)
+    return { local, published, lastCommit, status: 'unchanged' };
 
   const unreadable = (reason: string): never =>
     fail(`the artifact at ${tag} cannot be read: ${reason}`, { hint: HINT });
@@ -48,7 +57,23 @@ export async function compareWithPublished(
   const before = await unpackLayer(layer).catch((thrown) => unreadable(messageOf(thrown)));
   if (contentDigestOf(before) !== published.contentDigest) unreadable('its files do not match its manifest');
   const losses = lossesBetween(before, await unpackLayer(local.layer), tag, cluster, now);
-  return { local, published, status: 'updated', losses };
+  return { local, published, lastCommit, status: 'updated', losses };
+}
+
+/** A confirmation counts only for the artifact that it names, so it lapses when the followed tag moves. */
+export async function readLastCommit(
+  client: RegistryClient,
+  address: ArtifactAddress,
+  published: Artifact,
+): Promise<string | undefined> {
+  const tag = confirmationTagOf(address.tag);
+  const manifest = await client.repository(address).getManifest(tag);
+  if (manifest === undefined) return published.commit;
+  const confirmation = readConfirmation(manifest.bytes);
+  if (confirmation === undefined) {
+    fail(`${address.repository}:${tag} holds something that push did not make`, { hint: 'Delete that tag.' });
+  }
+  return confirmation.digest === published.digest ? confirmation.commit : published.commit;
 }
 
 export interface PublishedState {
@@ -66,6 +91,6 @@ export async function publishedState(
   const manifest = await client.repository({ ...address, readOnly: true }).getManifest(address.tag);
   if (manifest === undefined) return undefined;
   const dist = path.dirname(clusterFolder);
-  const { files } = readClusterContent(new OutputFolder(dist, path.dirname(dist)), path.basename(clusterFolder));
+  const files = readClusterContent(new OutputFolder(dist, path.dirname(dist)), path.basename(clusterFolder));
   return { digest: manifest.digest, isCurrent: readManifest(manifest.bytes)?.contentDigest === contentDigestOf(files) };
 }

@@ -52,7 +52,7 @@ test('429s and dropped connections are retried, and tags move last', async () =>
 
   proxy.log = [];
   await fleet.push();
-  expect(proxy.log.filter((line) => !/^GET \/v2\/(?:$|.*latest$)/.test(line))).toEqual([]);
+  expect(proxy.log.filter((line) => !/^GET \/v2\/(?:$|.*latest(?:\.commit)?$)/.test(line))).toEqual([]);
 });
 
 test('no more clusters are worked on at once than --concurrency', async () => {

@@ -1,4 +1,3 @@
-import { pathToFileURL } from 'node:url';
 import { CONFIG, contentDigestOf, MANIFEST_TYPE, packLayer, writeManifest } from '../../../lib/oci/artifact';
 import { RegistryClient } from '../../../lib/oci/registry';
 import { startRegistry, type TestRegistry } from '../support';
@@ -53,48 +52,6 @@ test('the guard covers hand-written files', async () => {
   expect(await fleet.stopped(3)).toContain('Allow-Delete: a/_fleet/extra-db');
   fleet.project.commit('Drop it\n\nAllow-Delete: a/_fleet/extra-db');
   expect(statuses(await fleet.push())[0]).toBe('updated');
-});
-
-test('a newer, diverged or unknown commit is replaced only with --force', async () => {
-  const fleet = await published();
-  const { project } = fleet;
-  await fleet.resize({ a: 7 });
-  await fleet.push();
-  project.git('checkout', '--quiet', '-b', 'other', 'HEAD~');
-  expect(await fleet.stopped(3)).toContain('which is newer than this one');
-  await fleet.resize({ a: 8 });
-  expect(await fleet.stopped(3)).toContain("not in this branch's history");
-  project.remove('.git');
-  expect(await fleet.stopped(3)).toContain('no git history');
-  project.commit('Start again');
-  expect(await fleet.stopped(3)).toContain('which this clone does not have');
-  expect(statuses(await fleet.push(['--force']))).toEqual(['updated', 'unchanged', 'unchanged']);
-});
-
-test('a shallow clone is told to fetch the history', async () => {
-  const fleet = await published();
-  const { project } = fleet;
-  await fleet.resize({ a: 7 });
-  project.git('clone', '--quiet', '--depth=1', pathToFileURL(project.root).href, 'shallow');
-  const result = await fleet.cli(['push', '--cwd', 'shallow']);
-  expect(result).toMatchObject({ code: 3, stderr: expect.stringMatching(/too shallow.*fetch-depth: 0/s) });
-  project.git('-C', 'shallow', 'fetch', '--quiet', '--unshallow');
-  expect(statuses(await fleet.push(['--cwd', 'shallow']))[0]).toBe('updated');
-});
-
-test('uncommitted changes are published with a warning and a mark', async () => {
-  const fleet = await published();
-  fleet.project.write({ 'dist/b/README.md': 'Hello' });
-  expect((await fleet.push()).problems).toMatchObject([{ message: 'dist/ has uncommitted changes for b' }]);
-  expect(await (await fleet.request('b/manifests/latest')).text()).toContain('"cdk8s-fleet.uncommitted":"true"');
-});
-
-test('a project outside git can publish, and publish again', async () => {
-  const fleet = await fleetOn(registry);
-  fleet.project.remove('.git');
-  expect((await fleet.push()).clusters[0].immutableTag).toMatch(/^local-[0-9a-f]{12}$/);
-  fleet.project.write({ 'dist/a/README.md': 'Hello' });
-  expect(statuses(await fleet.push())).toEqual(['updated', 'unchanged', 'unchanged']);
 });
 
 test('a foreign or unreadable artifact is a failure, whatever the flags', async () => {

@@ -92,11 +92,12 @@ describe('on an open registry', () => {
   test('a CRLF clone with other modes, leftovers, clock and remote URL gives the same digests', async () => {
     const fleet = await fleetOn(registry);
     fleet.project.git('remote', 'add', 'origin', 'https://ci:hunter2@git.example.com/acme/fleet.git');
+    fleet.project.git('update-ref', 'refs/remotes/origin/main', 'HEAD');
     const clone = tempProject();
     clone.git('init', '--quiet');
     clone.git('config', 'core.autocrlf', 'true');
     clone.git('remote', 'add', 'origin', 'git@git.example.com:acme/fleet');
-    clone.git('fetch', '--quiet', fleet.project.root, 'main');
+    clone.git('fetch', '--quiet', fleet.project.root, 'main:refs/remotes/origin/main');
     clone.git('checkout', '--quiet', '--force', 'FETCH_HEAD');
     expect(clone.read('dist/a/web/w0.yaml')).toContain('\r\n');
     fs.chmodSync(clone.path('dist/a/web/w0.yaml'), 0o600);
@@ -130,9 +131,9 @@ describe('on an open registry', () => {
     await fleet.synth();
     fs.symlinkSync('web/w0.yaml', project.path('dist/a/link.yaml'));
     project.write({ 'dist/b/note.dec.yaml': NOTE, '.git/info/exclude': '*.dec.yaml\n' });
-    const stderr = await refusal();
-    expect(stderr).toMatch(/regular files.*\n.*dist\/a\/link.yaml/);
-    expect(stderr).toMatch(/git ignores.*\n.*dist\/b\/note.dec.yaml/);
+    expect(await refusal()).toMatch(/regular files.*\n.*dist\/a\/link.yaml/);
+    fs.unlinkSync(project.path('dist/a/link.yaml'));
+    expect(await refusal()).toMatch(/git ignores.*\n.*dist\/b\/note.dec.yaml/);
   });
 
   test('an expiry since the last synth is published with a warning, and needs no approval later', async () => {

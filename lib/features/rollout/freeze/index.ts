@@ -4,7 +4,7 @@ import { displayPath, displaySource } from '../../../core/call-site';
 import { compareText, type StringMap } from '../../../core/data';
 import { digestOf } from '../../../core/digest';
 import { fail } from '../../../core/errors';
-import { findGitFolder, uncommittedPaths, verbatimFiles } from '../../../exec/git';
+import { findGitFolder, ignoredPaths, verbatimFiles } from '../../../exec/git';
 import { withUnixLineEnds } from '../../../formats/text';
 import type { Project } from '../../../project/project';
 import { releasesOf } from '../../../project/resolve-project';
@@ -134,5 +134,5 @@ function askGit(folder: string): GitView {
   const absolute = (names: readonly string[]): Set<string> => new Set(names.map((name) => path.resolve(folder, name)));
   if (git === undefined) return { ignored: new Set(), verbatim: new Set() };
   // A folder that is ignored as a whole is listed as itself, which hides none of its entries.
-  return { ignored: absolute(uncommittedPaths(git).ignored), verbatim: absolute(verbatimFiles(git)) };
+  return { ignored: absolute(ignoredPaths(git)), verbatim: absolute(verbatimFiles(git)) };
 }

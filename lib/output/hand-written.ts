@@ -1,0 +1,80 @@
+import { isUtf8 } from 'node:buffer';
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { problemsOf } from '../core/errors';
+import { error, type Problem } from '../core/problem';
+import { fileNameProblem } from '../delivery';
+import { readOutputObjects } from '../formats/output-reader';
+import { objectKey, objectName } from '../kubernetes/objects';
+import type { OutputFile } from '../render/model';
+import { normalizeText } from './compare';
+
+/** What editors, file managers, merges and git leave behind. */
+const LEFTOVER =
+  /(?:^|\/)(?:\.git(?:ignore|attributes|keep|modules)?|\.DS_Store|Thumbs\.db|desktop\.ini|\.[_#][^/]*|#[^/]*#)(?:\/|$)|(?:~|\.(?:sw[a-p]|tmp|bak|orig|rej))$/;
+
+export function isLeftover(file: string): boolean {
+  return LEFTOVER.test(file);
+}
+
+/** The files that the engines read objects from. */
+export const MANIFEST_FILE = /\.ya?ml$/;
+
+/** What users put in a cluster's folder, without the leftovers. Paths are relative to the folder. */
+export interface HandWritten {
+  readonly files: ReadonlyMap<string, Buffer>;
+  /** Links, pipes and the like. */
+  readonly irregular: readonly string[];
+}
+
+/** Reads those of a cluster's files that were not generated, byte for byte. */
+export function readHandWritten(clusterFolder: string, names: Iterable<string>): HandWritten {
+  const files = new Map<string, Buffer>();
+  const irregular: string[] = [];
+  for (const name of [...names].sort()) {
+    if (isLeftover(name)) continue;
+    const file = path.join(clusterFolder, name);
+    if (name !== '' && fs.lstatSync(file).isFile()) files.set(name, fs.readFileSync(file));
+    else irregular.push(name);
+  }
+  return { files, irregular };
+}
+
+/** What would break an engine, or mean different things to different engines, beside these generated files. */
+export function inspectHandWritten(
+  { files, irregular }: HandWritten,
+  generated: readonly OutputFile[],
+  describe: (path: string) => string,
+): Problem[] {
+  const problems = irregular.map((name) =>
+    error("a cluster's folder can hold only regular files, and this is a link or a special file", {
+      file: describe(name),
+      hint: 'Put a copy in its place, or remove it.',
+    }),
+  );
+  const manifests = new Map<string, string>();
+  for (const [name, bytes] of files) {
+    const bad = fileNameProblem(name);
+    if (bad) problems.push(error(bad.message, { file: describe(name), hint: bad.hint }));
+    else if (!MANIFEST_FILE.test(name)) continue;
+    else if (isUtf8(bytes)) manifests.set(describe(name), normalizeText(String(bytes)));
+    else problems.push(error('this file is not UTF-8', { file: describe(name), hint: 'Save it as UTF-8.' }));
+  }
+  if (manifests.size === 0) return problems;
+
+  const owners = new Map<string, string>();
+  for (const file of generated) for (const object of file.objects) owners.set(objectKey(object), describe(file.path));
+  for (const [file, text] of manifests) {
+    try {
+      for (const object of readOutputObjects(text, file)) {
+        const owner = owners.get(objectKey(object));
+        const hint = 'Keep one of the two: Flux fails on a duplicate.';
+        if (owner) problems.push(error(`${owner} holds this object too`, { file, object: objectName(object), hint }));
+        else owners.set(objectKey(object), file);
+      }
+    } catch (thrown) {
+      problems.push(...problemsOf(thrown));
+    }
+  }
+  return problems;
+}
