@@ -30,6 +30,7 @@ export {
   type Template,
   type TemplateProps,
 } from './config/template';
+export type { WorkloadService } from './constructs/deployment/service-object';
 export type {
   AutoscalingSettings,
   DeploymentSettings,
@@ -45,8 +46,22 @@ export type {
   ServiceSettings,
   TemplatedDeploymentProps,
   VolumeSettings,
+  WorkloadSettings,
 } from './constructs/deployment/settings';
 export { TemplatedDeployment } from './constructs/deployment/templated-deployment';
+export {
+  type CronJobSettings,
+  type JobSpecSettings,
+  TemplatedCronJob,
+  type TemplatedCronJobProps,
+} from './constructs/deployment/templated-jobs';
+export {
+  type HeadlessServiceSettings,
+  type StatefulSetSettings,
+  TemplatedStatefulSet,
+  type TemplatedStatefulSetProps,
+  type VolumeClaimSettings,
+} from './constructs/deployment/templated-stateful-set';
 export { HelmChart, type HelmChartProps } from './constructs/helm/helm-chart';
 export { Manifests, type ManifestsProps } from './constructs/manifests';
 export { PlainObject } from './constructs/plain-object';

@@ -3,7 +3,7 @@ import * as plus from 'cdk8s-plus-28';
 import ts from 'typescript';
 import { TemplatedDeployment } from '../../lib/constructs/deployment/templated-deployment';
 import { image, newChart, problemsOf, view } from './support';
-import { referringToPlus, targetedByPlus } from './typed-usage';
+import { otherWorkloads, referringToPlus, targetedByPlus } from './typed-usage';
 
 const matchLabels = { 'cdk8s-fleet/deployment': 'web' };
 
@@ -57,10 +57,41 @@ test('a construct of the wrong kind is refused', () => {
   expect(problemsOf({ env: { A: { secret, key: 'a' } } })).toMatchObject([{ field: 'env.A.secret' }]);
 });
 
-test('the compiler accepts these uses, and refuses wrong settings', () => {
-  const file = path.join(__dirname, 'typed-usage.ts');
+test('an Ingress takes the Service, and the other workloads are targets, peers and subjects', () => {
+  const chart = newChart({ namespace: 'shop' });
+  otherWorkloads(chart);
+  const { one } = view(chart);
+  expect(one('Ingress').spec.rules[0].http.paths[0].backend).toEqual({
+    service: { name: 'web', port: { number: 80 } },
+  });
+  expect(one('HorizontalPodAutoscaler').spec.scaleTargetRef).toEqual({
+    apiVersion: 'apps/v1',
+    kind: 'StatefulSet',
+    name: 'db',
+  });
+  expect(one('StatefulSet').spec.replicas).toBeUndefined();
+  expect(one('NetworkPolicy').spec.podSelector).toEqual(one('StatefulSet').spec.selector);
+  const { labels } = one('CronJob').spec.jobTemplate.spec.template.metadata;
+  expect(one('NetworkPolicy').spec.ingress[0].from[0].podSelector).toEqual({ matchLabels: labels });
+  expect(one('RoleBinding').subjects).toEqual([{ kind: 'ServiceAccount', name: 'backup', namespace: 'shop' }]);
+});
+
+describe('the compiler', () => {
+  const files = ['typed-usage.ts', 'wrong-usage.ts'].map((name) => path.join(__dirname, name));
   const options = { strict: true, module: ts.ModuleKind.Node16, target: ts.ScriptTarget.ES2022, types: [] };
-  const program = ts.createProgram([file], options);
-  const diagnostics = program.getSemanticDiagnostics(program.getSourceFile(file));
-  expect(diagnostics.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, '\n'))).toEqual([]);
+  const program = ts.createProgram(files, options);
+  const errorsIn = (file) =>
+    program
+      .getSemanticDiagnostics(program.getSourceFile(file))
+      .map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, '\n'));
+
+  test('accepts these uses, and refuses wrong settings', () => {
+    expect(errorsIn(files[0])).toEqual([]);
+  });
+
+  test('gives short errors', () => {
+    const errors = errorsIn(files[1]);
+    expect(errors).toHaveLength(9);
+    expect(errors.filter((text) => text.length > 250 || text.includes('more ...'))).toEqual([]);
+  });
 });

@@ -1,19 +1,29 @@
 import type { MetricSpec } from 'kubernetes-types/autoscaling/v2';
-import type { ContainerPort, ServicePort, ServiceSpec } from 'kubernetes-types/core/v1';
-import type { IngressRule } from 'kubernetes-types/networking/v1';
 import { isMap } from '../../core/data';
 import type { Field } from '../../core/field';
 import { quote, suggest } from '../../core/text';
+import type { ContainerPort, IngressRule, ServicePort, ServiceSpec } from '../../kubernetes/api-types';
 import type { KubeObject } from '../../kubernetes/objects';
-import type { IngressSettings, ServiceAccountSettings, ServiceSettings } from './settings';
+import type { IngressSettings, ReplicatedSettings, ServiceAccountSettings, ServiceSettings } from './settings';
 import { listAt, pullSecrets, referredName, reportConflict, reportWrongKind, unlessEmpty } from './shape';
 import type { Workload } from './workload';
 
-const SERVICE_NAME = /^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
+export const SERVICE_NAME = /^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$/;
 const SERVICE_NAME_RULE =
   'Set "service.name" to at most 63 lower-case letters, digits and "-", starting with a letter; or set service: false.';
 
-export function buildService(workload: Workload): KubeObject | undefined {
+/** The objects that reach, scale and protect the pods of a Deployment or a StatefulSet, by construct id. */
+export function buildCompanions(workload: Workload<ReplicatedSettings>): Record<string, KubeObject | undefined> {
+  const Service = buildService(workload);
+  return {
+    Service,
+    Ingress: buildIngress(workload, Service),
+    Autoscaler: buildAutoscaler(workload),
+    DisruptionBudget: buildDisruptionBudget(workload),
+  };
+}
+
+function buildService(workload: Workload<ReplicatedSettings>): KubeObject | undefined {
   const { settings, ports: containerPorts, selector, root } = workload;
   const setting = settings.service;
   if (setting === false || (setting === undefined && containerPorts.length === 0)) return undefined;
@@ -42,7 +52,11 @@ export function buildService(workload: Workload): KubeObject | undefined {
   return { apiVersion: 'v1', kind: 'Service', metadata, spec };
 }
 
-function servicePorts(given: ServiceSettings, containerPorts: readonly ContainerPort[], field: Field): ServicePort[] {
+export function servicePorts(
+  given: ServiceSettings,
+  containerPorts: readonly ContainerPort[],
+  field: Field,
+): ServicePort[] {
   if (given.ports !== undefined) {
     if (given.port !== undefined) reportConflict('service.ports', field.at('port'));
     if (given.nodePort !== undefined) reportConflict('service.ports', field.at('nodePort'));
@@ -58,7 +72,7 @@ function servicePorts(given: ServiceSettings, containerPorts: readonly Container
   }));
 }
 
-export function buildIngress(workload: Workload, service: KubeObject | undefined): KubeObject | undefined {
+function buildIngress(workload: Workload<ReplicatedSettings>, service: KubeObject | undefined): KubeObject | undefined {
   const setting = workload.settings.ingress;
   if (setting === undefined || setting === false) return undefined;
   const field = workload.root.at('ingress');
@@ -95,7 +109,7 @@ function ruleFor(given: IngressSettings, service: KubeObject | undefined, field:
   return [{ host, http: { paths: [{ path, pathType, backend: { service: target } }] } }];
 }
 
-export function buildAutoscaler(workload: Workload): KubeObject | undefined {
+function buildAutoscaler(workload: Workload<ReplicatedSettings>): KubeObject | undefined {
   const given = workload.settings.autoscaling;
   if (!given) return undefined;
   const field = workload.root.at('autoscaling');
@@ -111,7 +125,7 @@ export function buildAutoscaler(workload: Workload): KubeObject | undefined {
     ...utilization('memory', given.targetMemoryUtilizationPercentage),
     ...listAt(given.metrics, field.at('metrics')),
   ]);
-  const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: workload.name };
+  const scaleTargetRef = { apiVersion: 'apps/v1', kind: workload.kind.kind, name: workload.name };
   const metadata = workload.companionMetadata('autoscaling', given);
   const spec = { scaleTargetRef, minReplicas, maxReplicas, metrics, behavior };
   return { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler', metadata, spec };
@@ -122,7 +136,7 @@ function utilization(name: string, averageUtilization: number | undefined): Metr
   return [{ type: 'Resource', resource: { name, target: { type: 'Utilization', averageUtilization } } }];
 }
 
-export function buildDisruptionBudget(workload: Workload): KubeObject | undefined {
+function buildDisruptionBudget(workload: Workload<ReplicatedSettings>): KubeObject | undefined {
   const given = workload.settings.disruptionBudget;
   if (!given) return undefined;
   const field = workload.root.at('disruptionBudget');

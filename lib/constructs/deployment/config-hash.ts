@@ -1,35 +1,44 @@
 import { ApiObject, type Chart } from 'cdk8s';
 import type { Construct } from 'constructs';
 import type { KeyToPath, PodTemplateSpec } from 'kubernetes-types/core/v1';
-import { ownValue, type StringMap } from '../../core/data';
+import { ownValue, type StringMap, valueAt } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
 import type { KubeObject } from '../../kubernetes/objects';
 import { PlainObject } from '../plain-object';
+import { nameJobByContent } from './job-name';
 
 export const CONFIG_HASH_ANNOTATION = 'cdk8s-fleet/config-hash';
 
-/** Marks a Deployment that restarts when its ConfigMaps change. A global symbol, so that two installed copies agree. */
+/** Marks a workload that restarts when its ConfigMaps change. A global symbol, so that two installed copies agree. */
 const RESTARTS_ON_CONFIG_CHANGE = Symbol.for('cdk8s-fleet.restartsOnConfigChange');
 
 /** The keys that a pod reads, by ConfigMap name. */
 type ConfigUses = Map<string, Set<string> | 'all'>;
 
-/** True for the Deployment of a `TemplatedDeployment`, unless it has `restartOnConfigChange: false`. */
+/** True for the main object of one of our workloads, unless it has `restartOnConfigChange: false`. */
 export function restartsOnConfigChange(apiObject: ApiObject): boolean {
   return (apiObject as { [RESTARTS_ON_CONFIG_CHANGE]?: boolean })[RESTARTS_ON_CONFIG_CHANGE] === true;
 }
 
+/** The last step for a rendered object, after every change to it and to the other `objects` of its instance. */
+export function finishWorkload(apiObject: ApiObject, object: KubeObject, objects: readonly KubeObject[]): void {
+  if (!(RESTARTS_ON_CONFIG_CHANGE in apiObject)) return;
+  if (restartsOnConfigChange(apiObject)) stampConfigHash(object, objects);
+  if (object.kind === 'Job') nameJobByContent(object);
+}
+
 /** Annotates the pod template with a hash of what it reads from the ConfigMaps among `objects`, if anything. */
-export function stampConfigHash(deployment: KubeObject, objects: readonly KubeObject[]): void {
-  const { namespace } = deployment.metadata;
-  stampConfigHashFrom(deployment, (name) =>
+export function stampConfigHash(workload: KubeObject, objects: readonly KubeObject[]): void {
+  const { namespace } = workload.metadata;
+  stampConfigHashFrom(workload, (name) =>
     objects.find((one) => isConfigMap(one) && one.metadata.name === name && one.metadata.namespace === namespace),
   );
 }
 
 /** As `stampConfigHash`, asking only for the ConfigMaps that the pod names. */
-function stampConfigHashFrom(deployment: KubeObject, find: (name: string) => KubeObject | undefined): void {
-  const template = (deployment.spec as { template?: PodTemplateSpec } | undefined)?.template;
+function stampConfigHashFrom(workload: KubeObject, find: (name: string) => KubeObject | undefined): void {
+  const holder = workload.kind === 'CronJob' ? valueAt(workload, ['spec', 'jobTemplate', 'spec']) : workload.spec;
+  const template = (holder as { template?: PodTemplateSpec } | undefined)?.template;
   if (!template) return;
   const uses = configUsesOf(template);
   const contents: unknown[] = [];
@@ -83,26 +92,33 @@ function listed<T>(list: readonly T[] | undefined): readonly (T | undefined)[] {
   return Array.isArray(list) ? list : [];
 }
 
-/** A chart's ConfigMaps by `<namespace>/<name>`, rendered once for all of its Deployments. */
+/** A chart's ConfigMaps by `<namespace>/<name>`, rendered once for all of its workloads. */
 interface ConfigIndex {
   readonly configMaps: Map<string, KubeObject>;
-  /** The Deployments that have not used the index yet. A second use means a new synth, which needs a new index. */
+  /** The workloads that have not used the index yet. A second use means a new synth, which needs a new index. */
   readonly pending: Set<Construct>;
 }
 
 const indexes = new WeakMap<Chart, ConfigIndex>();
 
-/** A Deployment that restarts when its ConfigMaps change. The fleet adds their hash after the instance's patches. */
-export class MarkedDeployment extends PlainObject {
+/** The main object of a workload. The fleet calls `finishWorkload` for it, after the instance's patches. */
+export class WorkloadObject extends PlainObject {
+  readonly #restarts: boolean;
+
+  constructor(scope: Construct, id: string, data: KubeObject, restarts: boolean) {
+    super(scope, id, data);
+    this.#restarts = restarts;
+  }
+
   get [RESTARTS_ON_CONFIG_CHANGE](): boolean {
-    return true;
+    return this.#restarts;
   }
 }
 
-/** The same outside a fleet, where it must add the hash itself. */
-export class SelfStampingDeployment extends MarkedDeployment {
-  constructor(scope: Construct, id: string, data: KubeObject) {
-    super(scope, id, data);
+/** The same outside a fleet, where it must finish itself. */
+export class StandaloneWorkloadObject extends WorkloadObject {
+  constructor(scope: Construct, id: string, data: KubeObject, restarts: boolean) {
+    super(scope, id, data, restarts);
     // cdk8s has no hook for the start of a synth, but every synth validates first.
     this.node.addValidation({
       validate: (): string[] => {
@@ -113,22 +129,25 @@ export class SelfStampingDeployment extends MarkedDeployment {
   }
 
   override toJson(): KubeObject {
-    const deployment = super.toJson();
-    const { namespace } = deployment.metadata;
+    const workload = super.toJson();
+    const { namespace } = workload.metadata;
     let index: ConfigIndex | undefined;
-    stampConfigHashFrom(deployment, (name) => {
-      index ??= indexFor(this);
-      return index.configMaps.get(`${namespace ?? ''}/${name}`);
-    });
-    return deployment;
+    if (restartsOnConfigChange(this)) {
+      stampConfigHashFrom(workload, (name) => {
+        index ??= indexFor(this);
+        return index.configMaps.get(`${namespace ?? ''}/${name}`);
+      });
+    }
+    if (workload.kind === 'Job') nameJobByContent(workload);
+    return workload;
   }
 }
 
-function indexFor(deployment: ApiObject): ConfigIndex {
-  const known = indexes.get(deployment.chart);
-  if (known?.pending.delete(deployment)) return known;
+function indexFor(workload: ApiObject): ConfigIndex {
+  const known = indexes.get(workload.chart);
+  if (known?.pending.delete(workload)) return known;
   const index: ConfigIndex = { configMaps: new Map(), pending: new Set() };
-  for (const construct of deployment.chart.node.findAll()) {
+  for (const construct of workload.chart.node.findAll()) {
     if (RESTARTS_ON_CONFIG_CHANGE in construct) {
       index.pending.add(construct);
     } else if (ApiObject.isApiObject(construct) && isConfigMap(construct)) {
@@ -136,8 +155,8 @@ function indexFor(deployment: ApiObject): ConfigIndex {
       index.configMaps.set(`${configMap.metadata.namespace ?? ''}/${configMap.metadata.name}`, configMap);
     }
   }
-  index.pending.delete(deployment);
-  indexes.set(deployment.chart, index);
+  index.pending.delete(workload);
+  indexes.set(workload.chart, index);
   return index;
 }
 

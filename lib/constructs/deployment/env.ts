@@ -1,6 +1,7 @@
-import type { EnvFromSource, EnvVar, EnvVarSource } from 'kubernetes-types/core/v1';
+import type { EnvFromSource } from 'kubernetes-types/core/v1';
 import { type DataMap, isMap, setOwn } from '../../core/data';
 import type { Field } from '../../core/field';
+import type { EnvVar, EnvVarSource } from '../../kubernetes/api-types';
 import { checkKeys, isResource, isToken, KEYS, listAt, referredName, reportConflict, reportWrongKind } from './shape';
 
 /** As the kubelet reads a value: `$$` is an escaped `$`, and a name runs to the next `)`. */

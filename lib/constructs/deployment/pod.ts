@@ -1,10 +1,11 @@
-import type * as core from 'kubernetes-types/core/v1';
 import { type DataMap, isMap } from '../../core/data';
 import type { Field } from '../../core/field';
 import { quote } from '../../core/text';
+import type * as core from '../../kubernetes/api-types';
 import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
 import { buildEnv, buildEnvFrom } from './env';
-import { containerDefaults, type DeploymentSettings, type ExtraContainer, layer, type ProbeSettings } from './settings';
+import { containerDefaults, layer } from './layers';
+import type { ExtraContainer, ProbeSettings, WorkloadSettings } from './settings';
 import { checkKeys, itemsOf, KEYS, listAt, pullSecrets, reportConflict, reportWrongKind, unlessEmpty } from './shape';
 import { buildVolumes } from './volumes';
 import type { Workload } from './workload';
@@ -16,10 +17,10 @@ const PORT_NAME_RULE = 'Use at most 15 lower-case letters, digits and single inn
 /** The names of the two ConfigMaps and of the ServiceAccount, where the pod has them. */
 type Names = Readonly<Record<'config' | 'files' | 'serviceAccount', string | undefined>>;
 
-export function buildPodSpec(workload: Workload, names: Names, fileMounts: core.VolumeMount[]): core.PodSpec {
+export function buildPodSpec(workload: Workload, names: Names, moreMounts: core.VolumeMount[]): core.PodSpec {
   const { settings, root } = workload;
   const [volumes, mounts] = buildVolumes(workload, names.files);
-  const main = buildMainContainer(workload, [...mounts, ...fileMounts], names.config);
+  const main = buildMainContainer(workload, [...mounts, ...moreMounts], names.config);
   const extras = (setting: 'sidecars' | 'initContainers'): core.Container[] =>
     settings[setting]?.map((given, index) =>
       buildExtraContainer(given, containerDefaults(settings), root.at(setting).at(index)),
@@ -147,7 +148,7 @@ function checkContainer(container: core.Container, pod: core.PodSpec, field: Fie
 }
 
 /** The main container's ports, from `port` or from either form of `ports`. */
-export function buildPorts({ port, ports }: DeploymentSettings, root: Field): core.ContainerPort[] {
+export function buildPorts({ port, ports }: WorkloadSettings, root: Field): core.ContainerPort[] {
   if (port !== undefined) {
     if (ports !== undefined) reportConflict('port', root.at('ports'));
     checkNumber(port, root.at('port'));

@@ -1,46 +1,52 @@
-import type { EnvFrom, IConfigMap, ISecret, IServiceAccount } from 'cdk8s-plus-28';
-import type { IConstruct } from 'constructs';
-import type { DeploymentSpec, DeploymentStrategy } from 'kubernetes-types/apps/v1';
-import type { HorizontalPodAutoscalerSpec } from 'kubernetes-types/autoscaling/v2';
-import type * as core from 'kubernetes-types/core/v1';
+import type {
+  ConfigMapVolumeSource,
+  EnvFromSource,
+  LocalObjectReference,
+  SecretVolumeSource,
+} from 'kubernetes-types/core/v1';
 import type { LabelSelector } from 'kubernetes-types/meta/v1';
-import type { IngressSpec, IngressTLS } from 'kubernetes-types/networking/v1';
-import type { PodDisruptionBudgetSpec } from 'kubernetes-types/policy/v1';
-import { type DataMap, isMap, ownValue, setOwn } from '../../core/data';
+import type { IngressTLS } from 'kubernetes-types/networking/v1';
+import type * as k8s from '../../kubernetes/api-types';
+import type { ConfigMapConstruct, EnvFromConstruct, SecretConstruct, ServiceAccountConstruct } from './cdk8s-plus';
+import type { Layer, Layered } from './layers';
 
-/** A value that is given whole, such as a list's item. It is only read, so it may be `as const`. */
-export type Whole<T> = T extends IConstruct | EnvFrom ? T : { readonly [K in keyof T]: Whole<T[K]> };
+/** Kubernetes' own form of a variable's value. A cdk8s-plus `EnvValue` has it too. */
+export interface EnvValue {
+  value?: string;
+  valueFrom?: k8s.EnvVarSource;
+}
 
-/** Settings to lay over others: any key may be left out, or be `null` to remove it. Lists are given whole. */
-export type Layer<T> = T extends IConstruct | Uint8Array
-  ? T
-  : T extends readonly unknown[]
-    ? Whole<T>
-    : T extends object
-      ? { readonly [K in keyof T]?: Layer<T[K]> | null }
-      : T;
+/** One key of a Secret, which is given by name or as a construct. */
+export interface SecretKey {
+  secret: string | SecretConstruct;
+  key: string;
+  optional?: boolean;
+}
 
-/** Where a variable's value comes from. A cdk8s-plus `EnvValue` has the second form. */
-export type EnvReference =
-  | core.EnvVarSource
-  | { value?: string; valueFrom?: core.EnvVarSource }
-  | { secret: string | ISecret; key: string; optional?: boolean }
-  | { configMap: string | IConfigMap; key: string; optional?: boolean };
+/** One key of a ConfigMap, which is given by name or as a construct. */
+export interface ConfigMapKey {
+  configMap: string | ConfigMapConstruct;
+  key: string;
+  optional?: boolean;
+}
+
+/** Where a variable's value comes from. */
+export type EnvReference = k8s.EnvVarSource | EnvValue | SecretKey | ConfigMapKey;
 
 export type EnvSetting = string | number | boolean | EnvReference;
 
-export type EnvFromSetting = core.EnvFromSource | ISecret | IConfigMap | EnvFrom;
+export type EnvFromSetting = EnvFromSource | SecretConstruct | ConfigMapConstruct | EnvFromConstruct;
 
-/** The metadata of an object that accompanies the Deployment. */
+/** The metadata of an object that accompanies the workload. */
 export interface ObjectSettings {
-  /** Defaults to the Deployment's name. */
+  /** Defaults to the workload's name. */
   name?: string;
   /** Overrides the construct's `labels`. */
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
 }
 
-export interface ServiceSettings extends ObjectSettings, core.ServiceSpec {
+export interface ServiceSettings extends ObjectSettings, k8s.ServiceSpec {
   /** The Service's port for the container's first port. Defaults to the same number. */
   port?: number;
   /** The node port of the first port. It makes the default `type` NodePort. */
@@ -49,88 +55,83 @@ export interface ServiceSettings extends ObjectSettings, core.ServiceSpec {
 
 /** A string is an HTTP path on the first port. */
 export interface ProbeSettings {
-  readiness?: string | core.Probe;
-  liveness?: string | core.Probe;
-  startup?: string | core.Probe;
+  readiness?: string | k8s.Probe;
+  liveness?: string | k8s.Probe;
+  startup?: string | k8s.Probe;
 }
 
-export interface AutoscalingSettings extends ObjectSettings, Omit<HorizontalPodAutoscalerSpec, 'scaleTargetRef'> {
+export interface AutoscalingSettings extends ObjectSettings, Omit<k8s.HorizontalPodAutoscalerSpec, 'scaleTargetRef'> {
   /** A percentage of the CPU request. */
   targetCPUUtilizationPercentage?: number;
   /** A percentage of the memory request. */
   targetMemoryUtilizationPercentage?: number;
 }
 
-export interface DisruptionBudgetSettings extends ObjectSettings, Omit<PodDisruptionBudgetSpec, 'selector'> {}
+export interface DisruptionBudgetSettings extends ObjectSettings, Omit<k8s.PodDisruptionBudgetSpec, 'selector'> {}
 
-export interface IngressSettings extends ObjectSettings, Omit<IngressSpec, 'tls'> {
+export interface IngressSettings extends ObjectSettings, Omit<k8s.IngressSpec, 'tls'> {
   host?: string;
   /** Defaults to `/`. */
   path?: string;
   /** Defaults to `Prefix`. */
-  pathType?: string;
+  pathType?: k8s.HTTPIngressPath['pathType'];
   /** A port of the Service, by number or name. Defaults to its first. */
   port?: number | string;
   /** The Secret with the certificate for `host`, or Kubernetes' own list. */
-  tls?: string | ISecret | IngressTLS[];
+  tls?: string | SecretConstruct | IngressTLS[];
 }
 
 export interface ServiceAccountSettings extends ObjectSettings {
   automountServiceAccountToken?: boolean;
-  imagePullSecrets?: (core.LocalObjectReference | ISecret)[];
+  imagePullSecrets?: (LocalObjectReference | SecretConstruct)[];
 }
 
 /** A Kubernetes volume, which a `mountPath` also mounts in the main container. */
-export interface VolumeSettings extends Omit<core.Volume, 'name' | 'configMap' | 'secret'> {
-  configMap?: core.ConfigMapVolumeSource | IConfigMap;
-  secret?: core.SecretVolumeSource | ISecret;
+export interface VolumeSettings extends Omit<k8s.Volume, 'name' | 'configMap' | 'secret'> {
+  configMap?: ConfigMapVolumeSource | ConfigMapConstruct;
+  secret?: SecretVolumeSource | SecretConstruct;
   mountPath?: string;
   subPath?: string;
   readOnly?: boolean;
 }
 
 /** A sidecar or init container. It gets the same safe defaults as the main one. */
-export interface ExtraContainer extends Omit<core.Container, 'env' | 'envFrom' | 'securityContext'> {
-  env?: Record<string, EnvSetting> | core.EnvVar[];
+export interface ExtraContainer extends Omit<k8s.Container, 'env' | 'envFrom' | 'securityContext'> {
+  env?: Record<string, EnvSetting> | k8s.EnvVar[];
   envFrom?: EnvFromSetting[];
-  securityContext?: Layer<core.SecurityContext> | null;
+  securityContext?: Layer<k8s.SecurityContext> | null;
 }
 
-export interface PodSettings extends Omit<core.PodSpec, 'containers' | 'imagePullSecrets'> {
-  imagePullSecrets?: (core.LocalObjectReference | ISecret)[];
+export interface PodSettings extends Omit<k8s.PodSpec, 'containers' | 'imagePullSecrets'> {
+  imagePullSecrets?: (LocalObjectReference | SecretConstruct)[];
 }
 
-/** Everything that a `TemplatedDeployment` can be told, once its layers are merged. */
-export interface DeploymentSettings {
+/** What every workload can be told about its name and its pods. */
+export interface WorkloadSettings {
   /** In a template: `<instance>` for the id `main`, else `<instance>-<id>`. Elsewhere: the id. */
   name?: string;
   /** Defaults to the instance's or the chart's. */
   namespace?: string;
   /** For every object, but not for the pods, so that a change restarts nothing. */
   labels?: Record<string, string>;
-  /** For the Deployment alone. */
+  /** For the workload alone. */
   annotations?: Record<string, string>;
   podLabels?: Record<string, string>;
   podAnnotations?: Record<string, string>;
   image: string;
   command?: string[];
   args?: string[];
-  /** Left out when an autoscaler targets the Deployment. */
-  replicas?: number;
-  resources?: Omit<core.ResourceRequirements, 'requests' | 'limits'> & {
+  resources?: Omit<k8s.ResourceRequirements, 'requests' | 'limits'> & {
     requests?: Record<string, string | number>;
     limits?: Record<string, string | number>;
   };
-  strategy?: DeploymentStrategy;
   /** Written in this order, except that a variable comes after those that its `$(VAR)` uses. */
   env?: Record<string, EnvSetting>;
   envFrom?: EnvFromSetting[];
   /** The container's only port. */
   port?: number;
   /** A list, or a map by port name. */
-  ports?: (number | core.ContainerPort)[] | Record<string, number | Omit<core.ContainerPort, 'name'>>;
-  /** There is a Service whenever there is a port, unless this is `false`. */
-  service?: boolean | ServiceSettings;
+  ports?: (number | k8s.ContainerPort)[] | Record<string, number | Omit<k8s.ContainerPort, 'name'>>;
   /** Variables that the container gets from the ConfigMap `<name>-config`. */
   config?: Record<string, string | number | boolean>;
   /** Contents by absolute path, mounted one by one from the ConfigMap `<name>-files`. */
@@ -140,86 +141,40 @@ export interface DeploymentSettings {
   /** With `false`, the pod and its containers get none of the safe defaults. */
   securityDefaults?: boolean;
   probes?: ProbeSettings;
-  autoscaling?: false | AutoscalingSettings;
-  disruptionBudget?: false | DisruptionBudgetSettings;
-  /** A string is the host. */
-  ingress?: false | string | IngressSettings;
   /** `true` or a map makes one. A name or a cdk8s-plus construct refers to one. */
-  serviceAccount?: boolean | string | IServiceAccount | ServiceAccountSettings;
+  serviceAccount?: boolean | string | ServiceAccountConstruct | ServiceAccountSettings;
   sidecars?: ExtraContainer[];
   initContainers?: ExtraContainer[];
   /** A list, or a map by volume name. */
   volumes?: (VolumeSettings & { name: string })[] | Record<string, VolumeSettings>;
   /** Further fields of the main container. */
-  container?: Partial<Omit<core.Container, 'image'>>;
+  container?: Partial<Omit<k8s.Container, 'image'>>;
   /** Further fields of the pod's spec. */
   pod?: PodSettings;
-  /** Further fields of the Deployment's spec, such as `revisionHistoryLimit`. */
-  spec?: Omit<DeploymentSpec, 'replicas' | 'selector' | 'strategy' | 'template'>;
-  /** Only for adopting a Deployment that already runs: its selector, which Kubernetes lets nobody change. */
+}
+
+/** What a Deployment and a StatefulSet share: their pods keep running, and can be reached and scaled. */
+export interface ReplicatedSettings extends WorkloadSettings {
+  /** Left out when an autoscaler targets the workload. */
+  replicas?: number;
+  /** There is a Service whenever there is a port, unless this is `false`. */
+  service?: boolean | ServiceSettings;
+  autoscaling?: false | AutoscalingSettings;
+  disruptionBudget?: false | DisruptionBudgetSettings;
+  /** A string is the host. */
+  ingress?: false | string | IngressSettings;
+  /** Only for adopting a workload that already runs: its selector, which Kubernetes lets nobody change. */
   selector?: Record<string, string> | LabelSelector;
 }
 
-export interface TemplatedDeploymentProps extends Layer<DeploymentSettings> {
+/** Everything that a `TemplatedDeployment` can be told, once its layers are merged. */
+export interface DeploymentSettings extends ReplicatedSettings {
+  strategy?: k8s.DeploymentStrategy;
+  /** Further fields of the Deployment's spec, such as `revisionHistoryLimit`. */
+  spec?: Omit<k8s.DeploymentSpec, 'replicas' | 'selector' | 'strategy' | 'template'>;
+}
+
+export interface TemplatedDeploymentProps extends Layered<DeploymentSettings> {
   /** Settings that the other props override: maps merge, `null` removes a key, lists replace. */
-  readonly template?: Layer<DeploymentSettings>;
-}
-
-/** With these a pod meets the `restricted` Pod Security Standard. */
-const CONTAINER_DEFAULTS = {
-  securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
-};
-const POD_DEFAULTS = {
-  automountServiceAccountToken: false,
-  securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
-};
-
-/** The defaults that each container's own settings are laid over. */
-export function containerDefaults({ securityDefaults }: Pick<DeploymentSettings, 'securityDefaults'>): DataMap {
-  return securityDefaults === false ? {} : CONTAINER_DEFAULTS;
-}
-
-/** Lays one value over another, changing neither: maps merge, `null` removes a key, all else replaces. */
-export function layer(base: unknown, over: unknown): unknown {
-  if (over === undefined) return base;
-  if (!isMap(over)) return Array.isArray(over) ? over.slice() : over;
-  const merged: DataMap = isMap(base) ? { ...base } : {};
-  for (const key in over) {
-    const value = over[key];
-    if (value === null) delete merged[key];
-    else if (typeof value === 'object') setOwn(merged, key, layer(ownValue(merged, key), value));
-    else if (value !== undefined) setOwn<unknown>(merged, key, value);
-  }
-  return merged;
-}
-
-/** A default, then the template's value, then the props'. Removing the whole setting leaves the default. */
-export function layerOverDefault(fallback: unknown, base: unknown, over: unknown): unknown {
-  return over === null ? fallback : layer(layer(fallback, base ?? undefined), over);
-}
-
-/** The safe defaults, the template and the props as one. The result's shape is not checked yet. */
-export function mergeSettings(props: TemplatedDeploymentProps): DeploymentSettings {
-  const { template, ...own } = props;
-  const merged = layer(template && layer(undefined, template), own) as DataMap;
-  merged.container = layerOverDefault(containerDefaults(merged), template?.container, props.container);
-  merged.pod = layerOverDefault(merged.securityDefaults === false ? {} : POD_DEFAULTS, template?.pod, props.pod);
-  if (template?.env && isMap(props.env)) replaceOtherSources(merged.env as DataMap, template.env, props.env);
-  return merged as unknown as DeploymentSettings;
-}
-
-/** A variable has one source, so a reference merges only into a reference to the same kind of source. */
-function replaceOtherSources(merged: DataMap, base: DataMap, over: DataMap): void {
-  for (const name in over) {
-    const source = sourceOf(over[name]);
-    if (source !== undefined && source !== sourceOf(ownValue(base, name))) {
-      setOwn(merged, name, layer(undefined, over[name]));
-    }
-  }
-}
-
-function sourceOf(reference: unknown): string | undefined {
-  if (!isMap(reference)) return undefined;
-  if (reference.valueFrom) return `valueFrom.${sourceOf(reference.valueFrom)}`;
-  return Object.keys(reference).find((key) => key !== 'key' && key !== 'optional' && reference[key] != null);
+  readonly template?: Layered<DeploymentSettings>;
 }

@@ -1,8 +1,9 @@
-import type * as core from 'kubernetes-types/core/v1';
-import { type DataMap, isMap } from '../../core/data';
+import type { EnvFromSource, LocalObjectReference } from 'kubernetes-types/core/v1';
+import { type DataMap, isMap, ownValue } from '../../core/data';
 import type { Field } from '../../core/field';
 import { suggest } from '../../core/text';
-import type { DeploymentSettings, ServiceAccountSettings, VolumeSettings } from './settings';
+import type * as core from '../../kubernetes/api-types';
+import type { ReplicatedSettings, ServiceAccountSettings, VolumeSettings, WorkloadSettings } from './settings';
 
 type Split<Text, Gap extends string> = Text extends `${infer Head}${Gap}${infer Rest}` ? Head | Split<Rest, Gap> : Text;
 type Words<Text> = Exclude<Split<Split<Text, '\n'>, ' '>, ''>;
@@ -14,42 +15,38 @@ type Exactly<Listed, Keys, Differing = Exclude<Listed | Keys, Listed & Keys>> = 
  * The keys of a type, for use at run time. It compiles only if `text` lists exactly those keys, and the compiler's
  * error names the ones that differ. `Newer` are the fields that Kubernetes added after the version of its types.
  */
-function keysOf<Type, Newer extends string = never>() {
+export function keysOf<Type, Newer extends string = never>() {
   return <Text extends string>(text: Text & Exactly<Words<Text>, keyof Type | Newer>): ReadonlySet<string> =>
     new Set(text.split(/\s+/));
 }
 
 /** A setting in its form as a map. */
-type MapAt<Key extends keyof DeploymentSettings> = Extract<DeploymentSettings[Key], object>;
+type MapAt<Key extends keyof ReplicatedSettings> = Extract<ReplicatedSettings[Key], object>;
 
 /** The keys of each map of settings. A setting that is a map is checked against the entry of its own name. */
 export const KEYS = {
-  container: keysOf<core.Container, 'restartPolicyRules'>()(`args command env envFrom image imagePullPolicy lifecycle
+  container: keysOf<core.Container>()(`args command env envFrom image imagePullPolicy lifecycle
     livenessProbe name ports readinessProbe resizePolicy resources restartPolicy restartPolicyRules securityContext
     startupProbe stdin stdinOnce terminationMessagePath terminationMessagePolicy tty volumeDevices volumeMounts
     workingDir`),
-  pod: keysOf<MapAt<'pod'>, 'hostnameOverride' | 'resources' | 'workloadRef'>()(`activeDeadlineSeconds affinity
+  pod: keysOf<MapAt<'pod'>, 'workloadRef'>()(`activeDeadlineSeconds affinity
     automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks ephemeralContainers hostAliases hostIPC
     hostNetwork hostPID hostUsers hostname hostnameOverride imagePullSecrets initContainers nodeName nodeSelector os
     overhead preemptionPolicy priority priorityClassName readinessGates resourceClaims resources restartPolicy
     runtimeClassName schedulerName schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN
     shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes
     workloadRef`),
-  spec: keysOf<MapAt<'spec'>>()('minReadySeconds paused progressDeadlineSeconds revisionHistoryLimit'),
   resources: keysOf<MapAt<'resources'>>()('requests limits claims'),
-  strategy: keysOf<MapAt<'strategy'>>()('type rollingUpdate'),
   probes: keysOf<MapAt<'probes'>>()('readiness liveness startup'),
   probe: keysOf<core.Probe>()(`exec grpc httpGet tcpSocket failureThreshold initialDelaySeconds periodSeconds
     successThreshold terminationGracePeriodSeconds timeoutSeconds`),
   port: keysOf<core.ContainerPort>()('containerPort name protocol hostIP hostPort'),
-  volume: keysOf<VolumeSettings & core.Volume, 'image'>()(`name mountPath subPath readOnly awsElasticBlockStore
+  volume: keysOf<VolumeSettings & core.Volume>()(`name mountPath subPath readOnly awsElasticBlockStore
     azureDisk azureFile cephfs cinder configMap csi downwardAPI emptyDir ephemeral fc flexVolume flocker
     gcePersistentDisk gitRepo glusterfs hostPath image iscsi nfs persistentVolumeClaim photonPersistentDisk
     portworxVolume projected quobyte rbd scaleIO secret storageos vsphereVolume`),
-  envSource: keysOf<core.EnvVarSource, 'fileKeyRef'>()(
-    'secretKeyRef configMapKeyRef fieldRef resourceFieldRef fileKeyRef',
-  ),
-  envFrom: keysOf<core.EnvFromSource>()('configMapRef secretRef prefix'),
+  envSource: keysOf<core.EnvVarSource>()('secretKeyRef configMapKeyRef fieldRef resourceFieldRef fileKeyRef'),
+  envFrom: keysOf<EnvFromSource>()('configMapRef secretRef prefix'),
   service: keysOf<MapAt<'service'>>()(`name labels annotations type port nodePort ports selector
     allocateLoadBalancerNodePorts clusterIP clusterIPs externalIPs externalName externalTrafficPolicy
     healthCheckNodePort internalTrafficPolicy ipFamilies ipFamilyPolicy loadBalancerClass loadBalancerIP
@@ -67,18 +64,26 @@ export const KEYS = {
   ),
 } as const;
 
-interface Shape {
+export interface Shape {
   readonly wanted: string;
   readonly accepts: (value: unknown) => boolean;
+  /** The keys of its form as a map, if they depend on the kind of workload. */
+  readonly keys?: ReadonlySet<string>;
+}
+
+export type Shapes<Settings> = Readonly<Record<keyof Settings, Shape>>;
+
+export function mapOf(keys: ReadonlySet<string>): Shape {
+  return { ...MAP, keys };
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string' || isToken(value);
 const isListOf = (value: unknown, isItem: (item: unknown) => boolean): boolean =>
   Array.isArray(value) && value.every(isItem);
 
-const NAME: Shape = { wanted: 'a string', accepts: (value) => typeof value === 'string' };
-const FLAG: Shape = { wanted: 'true or false', accepts: (value) => typeof value === 'boolean' };
-const MAP: Shape = { wanted: 'a map', accepts: isMap };
+export const NAME: Shape = { wanted: 'a string', accepts: (value) => typeof value === 'string' };
+export const FLAG: Shape = { wanted: 'true or false', accepts: (value) => typeof value === 'boolean' };
+export const MAP: Shape = { wanted: 'a map', accepts: isMap };
 const TEXTS: Shape = { wanted: 'a list of strings', accepts: (value) => isListOf(value, isText) || isToken(value) };
 const TEXT_MAP: Shape = {
   wanted: 'a map whose values are all strings',
@@ -88,7 +93,7 @@ const CONTAINERS: Shape = { wanted: 'a list of containers', accepts: (value) => 
 const LIST_OR_MAP: Shape = { wanted: 'a list or a map', accepts: (value) => Array.isArray(value) || isMap(value) };
 const MAP_OR_FALSE: Shape = { wanted: 'a map, or false', accepts: (value) => value === false || isMap(value) };
 
-const SHAPES: Readonly<Record<keyof DeploymentSettings, Shape>> = {
+export const WORKLOAD_SHAPES: Shapes<WorkloadSettings> = {
   name: NAME,
   namespace: NAME,
   labels: TEXT_MAP,
@@ -98,28 +103,16 @@ const SHAPES: Readonly<Record<keyof DeploymentSettings, Shape>> = {
   image: { wanted: 'a string', accepts: isText },
   command: TEXTS,
   args: TEXTS,
-  replicas: {
-    wanted: 'a whole number, 0 or more',
-    accepts: (value) => (Number.isInteger(value) && (value as number) >= 0) || isToken(value),
-  },
   resources: MAP,
-  strategy: MAP,
   env: MAP,
   envFrom: { wanted: 'a list', accepts: Array.isArray },
   port: { wanted: 'a number', accepts: (value) => typeof value === 'number' },
   ports: LIST_OR_MAP,
-  service: { wanted: 'a map, true or false', accepts: (value) => typeof value === 'boolean' || isMap(value) },
   config: MAP,
   files: MAP,
   restartOnConfigChange: FLAG,
   securityDefaults: FLAG,
   probes: MAP,
-  autoscaling: MAP_OR_FALSE,
-  disruptionBudget: MAP_OR_FALSE,
-  ingress: {
-    wanted: 'a host, a map, or false',
-    accepts: (value) => NAME.accepts(value) || MAP_OR_FALSE.accepts(value),
-  },
   serviceAccount: {
     wanted: 'true, a name, a map or a ServiceAccount',
     accepts: (value) => typeof value !== 'number' && !Array.isArray(value),
@@ -129,20 +122,36 @@ const SHAPES: Readonly<Record<keyof DeploymentSettings, Shape>> = {
   volumes: LIST_OR_MAP,
   container: MAP,
   pod: MAP,
-  spec: MAP,
+};
+
+export const REPLICATED_SHAPES: Shapes<ReplicatedSettings> = {
+  ...WORKLOAD_SHAPES,
+  replicas: {
+    wanted: 'a whole number, 0 or more',
+    accepts: (value) => (Number.isInteger(value) && (value as number) >= 0) || isToken(value),
+  },
+  service: { wanted: 'a map, true or false', accepts: (value) => typeof value === 'boolean' || isMap(value) },
+  autoscaling: MAP_OR_FALSE,
+  disruptionBudget: MAP_OR_FALSE,
+  ingress: {
+    wanted: 'a host, a map, or false',
+    accepts: (value) => NAME.accepts(value) || MAP_OR_FALSE.accepts(value),
+  },
   selector: MAP,
 };
-const SETTING_NAMES: ReadonlySet<string> = new Set(Object.keys(SHAPES));
 
 /** Checks the settings' types at run time, for JavaScript callers and for values that came from files. */
-export function checkShape(settings: DeploymentSettings, root: Field): void {
-  checkKeys(settings, SETTING_NAMES, root);
+export function checkShape(settings: WorkloadSettings, shapes: Readonly<Record<string, Shape>>, root: Field): void {
   for (const key in settings) {
-    if (!SETTING_NAMES.has(key)) continue;
-    const shape = SHAPES[key as keyof DeploymentSettings];
-    const value = settings[key as keyof DeploymentSettings];
+    if (!Object.hasOwn(shapes, key)) root.at(key).error('unknown setting', suggest(key, Object.keys(shapes)));
+  }
+  for (const key in settings) {
+    const shape = ownValue(shapes, key);
+    if (shape === undefined) continue;
+    const value = settings[key as keyof WorkloadSettings];
+    const keys = shape.keys ?? ownValue(KEYS, key);
     if (!shape.accepts(value)) reportWrongKind(value, shape.wanted, root.at(key));
-    else if (key in KEYS && isMap(value)) checkKeys(value, KEYS[key as keyof typeof KEYS], root.at(key));
+    else if (keys && isMap(value)) checkKeys(value, keys, root.at(key));
   }
   if (settings.image === undefined || settings.image === '') {
     root.at('image').error('there is no image', 'Set "image" in the props or in their template.');
@@ -210,7 +219,7 @@ export function referredName(reference: unknown, kind: string, field: Field): st
   return '';
 }
 
-export function pullSecrets(secrets: object[] | undefined, owner: Field): core.LocalObjectReference[] | undefined {
+export function pullSecrets(secrets: object[] | undefined, owner: Field): LocalObjectReference[] | undefined {
   if (secrets === undefined) return undefined;
   const field = owner.at('imagePullSecrets');
   return listAt(secrets, field).map((secret, index) =>

@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import type { Volume, VolumeMount } from 'kubernetes-types/core/v1';
 import { type DataMap, isMap, setOwn } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
 import type { Field } from '../../core/field';
 import { quote } from '../../core/text';
+import type { Volume, VolumeMount } from '../../kubernetes/api-types';
 import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
 import { CONFIG_KEY } from './env';
 import type { VolumeSettings } from './settings';

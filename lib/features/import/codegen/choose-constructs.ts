@@ -7,6 +7,7 @@ import { valueAt } from '../../../core/data';
 import { FleetError } from '../../../core/errors';
 import { toNamePart } from '../../../kubernetes/names';
 import type { KubeObject } from '../../../kubernetes/objects';
+import { builtInType, NEWEST_MINOR } from '../../../kubernetes/validation/schema/types';
 import {
   Evaluator,
   type Expression,
@@ -32,9 +33,8 @@ const FIRST_KEYS = ['apiVersion', 'kind', 'metadata'];
 
 const STRING_MAPS = /^(labels|annotations|matchLabels|selector|nodeSelector|limits|requests)$/;
 const QUANTITY = /(^|\/)((limits|requests|overhead)\/.+|sizeLimit|divisor)$/;
-/** Fields that are newer than the `kubernetes-types` behind the construct's props. */
-const UNTYPED =
-  /(^|\/)(hostnameOverride|workloadRef|restartPolicyRules|fileKeyRef|stopSignal|supplementalGroupsPolicy|seLinuxChangePolicy|podCertificate|resourceClaimName|resourceClaimTemplateName|volumes\/image|template\/spec\/resources)$/;
+/** A field that the construct takes, and that is newer than its types. */
+const UNTYPED = /(^|\/)workloadRef$/;
 
 /** A construct for each object. With `plain`, none is a `TemplatedDeployment`. */
 export function chooseConstructs(inferred: InferredTemplate, plain = false): ConstructCall[] {
@@ -119,8 +119,19 @@ function compilesAsProps(object: Expression, inferred: InferredTemplate): boolea
   return !someExpression(object, (expression, keys) => {
     const type = typeOf(expression, inferred);
     if (type === 'null' || UNTYPED.test(keys.join('/'))) return true;
+    // A value is any string to the compiler, and such a field takes only its choices.
+    if (expression.type !== 'literal' && !itemsOf(expression) && hasChoices(object, keys)) return true;
     return type === 'text map' && !STRING_MAPS.test(keys.at(-1) ?? '');
   });
+}
+
+function hasChoices(object: Expression, keys: readonly string[]): boolean {
+  let type = builtInType(textAt(object, 'apiVersion') ?? '', textAt(object, 'kind') ?? '', NEWEST_MINOR);
+  for (const key of keys) {
+    type = type?.at(key);
+    if (type?.form === 'list') type = type.item;
+  }
+  return type?.form === 'enum';
 }
 
 /** The props' types allow a number as a quantity only in the main container. */
