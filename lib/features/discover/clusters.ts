@@ -10,6 +10,7 @@ import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
 import { resolveProject } from '../../project/resolve-project';
 import type { DiscoveryMark } from '../../resolve/files/discovery-mark';
 import type { ResolvedFleet } from '../../resolve/model';
+import { factLinesOf } from './facts';
 import { type DiscoveryRun, labelsToStore, type OwnFile } from './run';
 
 interface Candidate {
@@ -102,7 +103,10 @@ function writeCluster(
 }
 
 function dropCluster(run: DiscoveryRun, own: OwnFile, isDeclared: boolean): void {
-  if (isDeclared) run.drop(own, 'the cluster stays in the fleet, since it is also declared by hand');
+  if (isDeclared && run.prune && factLinesOf(run.draft.edits.read(own.file), own.file) !== '') {
+    const message = `the cluster "${own.id}" is gone and stays in the fleet, and ${own.file} holds its facts`;
+    run.refuse(own, message, `Move them to clusters/${own.id}/cluster.yaml, and run this again.`);
+  } else if (isDeclared) run.drop(own, 'the cluster stays in the fleet, since it is also declared by hand');
   else if (run.prune && run.withOtherFiles.has(own.id)) {
     const message = `the cluster "${own.id}" is gone, and stays because clusters/${own.id}/ holds instances written by hand`;
     run.refuse(own, message, 'Move or remove them, and run this again.');

@@ -7,6 +7,7 @@ import { writeInstanceFile } from '../../project/edit/instance-file';
 import { listDataFiles, readDataFile, roleOf } from '../../resolve/files/data-folder';
 import { type DiscoveryMark, readMark, writeMark } from '../../resolve/files/discovery-mark';
 import type { DiscoveredItem } from './discover';
+import { factLinesOf } from './facts';
 
 export interface OwnFile extends DiscoveryMark {
   readonly file: string;
@@ -61,7 +62,7 @@ export class DiscoveryRun {
   write(mark: DiscoveryMark, file: string, settings: object, note?: string): void {
     const { edits } = this.draft;
     const before = edits.read(file);
-    const after = writeInstanceFile(settings, [writeMark(mark)]);
+    const after = writeInstanceFile(settings, [writeMark(mark)]) + factLinesOf(before, file);
     // A checkout's line endings and an editor's byte-order mark are no change.
     const isSame = before?.replaceAll('\r\n', '\n').trim() === after.trim();
     if (!isSame) edits.write(file, after);
