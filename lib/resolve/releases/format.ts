@@ -11,6 +11,9 @@ export const RELEASE_FORMAT = 1;
 export const RECORD = 'release.json';
 export const BUNDLE = 'template.cjs';
 export const FILES = 'files';
+/** In `files/`: the files of the other templates and of the packages whose code is in the bundle. */
+export const OTHER_APPS = '_apps';
+export const OTHER_PACKAGES = '_packages';
 /** The function by which a bundled source learns its place in `files/`. */
 export const PLACE = '__fleetPlace';
 /** What file managers leave in any folder that they open. */

@@ -9,12 +9,15 @@ import { withoutBom } from '../../../formats/text';
 import { OWN_PLACE, toProblem } from '../../../project/loader/load-module';
 import { PLACE } from '../../../resolve/releases/format';
 import { packageOf, SHARED_PACKAGES } from '../../../resolve/releases/package-versions';
+import { isInstalled, type OtherFolder, otherFolderOf, usesThisLibrary } from './other-folders';
 
 interface Bundle {
   readonly code: string;
   /** The real paths of the files in it. */
   readonly inputs: readonly string[];
   readonly packages: readonly string[];
+  /** The folders beside the template's own that the code may read. */
+  readonly folders: readonly OtherFolder[];
 }
 
 const BANNER = `// A frozen release, made by "cdk8s-fleet release". Its digest is checked, so do not edit it.
@@ -27,10 +30,13 @@ const BANNER = `// A frozen release, made by "cdk8s-fleet release". Its digest i
 `;
 const ASKING = 'asking';
 
-/** Joins a template's entry and its local imports into one readable CommonJS file. Both paths are real ones. */
+/** Joins a template's entry, its local imports and its packages of templates into one readable CommonJS file. Both paths are real ones. */
 export async function bundleTemplate(root: string, entry: string): Promise<Bundle> {
   const esbuild = require('esbuild') as typeof import('esbuild');
   const packages = new Set<string>();
+  const home = path.dirname(entry);
+  /** The files that ask where they are. */
+  const readers: string[] = [];
   try {
     const { outputFiles, metafile } = await esbuild.build({
       entryPoints: [entry],
@@ -47,10 +53,15 @@ export async function bundleTemplate(root: string, entry: string): Promise<Bundl
       keepNames: true,
       ignoreAnnotations: true,
       logLevel: 'silent',
-      plugins: [keepPackagesOut(packages), frozenPlaces(root, path.dirname(entry))],
+      plugins: [keepPackagesOut(home, packages), frozenPlaces(root, home, readers)],
     });
     const inputs = Object.keys(metafile.inputs).map((file) => path.resolve(root, file.replace(/ with \{.*\}$/, '')));
-    return { code: BANNER + withoutProjectType(outputFiles[0]?.text ?? ''), inputs, packages: [...packages] };
+    const code = withoutProjectType(outputFiles[0]?.text ?? '');
+    // An included template reads its folder with `file()`. One that is imported only for `ref` or the fleet view does not.
+    const included = /\binclude\b/.test(code) ? inputs.filter((file) => !isInstalled(file)) : [];
+    const others = [...readers, ...included].flatMap((file) => otherFolderOf(root, home, file) ?? []);
+    const folders = [...new Map(others.map((one) => [one.frozen, one])).values()];
+    return { code: BANNER + code, inputs, packages: [...packages], folders };
   } catch (thrown) {
     const { errors } = thrown as Partial<BuildFailure>;
     throw errors === undefined ? thrown : new FleetError(errors.map(explain));
@@ -75,7 +86,7 @@ function withoutProjectType(code: string): string {
     );
 }
 
-function keepPackagesOut(packages: Set<string>): Plugin {
+function keepPackagesOut(home: string, packages: Set<string>): Plugin {
   return {
     name: 'keep-packages-out',
     setup(build): void {
@@ -84,7 +95,12 @@ function keepPackagesOut(packages: Set<string>): Plugin {
         if (!SHARED_PACKAGES.includes(packageOf(name))) {
           // What lies outside node_modules is the user's own source: a tsconfig path, or a workspace.
           const found = await build.resolve(name, { importer, kind, resolveDir, pluginData: ASKING });
-          if (!found.path.split(path.sep).includes('node_modules')) return undefined;
+          if (!isInstalled(found.path) || usesThisLibrary(found.path)) return undefined;
+          if (isInstalled(importer)) {
+            // A release finds packages from the template's folder, where another package's dependency may not be.
+            const fromHome = await build.resolve(name, { kind, resolveDir: home, pluginData: ASKING });
+            if (fromHome.path !== found.path) return undefined;
+          }
         }
         packages.add(packageOf(name));
         return { path: name, external: true };
@@ -93,7 +109,7 @@ function keepPackagesOut(packages: Set<string>): Plugin {
   };
 }
 
-function frozenPlaces(root: string, home: string): Plugin {
+function frozenPlaces(root: string, home: string, readers: string[]): Plugin {
   return {
     name: 'frozen-places',
     setup(build): void {
@@ -106,8 +122,11 @@ function frozenPlaces(root: string, home: string): Plugin {
         // The name may only be in a comment or a string.
         const { code } = await build.esbuild.transform(contents, { loader, define: OWN_PLACE });
         if (!code.includes('__fleetFile')) return { contents, loader };
-        if (file.startsWith(home + path.sep)) {
-          const declaration = `var __fleetFile = ${PLACE}(${JSON.stringify(displayPath(home, file))});`;
+        const other = otherFolderOf(root, home, file);
+        if (other || file.startsWith(home + path.sep)) {
+          readers.push(file);
+          const place = other ? `${other.frozen}/${displayPath(other.real, file)}` : displayPath(home, file);
+          const declaration = `var __fleetFile = ${PLACE}(${JSON.stringify(place)});`;
           return { contents: declaration + contents, loader };
         }
         const folder = displayPath(root, home);

@@ -20,6 +20,7 @@ import {
 import { releasesFolderOf } from '../../../resolve/releases/names';
 import { installedVersion, SHARED_PACKAGES } from '../../../resolve/releases/package-versions';
 import { bundleTemplate } from './bundle';
+import { ENTRIES, type OtherFolder } from './other-folders';
 
 const OWN = ['releases', 'rollout.yaml'];
 /** Git's settings would act on the frozen copies too. */
@@ -30,10 +31,11 @@ const NOT_DATA = /\.(?:test|spec)\.[cm]?jsx?$|\.[cm]?tsx?$|\.snap$|\.sw[op]$|~$|
 /** What git says of the files under one real folder, by absolute path. */
 interface GitView {
   readonly ignored: ReadonlySet<string>;
-  readonly verbatim: ReadonlySet<string>;
+  readonly verbatim: Pick<ReadonlySet<string>, 'has'>;
 }
 
-const ENTRIES = ['index.ts', 'index.mts', 'index.cts', 'index.js', 'index.mjs', 'index.cjs'];
+/** Git has no say in an installed package. */
+const AS_INSTALLED: GitView = { ignored: new Set(), verbatim: { has: () => true } };
 
 /** A release in memory. */
 export interface Frozen {
@@ -58,8 +60,11 @@ export async function freeze(project: Project, template: string): Promise<Frozen
 
   // Imported JSON may be read as a file as well.
   const bundled = new Set(bundle.inputs.filter((file) => /\.[cm]?[jt]sx?$/.test(file)));
-  const files = [...readFolderFiles(root, template, bundled)].map(
-    ([name, data]) => [`${FILES}/${name}`, data] as const,
+  const own: OtherFolder = { real: fs.realpathSync.native(home), frozen: '.', isPackage: false };
+  const files = [own, ...bundle.folders].flatMap((folder) =>
+    [...readFolderFiles(root, folder, bundled)].map(
+      ([name, data]) => [path.posix.join(FILES, folder.frozen, name), data] as const,
+    ),
   );
   const sources = bundle.inputs.map((file) => {
     return [`sources/${displayPath(root, file).normalize()}`, withUnixLineEnds(fs.readFileSync(file))] as const;
@@ -98,15 +103,15 @@ function digestsOf(files: readonly (readonly [string, Buffer])[]): StringMap {
   return Object.fromEntries(files.map(([name, bytes]) => [name, digestOf(bytes)]));
 }
 
-/** The files of a template's folder that a release keeps, by relative path. `bundled` holds real paths. */
-function readFolderFiles(root: string, template: string, bundled: ReadonlySet<string>): Map<string, Buffer> {
+/** The files of a folder that a release keeps, by relative path. `bundled` holds real paths. */
+function readFolderFiles(root: string, top: OtherFolder, bundled: ReadonlySet<string>): Map<string, Buffer> {
   const files = new Map<string, Buffer>();
 
   function addFolder(folder: string, prefix: string, git: GitView, above: readonly string[]): void {
     for (const name of fs.readdirSync(folder).sort()) {
       const entry = path.join(folder, name);
       if (SKIPPED.includes(name) || git.ignored.has(entry) || (prefix === '' && OWN.includes(name))) continue;
-      const file = `apps/${template}/${prefix}${name}`;
+      const file = `${displayPath(root, top.real)}/${prefix}${name}`;
       const stats = fs.statSync(entry, { throwIfNoEntry: false });
       if (!stats?.isDirectory() && NOT_DATA.test(name)) continue;
       if (stats === undefined) fail('the link leads nowhere', { file, hint: 'Fix it, or delete it.' });
@@ -124,8 +129,7 @@ function readFolderFiles(root: string, template: string, bundled: ReadonlySet<st
       }
     }
   }
-  const home = fs.realpathSync.native(path.join(root, 'apps', template));
-  addFolder(home, '', askGit(home), []);
+  addFolder(top.real, '', top.isPackage ? AS_INSTALLED : askGit(top.real), []);
   return files;
 }
 
