@@ -10,6 +10,8 @@ const ROOTS = {
   InstanceProps: '`template.instance()` and the entries of data files',
   PolicyProps: '`definePolicy()`',
   TemplatedDeploymentProps: '`new TemplatedDeployment()`',
+  TemplatedStatefulSetProps: '`new TemplatedStatefulSet()`',
+  TemplatedCronJobProps: '`new TemplatedCronJob()`',
   HelmChartProps: '`new HelmChart()`',
   ManifestsProps: '`new Manifests()`',
 };

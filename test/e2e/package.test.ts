@@ -18,6 +18,8 @@ let tarball: string;
 let installation: string;
 /** Holds TypeScript 7 alone. */
 let compiler: string;
+/** Holds the package with cdk8s-plus-33 in place of cdk8s-plus-28. */
+let newerPlus: string;
 
 async function install(name: string, specs: string[]): Promise<string> {
   const folder = path.join(temp, name);
@@ -71,9 +73,10 @@ beforeAll(async () => {
   const locked = ['cdk8s', 'cdk8s-plus-28', 'constructs', 'zod', '@types/node'].map(
     (it) => `${it}@${JSON.parse(lockfile).packages[`node_modules/${it}`].version}`,
   );
-  [installation, compiler] = await Promise.all([
+  [installation, compiler, newerPlus] = await Promise.all([
     install('installation', [tarball, ...locked]),
     install('compiler', ['typescript@7.1.2']),
+    install('newer-plus', [tarball, 'cdk8s-plus-33@2.5.57', ...locked.filter((it) => !it.startsWith('cdk8s-plus'))]),
   ]);
 }, INSTALL_TIMEOUT);
 afterAll(() => removeFolder(temp));
@@ -126,6 +129,34 @@ describe('installed', () => {
 
     test.each(MODULE_TYPES)('a "%s" project synthesizes offline', (type) => expectSynth(installation, type));
   });
+});
+
+test('with cdk8s-plus-33 alone, a program that mixes its constructs with ours compiles and runs', async () => {
+  expect(fs.existsSync(path.join(newerPlus, 'node_modules/cdk8s-plus-28'))).toBe(false);
+  const usage = fs.readFileSync(path.join(REPO_ROOT, 'test/constructs/typed-usage.ts'), 'utf8');
+  const main = `import { Testing } from 'cdk8s';
+import { otherWorkloads, referringToPlus, targetedByPlus } from './usage';
+const objects = [targetedByPlus, referringToPlus, otherWorkloads].flatMap((add) => {
+  const chart = Testing.chart();
+  add(chart);
+  return Testing.synth(chart);
+});
+console.log(JSON.stringify(objects));`;
+  const files = {
+    'usage.ts': usage.replace('cdk8s-plus-28', 'cdk8s-plus-33').replace('../../lib', 'cdk8s-fleet'),
+    'main.ts': main,
+  };
+  for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(newerPlus, name), text);
+  fs.copyFileSync(path.join(__dirname, 'fixtures/consumer/tsconfig.json'), path.join(newerPlus, 'tsconfig.json'));
+  await expectSuccess(binOf(compiler, 'tsc'), ['--noEmit', 'false'], newerPlus);
+
+  const objects = JSON.parse((await run(process.execPath, ['main.js'], { cwd: newerPlus })).stdout);
+  const specOf = (kind) => objects.find((object) => object.kind === kind).spec;
+  expect(specOf('Service').selector).toEqual({ 'cdk8s-fleet/deployment': 'web' });
+  expect(specOf('NetworkPolicy').ingress[0].from[0].podSelector).toEqual(specOf('Deployment').selector);
+  expect(specOf('HorizontalPodAutoscaler').scaleTargetRef.name).toBe('web');
+  expect(specOf('Ingress').rules[0].http.paths[0].backend.service).toEqual({ name: 'web', port: { number: 80 } });
+  expect(JSON.stringify(objects)).toContain('{"secretRef":{"name":"s"}}');
 });
 
 describe('init', () => {
