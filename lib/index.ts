@@ -64,11 +64,20 @@ export {
 } from './constructs/deployment/templated-stateful-set';
 export { HelmChart, type HelmChartProps } from './constructs/helm/helm-chart';
 export { Manifests, type ManifestsProps } from './constructs/manifests';
+export { ownedElsewhere } from './constructs/owned-elsewhere';
 export { PlainObject } from './constructs/plain-object';
 export type { StringMap } from './core/data';
 export { FleetError } from './core/errors';
 export type { Problem, Source } from './core/problem';
-export type { Delivery, DeliverySource, GitSource, NameReference, OciSource, Split } from './delivery/settings';
+export type {
+  Delivery,
+  DeliverySource,
+  GitSource,
+  NameReference,
+  OciSource,
+  Split,
+  TemplateDelivery,
+} from './delivery/settings';
 export type { LiveHealth, LiveState } from './delivery/status';
 export type { KubeconfigDiscovery } from './discovery/kubeconfig';
 export type { FoundCluster, InventoryDiscovery } from './discovery/source';

@@ -1,5 +1,5 @@
 import { ApiObject } from 'cdk8s';
-import { defineTemplate } from 'cdk8s-fleet';
+import { defineTemplate, ownedElsewhere } from 'cdk8s-fleet';
 import { z } from 'zod';
 
 /** A Service `nats-<cluster>` for each peer, which the Tailscale operator turns into a route to that peer's NATS. */
@@ -15,7 +15,7 @@ export default defineTemplate({
   render(scope, { values, fleet }) {
     for (const peer of fleet.clusters(values.peers)) {
       const name = `nats-${peer.name}`;
-      new ApiObject(scope, name, {
+      const service = new ApiObject(scope, name, {
         apiVersion: 'v1',
         kind: 'Service',
         metadata: {
@@ -23,9 +23,10 @@ export default defineTemplate({
           labels: { 'tailscale.com/proxy-class': values.proxyClass },
           annotations: { 'tailscale.com/tailnet-fqdn': `${name}.${values.tailnet}` },
         },
-        // Kubernetes demands a name here. The operator replaces it with its proxy's.
         spec: { type: 'ExternalName', externalName: 'placeholder' },
       });
+      // Kubernetes demands a name there. The operator replaces it with its proxy's.
+      ownedElsewhere(service, '/spec/externalName');
     }
   },
 });

@@ -8,8 +8,10 @@ import type { OutputFile, RenderedCluster } from '../render/model';
 import type { RenderRun } from '../render/render-run';
 import type { ResolvedFleet } from '../resolve/model';
 import { withoutSecrets } from '../secrets/values';
+import { checkOwnedFields } from './owned-fields';
+import { checkSyncPatches } from './sync-patches';
 
-/** Has each engine check its clusters against each other. */
+/** Has each engine check its clusters against each other, and tries the patches of their sync objects. */
 export function checkDeliveries(fleet: ResolvedFleet): Problem[] {
   const problems = new Problems(fleet.folder);
   for (const engine of ENGINE_NAMES) {
@@ -18,7 +20,7 @@ export function checkDeliveries(fleet: ResolvedFleet): Problem[] {
     );
     engineNamed(engine).checkClusters?.(clusters);
   }
-  return problems.list;
+  return [...problems.list, ...checkSyncPatches(fleet)];
 }
 
 /** Finds the objects that a cluster's engine cannot deliver, and the sync objects that would be too large for it. */
@@ -34,6 +36,7 @@ export function checkDeliveredFiles(
     for (const object of objects) {
       const field = Field.into(problems, () => ({ object: objectName(object) }));
       engine.checkObject(object, field, delivery.settings);
+      checkOwnedFields(object, field, delivery);
     }
     if (problems.length === 0) return [];
     const instance = instances.find((rendered) => rendered.instance.id === id)?.instance;

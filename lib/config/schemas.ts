@@ -20,6 +20,7 @@ import {
 import { closest, quote } from '../core/text';
 import { parseTimestamp, TIMESTAMP_RULE } from '../core/time';
 import { fileNameProblem } from '../delivery';
+import { templateDeliverySchema } from '../delivery/schema';
 import type { Delivery } from '../delivery/settings';
 import { SOURCES, sourceOf } from '../discovery/sources';
 import { isDnsLabel } from '../kubernetes/names';
@@ -109,6 +110,7 @@ export const templateSchema = settingsOf<AnyTemplateProps>()({
   exclusive: z.boolean().optional(),
   allowPlainSecrets: z.boolean().optional(),
   waves: listOf(waveSchema).optional(),
+  delivery: templateDeliverySchema.optional(),
   values: checkedBy<ValuesSchema>(checkValuesSchema).optional(),
   render: callback<AnyTemplateProps['render']>(),
 });

@@ -2,6 +2,7 @@ import type { Construct } from 'constructs';
 import type { z } from 'zod';
 import { callSiteOf } from '../core/call-site';
 import type { Located } from '../core/field';
+import type { TemplateDelivery } from '../delivery/settings';
 import type { Where } from '../kubernetes/selector';
 import type { NamespaceContext, RenderContext } from './context';
 import type { Defaults, Instance, InstanceProps, PartialValues } from './instance';
@@ -41,6 +42,8 @@ export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
   readonly allowPlainSecrets?: boolean;
   /** In place of the fleet's. With `[]`, a release reaches all instances in one step. */
   readonly waves?: readonly Wave[];
+  /** Changes to the sync objects that deliver it. They come from the working copy, and not from a release. */
+  readonly delivery?: TemplateDelivery;
   /** A zod schema for what each instance sets. @default no values */
   readonly values?: Schema;
   /** Creates one instance's constructs in `scope`. It must give the same objects for the same context. */

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
-import type { StringMap } from '../core/data';
+import type { DataMap, FieldPath, StringMap } from '../core/data';
 import type { Field } from '../core/field';
 import type { Problem } from '../core/problem';
 import type { settingsOf, textThat } from '../core/settings';
 import type { KubeObject } from '../kubernetes/objects';
 import type { SyncTarget } from './layout';
-import type { Delivery, ResolvedDelivery } from './settings';
+import type { Delivery, DeliverySource, ResolvedDelivery } from './settings';
 import type { Revisions, SyncReading } from './status';
 
 /** All that is particular to one GitOps engine. `Settings` are those of `delivery` that only this engine reads. */
@@ -19,6 +19,8 @@ export interface Engine<Settings = object> {
   settings(tools: SchemaTools): Schemas<Settings>;
   /** Those that fit one kind of source. A cluster with the other kind does not inherit them from the fleet. */
   readonly sourceSettings?: readonly string[];
+  /** What a new fleet needs besides its source, for the engine to read that. */
+  settingsForSource?(source: DeliverySource): Partial<Delivery>;
   /** Added to the hint for a setting that belongs to another engine. */
   readonly otherSettingsHint?: string;
   /** Checks that settings which are each valid fit together. `clusters` are the fleet's managed ones. */
@@ -33,6 +35,11 @@ export interface Engine<Settings = object> {
 
   /** The objects that make the engine apply the root and then each other unit. */
   syncObjects(target: SyncTarget): KubeObject[];
+  /** What no patch may change in them, since it decides what the engine applies where, and what it deletes. */
+  readonly fixedFields: readonly FieldPath[];
+  /** The keys of `spec` for each of their kinds, to find a patch's misspelt ones. */
+  readonly specFields: Readonly<Record<string, readonly string[]>>;
+  readonly ignoring: Ignoring;
   readonly limits: readonly Limit[];
   /** Reports what the engine would drop, change or fail on, though an API server would take it. */
   checkObject(object: KubeObject, field: Field, settings: Delivery): void;
@@ -54,6 +61,16 @@ export interface Engine<Settings = object> {
   /** Whether a live sync object has the source, path and destination of the one in `dist/`. */
   matches(live: Sync, wanted: Sync): boolean;
   readStatus(live: Sync, revisions: Revisions): SyncReading;
+}
+
+/** How an engine leaves a field to the controller that owns it. */
+export interface Ignoring {
+  /** The rules for a unit with these objects, some of which have such fields. */
+  rulesFor(objects: readonly KubeObject[]): DataMap[];
+  /** A copy of a sync object with the rules, after any that a patch gave it. */
+  add(sync: KubeObject, rules: readonly DataMap[]): KubeObject;
+  /** Reports a field that it cannot leave alone. `field` is that field of the object. */
+  check(object: KubeObject, field: Field, settings: Delivery): void;
 }
 
 /** They are passed in, since `--help` loads the engines and must not load zod. */

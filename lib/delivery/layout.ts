@@ -1,6 +1,6 @@
 import { sha256 } from '../core/digest';
 import { type KubeMetadata, type KubeObject, TEMPLATE_LABEL } from '../kubernetes/objects';
-import type { ResolvedDelivery, Split } from './settings';
+import type { ResolvedDelivery, Split, TemplateDelivery } from './settings';
 
 // Clusters hold these names and paths, so they can never change. Two rules keep an engine from pruning workloads when
 // `split` changes: a name always has the same path, and a path either keeps all its files or stops existing.
@@ -35,7 +35,10 @@ export interface SyncTarget {
 /** What delivery needs of a resolved fleet, which it cannot import. */
 export interface FleetOutline {
   readonly definition: { readonly name: string };
-  readonly templates: ReadonlyMap<string, unknown>;
+  readonly templates: ReadonlyMap<
+    string,
+    { readonly props: { readonly name: string; readonly delivery?: TemplateDelivery } }
+  >;
 }
 
 export function syncTarget(outline: FleetOutline, cluster: string, delivery: ResolvedDelivery): SyncTarget {

@@ -25,12 +25,12 @@ export function deliveryResolver(
   }
   return (cluster, own, field) => {
     if (own === false || !fleetField.isValid) return undefined;
-    if (own === undefined) return ofFleet && resolved(ofFleet, cluster);
+    if (own === undefined) return ofFleet && resolved(ofFleet, cluster, { fleet: ofFleet.patches });
     if (!checkSettings(deliverySchema, own, field)) return undefined;
     const given = Object.entries(own).filter(([, value]) => value !== undefined);
     const settings = { ...inherited(ofFleet, own), ...Object.fromEntries(given) } as Delivery;
     checkTogether(settings, field, managed);
-    return field.isValid ? resolved(settings, cluster) : undefined;
+    return field.isValid ? resolved(settings, cluster, { fleet: ofFleet?.patches, cluster: own.patches }) : undefined;
   };
 }
 
@@ -64,7 +64,7 @@ function inherited(base: Delivery | undefined, own: Partial<Delivery>): Partial<
   return Object.fromEntries(Object.entries(base).filter(([key]) => !dropped.includes(key)));
 }
 
-function resolved(settings: Delivery, cluster: string): ResolvedDelivery {
+function resolved(settings: Delivery, cluster: string, patches: ResolvedDelivery['patches']): ResolvedDelivery {
   const engine = engineNamed(settings.engine);
   return {
     engine: settings.engine,
@@ -73,6 +73,7 @@ function resolved(settings: Delivery, cluster: string): ResolvedDelivery {
     split: settings.split || undefined,
     namespace: settings.namespace ?? engine.defaultNamespace,
     host: engine.hubOf?.(settings) ?? cluster,
+    patches,
     settings,
   };
 }

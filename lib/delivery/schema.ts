@@ -1,11 +1,13 @@
 import { z } from 'zod';
 import { isMap } from '../core/data';
 import type { Field } from '../core/field';
-import { checkedBy, duration, explained, settings, settingsOf, textThat } from '../core/settings';
+import { checkedBy, duration, explained, listOf, settings, settingsOf, textThat } from '../core/settings';
+import type { Patch } from '../kubernetes/patches/patch';
+import { patchSchema } from '../kubernetes/patches/patch';
 import { nameSchema } from '../kubernetes/settings';
 import type { Engine, Schemas } from './engine';
 import { ENGINE_NAMES, ENGINES } from './index';
-import type { CommonSettings, Delivery, GitSource, OciSource } from './settings';
+import type { CommonSettings, Delivery, GitSource, OciSource, TemplateDelivery } from './settings';
 
 const HOST = /^(?:localhost|[\w-]+(?:\.[\w-]+)+|[\w-]+(?=:)|\[[\da-f:]+\])(?::\d{1,5})?$/i;
 const REPOSITORY_PART = /^[a-z0-9]+(?:(?:\.|__?|-+)[a-z0-9]+)*$/;
@@ -36,6 +38,10 @@ const git = settingsOf<GitSource>()({
 
 const shards = z.int(`a whole number from 1 to ${MAX_SHARDS}`).min(1).max(MAX_SHARDS);
 
+const patches = listOf(patchSchema as z.ZodType as z.ZodType<Patch>).optional();
+
+export const templateDeliverySchema = settingsOf<TemplateDelivery>()({ patches });
+
 const common: Schemas<Partial<CommonSettings>> = {
   engine: z.enum(ENGINE_NAMES).optional(),
   source: z
@@ -51,6 +57,7 @@ const common: Schemas<Partial<CommonSettings>> = {
     .optional(),
   namespace: nameSchema.optional(),
   insecure: z.boolean().optional(),
+  patches,
 };
 
 const ofEngines = new Map(ENGINES.map((engine) => [engine, engine.settings({ z, settingsOf, textThat })]));

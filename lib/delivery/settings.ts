@@ -1,3 +1,4 @@
+import type { Patch } from '../kubernetes/patches/patch';
 import type { Engine } from './engine';
 import type * as engines from './engines';
 
@@ -44,6 +45,14 @@ export interface CommonSettings {
   readonly namespace?: string;
   /** The registry speaks plain HTTP. @default false */
   readonly insecure?: boolean;
+  /** Changes to the sync objects. A cluster's come after the fleet's, and do not replace them. */
+  readonly patches?: readonly Patch[];
+}
+
+/** What a template adds to the delivery of the clusters that it is on. */
+export interface TemplateDelivery {
+  /** Changes to the sync objects of its own units, so its clusters need a `split`. */
+  readonly patches?: readonly Patch[];
 }
 
 /** Every engine's own settings together. Inferring a parameter's type turns a union into an intersection. */
@@ -86,6 +95,7 @@ export interface ResolvedDelivery {
   readonly namespace: string;
   /** The cluster that holds the sync objects: its hub, or itself. */
   readonly host: string;
+  readonly patches: { readonly fleet?: readonly Patch[]; readonly cluster?: readonly Patch[] };
   /** As the user gave them, for what only one engine reads. */
   readonly settings: Delivery;
 }

@@ -1,6 +1,17 @@
+import { append, type DataMap } from '../core/data';
 import type { KubeObject } from '../kubernetes/objects';
+import { ownedFieldsOf } from '../kubernetes/owned-fields';
 import { engineNamed } from './index';
-import { type FleetOutline, MARKER_FILE, type SyncTarget, type SyncUnit, syncMetadata, syncTarget } from './layout';
+import {
+  type FleetOutline,
+  instanceFolder,
+  MARKER_FILE,
+  type SyncTarget,
+  type SyncUnit,
+  syncMetadata,
+  syncTarget,
+} from './layout';
+import { patchedSyncObjects } from './patches';
 import type { ResolvedDelivery } from './settings';
 
 interface Cluster {
@@ -15,11 +26,34 @@ interface SyncFile {
   readonly objects: KubeObject[];
 }
 
+interface InstanceObjects {
+  readonly instance: { readonly name: string; readonly template: { readonly name: string } };
+  readonly objects: readonly KubeObject[];
+}
+
+/** An engine's rules for the fields that controllers own, by the folder of the unit that needs them. */
+export type IgnoreRules = ReadonlyMap<string, readonly DataMap[]>;
+
+export function ignoreRules({ engine, split }: ResolvedDelivery, instances: readonly InstanceObjects[]): IgnoreRules {
+  if (!instances.some(({ objects }) => objects.some((object) => ownedFieldsOf(object).length > 0))) return new Map();
+  const byFolder = new Map<string, KubeObject[]>();
+  for (const { instance, objects } of instances) {
+    const folder = split === undefined ? '' : instanceFolder(instance.template.name, instance.name, split);
+    for (const object of objects) append(byFolder, folder, object);
+  }
+  return new Map([...byFolder].map(([folder, objects]) => [folder, engineNamed(engine).ignoring.rulesFor(objects)]));
+}
+
 /** What delivery adds to a cluster's folder: the sync objects that it holds, for itself or as a hub, and its markers. */
-export function syncFiles(fleet: FleetOutline, { name, delivery }: Cluster, clusters: readonly Cluster[]): SyncFile[] {
+export function syncFiles<Served extends Cluster>(
+  fleet: FleetOutline,
+  { name, delivery }: Cluster,
+  clusters: readonly Served[],
+  rulesOf: (cluster: Served) => IgnoreRules,
+): SyncFile[] {
   const held = clusters.flatMap((served): SyncFile[] => {
     if (served.delivery?.host !== name) return [];
-    const objects = syncObjects(syncTarget(fleet, served.name, served.delivery));
+    const objects = syncObjects(fleet, syncTarget(fleet, served.name, served.delivery), rulesOf(served));
     return [{ name: served.name === name ? 'sync' : `sync-${served.name}`, objects }];
   });
   if (delivery === undefined) return held;
@@ -27,13 +61,24 @@ export function syncFiles(fleet: FleetOutline, { name, delivery }: Cluster, clus
 }
 
 /** The sync objects to apply by hand. The root then applies the other units, unless they are on a hub. */
-export function bootstrapObjects(fleet: FleetOutline, cluster: string, delivery: ResolvedDelivery): KubeObject[] {
+export function bootstrapObjects(
+  fleet: FleetOutline,
+  cluster: string,
+  delivery: ResolvedDelivery,
+  rules: IgnoreRules,
+): KubeObject[] {
   const target = syncTarget(fleet, cluster, delivery);
-  return syncObjects(delivery.host === cluster ? { ...target, units: [] } : target);
+  return syncObjects(fleet, delivery.host === cluster ? { ...target, units: [] } : target, rules);
 }
 
-function syncObjects(target: SyncTarget): KubeObject[] {
-  return engineNamed(target.delivery.engine).syncObjects(target);
+/** The rules come after the patches, since a patch that sets a list would replace them. */
+function syncObjects(fleet: FleetOutline, target: SyncTarget, rules: IgnoreRules): KubeObject[] {
+  const { syncKind, ignoring } = engineNamed(target.delivery.engine);
+  const byName = new Map([target.root, ...target.units].map(({ name, folder }) => [name, rules.get(folder)]));
+  return patchedSyncObjects(fleet, target).map((object) => {
+    const own = object.kind === syncKind ? byName.get(object.metadata.name) : undefined;
+    return own?.length ? ignoring.add(object, own) : object;
+  });
 }
 
 /**

@@ -9,7 +9,7 @@ import type { OutputFile, RenderedCluster } from '../render/model';
 import { outputFiles } from '../render/output-files';
 import { renderCluster } from '../render/render-cluster';
 import { RenderRun } from '../render/render-run';
-import type { ResolvedFleet } from '../resolve/model';
+import type { ResolvedCluster, ResolvedFleet } from '../resolve/model';
 
 interface BuildOptions extends CommandOptions, ClusterSelection {}
 
@@ -47,7 +47,7 @@ export class Build {
     const { fleet, counts, options } = this;
     const selected = new Set(selectClusters(fleet, options, this.formerClusters));
     const checks = new FleetChecks(this.run);
-    const clusters = checks.needsEveryCluster ? fleet.clusters : [...selected];
+    const clusters = hubsAfterMembers(checks.needsEveryCluster ? fleet.clusters : [...selected]);
     const problems = [fleet.problems, checks.checkDefinitions()];
     let isValid = !problems.some(hasErrors);
 
@@ -102,6 +102,16 @@ export class Build {
 
 export function selectsAllClusters({ clusters, where }: ClusterSelection): boolean {
   return !clusters?.length && !where?.trim();
+}
+
+/** A hub needs what its members render, and would otherwise render them a second time. */
+function hubsAfterMembers(clusters: readonly ResolvedCluster[]): ResolvedCluster[] {
+  const lastMembers = new Map(
+    clusters.map(({ name, delivery }, index) => [delivery?.host !== name && delivery?.host, index + 0.5]),
+  );
+  const places = new Map(clusters.map(({ name }, index) => [name, Math.max(index, lastMembers.get(name) ?? 0)]));
+  const placeOf = ({ name }: ResolvedCluster): number => Number(places.get(name));
+  return clusters.toSorted((a, b) => placeOf(a) - placeOf(b));
 }
 
 /** The fleet view repeats an instance's problems for every template that asks for its values. */

@@ -45,9 +45,11 @@ function clusterFileSchema(templates: readonly string[]): DataMap {
     required: ['template', 'values'],
   }));
   const list = { type: 'array', items: entries.length > 0 && { anyOf: entries } };
+  const ofDelivery = toJsonSchema(deliverySchema);
+  const patches = { type: 'array', items: patchEntrySchema() };
   const delivery = {
     description: "How dist/ reaches the cluster, overriding the fleet's settings. With false, it gets no sync objects",
-    anyOf: [{ const: false }, toJsonSchema(deliverySchema)],
+    anyOf: [{ const: false }, { ...ofDelivery, properties: { ...Object(ofDelivery.properties), patches } }],
   };
   return closed({ ...settings, delivery, defaults: { anyOf: [byTemplate, list] } });
 }

@@ -3,10 +3,11 @@ import type { ChartRequest } from '../constructs/helm/request';
 import { compareText } from '../core/data';
 import type { Problem } from '../core/problem';
 import { KEEP_ANNOTATIONS } from '../delivery';
-import { syncFiles } from '../delivery/sync-objects';
+import { type IgnoreRules, ignoreRules, syncFiles } from '../delivery/sync-objects';
 import { groupKindOf, type KubeObject } from '../kubernetes/objects';
 import { clusterScopedKindsIn } from '../kubernetes/scope';
 import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
+import { yieldToKnownOwners } from './known-owners';
 import type { RenderedCluster, RenderedInstance, SharedObjects } from './model';
 import { renderInstance } from './render-instance';
 import type { RenderRun } from './render-run';
@@ -21,6 +22,41 @@ export function renderCluster(
   problems: Problem[],
   onInstance?: () => void,
 ): RenderedCluster {
+  const { fleet } = run;
+  const instances = renderDelivered(cluster, run, problems, onInstance);
+  const sync = syncFiles(fleet, cluster, fleet.clusters, (served) => ignoreRulesOf(served, run, problems));
+  return { cluster, instances, shared: [...renderNamespaces(instances), ...sync] };
+}
+
+/** A cluster's sync objects depend on its instances. So a hub renders each member that this run has not rendered. */
+export function ignoreRulesOf(cluster: ResolvedCluster, run: RenderRun, problems: Problem[]): IgnoreRules {
+  if (!run.ignoreRules.has(cluster.name)) {
+    const ofRender: Problem[] = [];
+    renderDelivered(cluster, run, ofRender);
+    problems.push(...ofRender.filter(({ severity }) => severity === 'error'));
+  }
+  return run.ignoreRules.get(cluster.name) ?? new Map();
+}
+
+function renderDelivered(
+  cluster: ResolvedCluster,
+  run: RenderRun,
+  problems: Problem[],
+  onInstance?: () => void,
+): RenderedInstance[] {
+  const instances = renderInstances(cluster, run, problems, onInstance);
+  yieldToKnownOwners(instances, run.crds.objects);
+  if (cluster.delivery) run.ignoreRules.set(cluster.name, ignoreRules(cluster.delivery, instances));
+  return instances;
+}
+
+/** What the templates give for a cluster, before anything is changed for its delivery. */
+export function renderInstances(
+  cluster: ResolvedCluster,
+  run: RenderRun,
+  problems: Problem[],
+  onInstance?: () => void,
+): RenderedInstance[] {
   const attempts = cluster.instances.map((placed) => {
     const instance = run.fleet.resolveInstance(placed, problems);
     const missingCharts: ChartRequest[] = [];
@@ -45,9 +81,7 @@ export function renderCluster(
 
   problems.push(...run.crds.problems);
   unsetCustomNamespaces(instances, run.crds.objects);
-  const { fleet } = run;
-  const shared = [...renderNamespaces(instances), ...syncFiles(fleet, cluster, fleet.clusters)];
-  return { cluster, instances, shared };
+  return instances;
 }
 
 /** A custom kind's scope is known only once its CRD, perhaps from another instance, has been rendered. */

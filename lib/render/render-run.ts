@@ -6,6 +6,7 @@ import { fail } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
+import type { IgnoreRules } from '../delivery/sync-objects';
 import { readManifestsAt } from '../exec/manifests-at';
 import { isCrd, type KubeObject } from '../kubernetes/objects';
 import type { ResolvedFleet } from '../resolve/model';
@@ -22,6 +23,8 @@ interface FleetCrds {
 export class RenderRun {
   /** The charts and manifests that templates have asked for. */
   readonly includes: Includes;
+  /** Of each cluster that has been rendered, for the cluster that holds its sync objects. */
+  readonly ignoreRules = new Map<string, IgnoreRules>();
   #crds: FleetCrds | undefined;
 
   constructor(readonly fleet: ResolvedFleet) {

@@ -4,6 +4,8 @@ import { echoTemplate } from '../build-fleet';
 
 const oci = { oci: { repository: 'registry.example.com/acme' } };
 const git = { git: { url: 'https://git.example.com/acme' } };
+const ssh = { git: { url: 'ssh://git@git.example.com/acme' } };
+const signer = [{ issuer: 'a', subject: 'b' }];
 const echo = echoTemplate();
 
 function resolve(delivery, cluster = {}) {
@@ -44,6 +46,16 @@ test.each([
   [{ engine: 'flux', source: git, provider: 'gitlab' }, 'not one of generic, azure, github'],
   [{ engine: 'flux', source: git, provider: 3 }, 'not one of generic, azure, github'],
   [{ engine: 'flux', source: git, certSecretRef: 'ca' }, 'for a registry'],
+  [{ engine: 'flux', source: git, provider: 'github' }, 'there is no secretRef'],
+  [{ engine: 'flux', source: ssh }, 'without a key'],
+  [{ engine: 'flux', source: ssh, provider: 'azure', secretRef: 'key' }, 'SSH cannot use'],
+  [{ engine: 'flux', source: oci, provider: 'gcp' }, 'which registry.example.com is not'],
+  [{ engine: 'flux', source: oci, verify: {} }, "anyone's signature"],
+  [{ engine: 'flux', source: oci, verify: { secretRef: 'key', matchOIDCIdentity: signer } }, 'does not look at'],
+  [{ engine: 'flux', source: git, verify: { matchOIDCIdentity: signer } }, "its author's public key"],
+  [{ engine: 'flux', source: oci, fluxVersion: '2.5' }, 'from 2.6 up'],
+  [{ engine: 'flux', source: oci, kustomizationInterval: 'often' }, 'a duration'],
+  [{ engine: 'argo', source: oci, verify: { secretRef: 'key' } }, 'Argo CD has no such setting'],
   [{ engine: 'argo', source: git, secretRef: 'pull' }, 'Argo CD has no such setting'],
   [{ engine: 'flux', source: git, hub: '' }, 'Flux has no such setting'],
   [{ engine: 'flux', source: git, hub: 'hub' }, 'Flux has no such setting'],
@@ -53,6 +65,14 @@ test.each([
   const { problems } = resolve(delivery);
   expect(problems).toMatchObject([{ message: expect.stringContaining(message) }]);
   expect(JSON.stringify(problems)).not.toContain('hunter2');
+});
+
+test.each([
+  ['aws', '123456789012.dkr.ecr.eu-west-1.amazonaws.com/acme'],
+  ['azure', 'oci://acme.azurecr.io/fleet'],
+  ['gcp', 'europe-docker.pkg.dev/acme/fleet'],
+])('the provider %s opens %s', (provider, repository) => {
+  expect(resolve({ engine: 'flux', source: { oci: { repository } }, provider }).problems).toEqual([]);
 });
 
 test('a cluster that is not managed is seen by selectors, and takes no instances', () => {

@@ -25,6 +25,11 @@ metadata:
   namespace: flux-system
 spec:
   deletionPolicy: Orphan
+  ignore:
+    - paths:
+        - /spec/externalName
+      target:
+        annotationSelector: owned-elsewhere.cdk8s-fleet/spec.externalName
   interval: 1m
   path: "./"
   prune: true

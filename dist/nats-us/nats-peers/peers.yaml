@@ -9,6 +9,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    owned-elsewhere.cdk8s-fleet/spec.externalName: /spec/externalName
     tailscale.com/tailnet-fqdn: nats-nats-eu.example.ts.net
   labels:
     cdk8s-fleet/instance: peers
@@ -24,6 +25,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    owned-elsewhere.cdk8s-fleet/spec.externalName: /spec/externalName
     tailscale.com/tailnet-fqdn: nats-nats-us.example.ts.net
   labels:
     cdk8s-fleet/instance: peers

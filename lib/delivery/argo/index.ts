@@ -6,6 +6,7 @@ import { isEncrypted } from '../../secrets/objects';
 import type { DeliveredCluster, Engine, Limit, Schemas, SchemaTools } from '../engine';
 import { type SyncTarget, type SyncUnit, sourcePath, syncMetadata } from '../layout';
 import type { Delivery, ResolvedDelivery } from '../settings';
+import { ignoring } from './ignore';
 import { matches, readStatus } from './status';
 
 export interface ArgoSettings {
@@ -49,6 +50,17 @@ export const argo: Engine<ArgoSettings> = {
   settingsForAlias: (name) => ({ destination: { name } }),
   checkClusters: checkDestinations,
   syncObjects: (target) => [target.root, ...target.units].map((unit) => applicationOf(target, unit)),
+  fixedFields: [
+    ['metadata', 'finalizers'],
+    ['spec', 'source', 'path'],
+    ['spec', 'source', 'directory'],
+    ['spec', 'sources'],
+    ['spec', 'destination'],
+  ],
+  specFields: {
+    Application: 'destination ignoreDifferences info project revisionHistoryLimit source syncPolicy'.split(' '),
+  },
+  ignoring,
   limits: LIMITS,
   checkObject,
   fileRules: [

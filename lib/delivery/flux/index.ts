@@ -1,26 +1,15 @@
 import { type DataMap, type FieldPath, valueAt } from '../../core/data';
-import { formatDuration } from '../../core/duration';
-import { type Field, reportNotOneOf } from '../../core/field';
-import { isDnsSubdomain } from '../../kubernetes/names';
+import { formatDuration, parseDuration } from '../../core/duration';
+import type { Field } from '../../core/field';
 import { groupOf, type KubeObject } from '../../kubernetes/objects';
 import { isEncrypted, isSecret } from '../../secrets/objects';
-import type { Engine, FileRule, Limit, Schemas, SchemaTools } from '../engine';
+import type { Engine, FileRule, Limit } from '../engine';
 import { type SyncTarget, type SyncUnit, sourcePath, syncMetadata, syncName } from '../layout';
 import type { Delivery, NameReference } from '../settings';
+import { ignoring } from './ignore';
+import { checkSettings, type FluxSettings, settings, settingsForSource, type Verification } from './settings';
 import { findSource, matches, readStatus } from './status';
 
-export interface FluxSettings {
-  /** Flux: the Secret with the source's credentials. */
-  readonly secretRef?: string | NameReference;
-  /** Flux: the Secret with a registry's private CA. */
-  readonly certSecretRef?: string | NameReference;
-  /** Flux: the cloud whose workload identity opens the source. */
-  readonly provider?: 'generic' | 'aws' | 'azure' | 'gcp' | 'github';
-  /** Flux: decrypts what SOPS encrypted. */
-  readonly decryption?: { readonly provider?: 'sops'; readonly secretRef?: string | NameReference };
-}
-
-const PROVIDERS = { oci: ['generic', 'aws', 'azure', 'gcp'], git: ['generic', 'azure', 'github'] } as const;
 const PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
 const DAY_MS = 86_400_000;
 const LONGEST_RETRY_MS = 60_000;
@@ -56,13 +45,27 @@ const FILE_RULES: readonly FileRule[] = [
   { pattern: /\\|\.\.\//, effect: 'fail to unpack a path that holds "\\" or "../"' },
 ];
 
+const SOURCE_FIELDS =
+  'ignore interval provider proxySecretRef ref secretRef serviceAccountName suspend timeout url verify';
+const SPEC_FIELDS = {
+  GitRepository: `${SOURCE_FIELDS} include recurseSubmodules sparseCheckout`.split(' '),
+  OCIRepository: `${SOURCE_FIELDS} certSecretRef insecure layerSelector`.split(' '),
+  Kustomization: `buildMetadata commonMetadata components decryption deletionPolicy dependsOn force healthCheckExprs
+    healthChecks ignore ignoreMissingComponents images interval kubeConfig patches path postBuild prune retryInterval
+    serviceAccountName sourceRef suspend targetNamespace timeout wait`.split(/\s+/),
+};
+
 export const flux: Engine<FluxSettings> = {
   title: 'Flux',
   defaultNamespace: 'flux-system',
   settings,
-  sourceSettings: ['secretRef', 'certSecretRef', 'provider'],
+  sourceSettings: ['secretRef', 'certSecretRef', 'provider', 'verify'],
+  settingsForSource,
   checkSettings,
   syncObjects,
+  fixedFields: ['path', 'deletionPolicy', 'targetNamespace', 'namePrefix', 'nameSuffix'].map((key) => ['spec', key]),
+  specFields: SPEC_FIELDS,
+  ignoring,
   limits: [INVENTORY_LIMIT],
   checkObject,
   fileRules: FILE_RULES,
@@ -75,32 +78,6 @@ export const flux: Engine<FluxSettings> = {
   matches,
   readStatus,
 };
-
-function settings({ z, settingsOf, textThat }: SchemaTools): Schemas<FluxSettings> {
-  const name = textThat(isDnsSubdomain, "a Secret's name");
-  const secret = z.union([name, settingsOf<NameReference>()({ name })], "a Secret's name").optional();
-  return {
-    secretRef: secret,
-    certSecretRef: secret,
-    // `checkSettings` checks it, since the choices depend on the source.
-    provider: z
-      .custom<NonNullable<FluxSettings['provider']>>()
-      .meta({ type: 'string', enum: [...new Set([...PROVIDERS.oci, ...PROVIDERS.git])] })
-      .optional(),
-    decryption: settingsOf<NonNullable<FluxSettings['decryption']>>()({
-      provider: z.literal('sops').optional(),
-      secretRef: secret,
-    }).optional(),
-  };
-}
-
-function checkSettings({ source, provider, certSecretRef }: Delivery, field: Field): void {
-  const providers: readonly string[] = PROVIDERS['oci' in source ? 'oci' : 'git'];
-  if (provider !== undefined && !providers.includes(provider))
-    reportNotOneOf(providers, provider, field.at('provider'));
-  if ('git' in source && certSecretRef)
-    field.at('certSecretRef').error('this is for a registry, not for git', 'Remove it.');
-}
 
 /** The source, the root's Kustomization, and then those of the other units. */
 function syncObjects(target: SyncTarget): KubeObject[] {
@@ -124,14 +101,23 @@ function sourceOf(target: SyncTarget): KubeObject {
       ...(settings.provider && { provider: settings.provider }),
       ...reference('secretRef', settings.secretRef),
       ...reference('certSecretRef', settings.certSecretRef),
+      ...(settings.verify && { verify: verificationOf(settings.verify, source.type) }),
     },
+  };
+}
+
+function verificationOf({ secretRef, matchOIDCIdentity }: Verification, type: 'git' | 'oci'): DataMap {
+  return {
+    ...(type === 'git' ? { mode: 'HEAD' } : { provider: 'cosign' }),
+    ...reference('secretRef', secretRef),
+    ...(matchOIDCIdentity && { matchOIDCIdentity }),
   };
 }
 
 /** It sets no `wait`, where one bad instance would block a Flux worker, and no `force`, which deletes live objects. */
 function kustomizationOf(target: SyncTarget, unit: SyncUnit, source: KubeObject): KubeObject {
-  const { intervalMs, settings } = target.delivery;
-  const { decryption } = settings;
+  const { decryption, serviceAccountName, kustomizationInterval } = target.delivery.settings;
+  const intervalMs = parseDuration(kustomizationInterval ?? '') ?? target.delivery.intervalMs;
   return {
     apiVersion: 'kustomize.toolkit.fluxcd.io/v1',
     kind: 'Kustomization',
@@ -144,6 +130,7 @@ function kustomizationOf(target: SyncTarget, unit: SyncUnit, source: KubeObject)
       path: `./${sourcePath(target.delivery, unit)}`,
       prune: true,
       deletionPolicy: 'Orphan',
+      ...(serviceAccountName && { serviceAccountName }),
       // The root makes the namespaces.
       ...(unit !== target.root && { dependsOn: [{ name: target.root.name }] }),
       ...(decryption && { decryption: { provider: 'sops', ...reference('secretRef', decryption.secretRef) } }),

@@ -9,6 +9,8 @@ import { loadProject } from '../../project/load-project';
 import type { CommandOptions } from '../../project/options';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
+import { ignoreRulesOf } from '../../render/render-cluster';
+import { RenderRun } from '../../render/render-run';
 import type { ResolvedCluster } from '../../resolve/model';
 
 export interface BootstrapOptions extends CommandOptions {
@@ -38,14 +40,18 @@ export async function bootstrap(options: BootstrapOptions): Promise<BootstrapRes
       hint: 'Remove `managed: false` from it.',
     });
   }
-  const [{ name, delivery }] = selectClusters(fleet, { clusters: [options.cluster] }) as [ResolvedCluster];
+  const [selected] = selectClusters(fleet, { clusters: [options.cluster] }) as [ResolvedCluster];
+  const { name, delivery } = selected;
   if (delivery === undefined) {
     return fail(`the cluster "${name}" has no delivery, so it has no sync objects`, {
       hint: 'Set `delivery`, with an engine and a source, on the fleet or on the cluster.',
     });
   }
   const { engine, host } = delivery;
-  const objects = bootstrapObjects(fleet, name, delivery);
+  // Without its rules, the first sync would reset what controllers own on a cluster that is already running.
+  const rules = ignoreRulesOf(selected, new RenderRun(fleet), problems);
+  failOnErrors(problems);
+  const objects = bootstrapObjects(fleet, name, delivery, rules);
   const context = fleet.clusters.find((cluster) => cluster.name === host)?.definition.context;
   return { cluster: name, engine, host, ...(context && { context }), objects, yaml: writeYaml(objects), problems };
 }

@@ -4,7 +4,7 @@ import { quote } from '../../core/text';
 import { KEEP_ANNOTATIONS } from '../../delivery';
 import { diffValues } from '../../kubernetes/diff-values';
 import { INSTANCE_LABEL, type KubeObject, objectKey, objectName, TEMPLATE_LABEL } from '../../kubernetes/objects';
-import { renderCluster } from '../../render/render-cluster';
+import { renderInstances } from '../../render/render-cluster';
 import { RenderRun } from '../../render/render-run';
 import type { ResolvedFleet } from '../../resolve/model';
 import { RELEASE_ANNOTATION } from '../../resolve/releases/names';
@@ -20,7 +20,7 @@ export function renderTemplate(fleet: ResolvedFleet, template: string, problems:
   const run = new RenderRun(fleet);
   const rendered = fleet.clusters.flatMap((cluster) => {
     const instances = cluster.instances.filter((one) => one.template.name === template);
-    return instances.length === 0 ? [] : renderCluster({ ...cluster, instances }, run, problems).instances;
+    return instances.length === 0 ? [] : renderInstances({ ...cluster, instances }, run, problems);
   });
   return new Map(rendered.map(({ instance, objects }) => [instance.id, objects]));
 }

@@ -3,6 +3,7 @@ import * as os from 'node:os';
 import * as path from 'node:path';
 import { FleetError, fail, messageOf } from '../../core/errors';
 import { error } from '../../core/problem';
+import { engineNamed } from '../../delivery';
 import type { DeliverySource } from '../../delivery/settings';
 import { synth } from '../../fleet';
 import { schemas } from '../schemas';
@@ -31,9 +32,11 @@ function read(folder: string, below = ''): [file: string, text: string][] {
 
 /** A leading `_` hides a file of starter/ from npm, which drops a .gitignore, and from this package's own tools. */
 function fillStarter(settings: Settings): Files {
+  const needed = Object.entries(engineNamed(settings.engine).settingsForSource?.(settings.source) ?? {});
+  const afterSource = needed.map(([key, value]) => `,\n    ${key}: ${toCode(value as string)}`).join('');
   const fill = (text: string): string =>
     text.replace(/'\{\{(\w+)\}\}'|\{\{name\}\}/g, (_match, key?: keyof Settings) =>
-      key === undefined ? settings.name : toCode(settings[key]),
+      key === undefined ? settings.name : toCode(settings[key]) + (key === 'source' ? afterSource : ''),
     );
   return new Map(read(path.join(PACKAGE_ROOT, 'starter')).map(([file, text]) => [file.replace(/^_/, ''), fill(text)]));
 }

@@ -35,7 +35,8 @@ export function applyPatches(objects: KubeObject[], patches: readonly Patch[]): 
   return results;
 }
 
-function applyPatch(object: KubeObject, patch: Patch['patch'], field: string): KubeObject | undefined {
+/** One patch on one object. It gives nothing if the patch deletes the object. */
+export function applyPatch(object: KubeObject, patch: Patch['patch'], field: string): KubeObject | undefined {
   const isMerge = !Array.isArray(patch);
   const result = isMerge ? applyStrategicMerge(object, patch as DataMap, field) : applyJsonPatch(object, patch, field);
   if (isMerge && result === undefined) return undefined;
@@ -58,7 +59,7 @@ function applyPatch(object: KubeObject, patch: Patch['patch'], field: string): K
   return result as KubeObject;
 }
 
-function isTarget(object: KubeObject | undefined, target: PatchTarget): boolean {
+export function isTarget(object: KubeObject | undefined, target: PatchTarget): boolean {
   if (object === undefined) return false;
   const { apiVersion, kind, metadata } = object;
   const actual: DataMap = { apiVersion, kind, name: metadata.name, namespace: metadata.namespace };

@@ -14,6 +14,7 @@ const workflow = (project, name) => project.read(`.github/workflows/${name}.yaml
 test.each([
   ['flux', 'git', 'GitRepository'],
   ['flux', 'oci', 'OCIRepository'],
+  ['flux', 'ssh://git@git.example.com/a/b', 'secretRef:\n    name: flux-system'],
   ['argo', 'ssh://git@git.example.com/a/b', 'repoURL: ssh://git@git.example.com/a/b'],
   ['argo', 'oci://localhost:5000/a/', 'repoURL: oci://localhost:5000/a/staging'],
 ] as const)('%s from %s is up to date at once', async (engine, source, expected) => {
