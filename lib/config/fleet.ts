@@ -6,6 +6,7 @@ import type { NamespaceSettings } from '../discovery/namespaces';
 import type { ClusterDiscovery } from '../discovery/sources';
 import type { KubeObject } from '../kubernetes/objects';
 import type { Where } from '../kubernetes/selector';
+import type { Aspect } from './aspect';
 import type { Cluster } from './cluster';
 import type { ClusterView } from './context';
 import type { Defaults, Instance } from './instance';
@@ -65,6 +66,10 @@ export interface FleetProps {
   readonly guard?: GuardSettings;
   /** The CustomResourceDefinitions that the clusters have: objects, or YAML files and folders relative to the root. */
   readonly crds?: readonly (string | KubeObject)[];
+  /** They visit every construct of every instance, in order, before the config hashes and the checks. */
+  readonly aspects?: readonly Aspect[];
+  /** What `node.tryGetContext()` gives in every template. It overrides the context of a `ClusterFleet`'s App. */
+  readonly context?: Readonly<Record<string, unknown>>;
   /** Your own rules over the rendered objects. */
   readonly policies?: readonly Policy[];
   /** The order in which instances get a template's new release. */

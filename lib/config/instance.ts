@@ -2,6 +2,7 @@ import type { StringMap } from '../core/data';
 import type { Located } from '../core/field';
 import type { Patch } from '../kubernetes/patches/patch';
 import type { Where } from '../kubernetes/selector';
+import type { AnyTemplate } from './template';
 
 /** Some of a template's values, at any depth, since another layer can supply the rest. `null` removes a map's key. */
 export type PartialValues<T> = T extends readonly (infer Item)[]
@@ -41,8 +42,14 @@ export interface Origin {
   readonly discoveredBy?: string;
 }
 
+/** What a template has declared. */
+export interface OfTemplate extends Located {
+  /** @internal Not for use outside the library. Two templates can have one name. Absent for a data file's entry. */
+  readonly madeBy?: () => AnyTemplate;
+}
+
 /** An instance as declared, before it is placed on a cluster. Made by `template.instance()`. */
-export interface Instance extends Located {
+export interface Instance extends OfTemplate {
   readonly template: string;
   readonly name: string;
   readonly props: InstanceProps;
@@ -51,7 +58,7 @@ export interface Instance extends Located {
 }
 
 /** Values for many instances of one template. Made by `template.defaults()`. */
-export interface Defaults extends Located {
+export interface Defaults extends OfTemplate {
   readonly template: string;
   readonly values: Readonly<Record<string, unknown>>;
   readonly where?: Where;

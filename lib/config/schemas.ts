@@ -34,6 +34,7 @@ import {
   nameSchema,
   selectorSchema,
 } from '../kubernetes/settings';
+import type { Aspect } from './aspect';
 import type { Cluster, ClusterProps } from './cluster';
 import type { Discovery, FleetProps, GuardSettings, Placement } from './fleet';
 import type { Defaults, Instance, InstanceProps } from './instance';
@@ -107,6 +108,12 @@ export const templateSchema = settingsOf<AnyTemplateProps>()({
   name: checkedBy<string>(nameExcept((name) => ownValue(RESERVED_TEMPLATE_NAMES, name))),
   namespace: checkedBy<AnyTemplateProps['namespace']>(checkNamespace).optional(),
   namespacePolicy: z.enum(['keep', 'prune', 'external']).optional(),
+  constructPath: z
+    .custom<AnyTemplateProps['constructPath']>(
+      (path) => typeof path === 'string' || typeof path === 'function',
+      "a path such as 'prod/web', or a function",
+    )
+    .optional(),
   exclusive: z.boolean().optional(),
   allowPlainSecrets: z.boolean().optional(),
   waves: listOf(waveSchema).optional(),
@@ -166,7 +173,7 @@ export function checkInstance({ name, props }: Instance, field: Field): void {
   if (!areValidInstanceProps(props)) checkSettings(instanceSchema, props, field);
 }
 
-export const defaultsSchema = settingsOf<Omit<Defaults, 'locate'>>()({
+export const defaultsSchema = settingsOf<Omit<Defaults, 'locate' | 'madeBy'>>()({
   // The fleet must have this template, which says all there is to say about the name.
   template: z.custom<string>(),
   where: selectorSchema.optional(),
@@ -241,6 +248,10 @@ const discoverySchema = z.custom<Discovery>(isMap, 'a map with "name" and "from"
   }),
 );
 
+function isAspect(aspect: unknown): boolean {
+  return typeof aspect === 'function' || typeof Object(aspect).visit === 'function';
+}
+
 export const fleetSchema = settingsOf<FleetProps>()({
   name: nameSchema,
   root: textThat(path.isAbsolute, "an absolute path, such as path.join(__dirname, '..')").optional(),
@@ -251,6 +262,8 @@ export const fleetSchema = settingsOf<FleetProps>()({
   guard: guardSchema.optional(),
   // Checked when they are loaded.
   crds: z.custom<FleetProps['crds']>().optional(),
+  aspects: listOf(z.custom<Aspect>(isAspect, 'a function, or an object with a visit method')).optional(),
+  context: z.custom<FleetProps['context']>(isMap, 'a map').optional(),
   policies: resultsOf<Policy>('definePolicy()').optional(),
   waves: listOf(waveSchema).optional(),
   // Checked like a cluster's.

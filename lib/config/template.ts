@@ -6,6 +6,7 @@ import type { TemplateDelivery } from '../delivery/settings';
 import type { Where } from '../kubernetes/selector';
 import type { NamespaceContext, RenderContext } from './context';
 import type { Defaults, Instance, InstanceProps, PartialValues } from './instance';
+import { refuseWhileRendering } from './rendering';
 
 /** `keep`: made, never pruned. `prune`: goes with its last instance. `external`: not made. */
 export type NamespacePolicy = 'keep' | 'prune' | 'external';
@@ -36,6 +37,11 @@ export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
   readonly namespace?: string | ((context: NamespaceContext<z.output<Schema>>) => string);
   /** Whether the instances' namespaces are made, and pruned. @default 'keep' */
   readonly namespacePolicy?: NamespacePolicy;
+  /**
+   * For constructs from an existing cdk8s app: the path that `scope` had there, or `''` for the App itself. Names and
+   * selectors are then made as cdk8s made them. @default `<template>/<instance>`, and names start with the instance's
+   */
+  readonly constructPath?: string | ((context: NamespaceContext<z.output<Schema>>) => string);
   /** Whether an instance's name may be on one cluster only. @default false */
   readonly exclusive?: boolean;
   /** Lets it render Secrets whose data is in clear text, which then ends up in `dist/`. @default false */
@@ -55,8 +61,9 @@ export interface AnyTemplate extends Located {
   readonly name: string;
   readonly values: ValuesSchema;
   /** @internal Not for use outside the library. */
-  readonly props: Omit<TemplateProps<ValuesSchema>, 'namespace' | 'render'> & {
+  readonly props: Omit<TemplateProps<ValuesSchema>, 'namespace' | 'constructPath' | 'render'> & {
     readonly namespace?: string | ((context: never) => string);
+    readonly constructPath?: string | ((context: never) => string);
     readonly render: (scope: Construct, context: never) => void;
   };
 }
@@ -69,15 +76,29 @@ export interface Template<Schema extends ValuesSchema = ValuesSchema> extends An
   defaults(values: PartialValues<z.input<Schema>>, options?: { readonly where?: Where }): Defaults;
 }
 
+const INSTANCE_HINT =
+  "To render the template inside this instance, call include(template, name, values). Or list the instance in a cluster's `instances`.";
+
 /** Defines what every instance of one kind is made of. Mistakes are reported together, when the fleet is resolved. */
 export function defineTemplate<Schema extends ValuesSchema = NoValues>(props: TemplateProps<Schema>): Template<Schema> {
   const template = props.name;
+  const madeBy = (): AnyTemplate => defined;
   function instance(name: string, instanceProps: unknown = {}): Instance {
-    return { template, name, props: instanceProps as InstanceProps, locate: callSiteOf(instance) };
+    refuseWhileRendering(`${template}.instance()`, INSTANCE_HINT);
+    return { template, name, props: instanceProps as InstanceProps, locate: callSiteOf(instance), madeBy };
   }
   function defaults(values: unknown, options: { readonly where?: Where } = {}): Defaults {
-    return { ...options, template, values: values as Defaults['values'], locate: callSiteOf(defaults) };
+    refuseWhileRendering(`${template}.defaults()`, "List it in the fleet's or a cluster's `defaults`.");
+    return { ...options, template, values: values as Defaults['values'], locate: callSiteOf(defaults), madeBy };
   }
   const values = props.values ?? (require('zod') as typeof import('zod')).z.object({});
-  return { name: template, values: values as Schema, props, instance, defaults, locate: callSiteOf(defineTemplate) };
+  const defined = {
+    name: template,
+    values: values as Schema,
+    props,
+    instance,
+    defaults,
+    locate: callSiteOf(defineTemplate),
+  };
+  return defined;
 }

@@ -1,9 +1,13 @@
 import { type ApiObject, App, Chart, type IResolver, LazyResolver } from 'cdk8s';
 import { Construct } from 'constructs';
+import { isMap } from '../core/data';
+import { fail } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { toNamePart } from '../kubernetes/names';
+import type { KubeObject } from '../kubernetes/objects';
 import type { ChartRequest } from './helm/request';
 import type { Includes } from './includes';
+import { collectApiObjects } from './plain-object';
 
 const INSTANCE_CHART = Symbol.for('cdk8s-fleet.InstanceChart');
 
@@ -22,6 +26,11 @@ interface InstanceChartProps {
   readonly template: string;
   readonly name: string;
   readonly namespace: string;
+  /** Its place in an app that it was adopted from. Names are then made as they were there. */
+  readonly constructPath?: string | undefined;
+  /** What `node.tryGetContext` gives. */
+  readonly context?: Readonly<Record<string, unknown>> | undefined;
+  readonly resolvers?: readonly IResolver[] | undefined;
   readonly kubernetesVersion?: string | undefined;
   /** The charts and manifests of this run, which all instances share. */
   readonly includes?: Includes;
@@ -53,15 +62,36 @@ export class InstanceChart extends Chart {
   /** Constructs add to these, and they are reported with the instance's id. */
   readonly warnings: Problem[] = [];
 
+  /** cdk8s reads these from the root, which is this chart if its path is empty. */
+  readonly resolvers: IResolver[];
+  /** Set by a `ClusterFleet`: whether the code that is running may add constructs although `render` has returned. */
+  mayAdd: (() => boolean) | undefined;
+  /** Set by a `ClusterFleet`: applies the user's patches to a finished object. */
+  amend: ((apiObject: ApiObject, object: KubeObject) => KubeObject) | undefined;
+  /** True while the constructs are being turned into objects. */
+  isFinishing = false;
+
   constructor(instance: InstanceChartProps) {
-    const app = new App({ outdir: '.', recordConstructMetadata: false });
-    app.resolvers[app.resolvers.findIndex((resolver) => resolver instanceof LazyResolver)] = LAZY_OF_ANY_COPY;
-    super(new Construct(app, instance.template), instance.name, { namespace: instance.namespace });
+    const { template, name, namespace, constructPath, context, resolvers = [] } = instance;
+    const app = new App({ outdir: '.', recordConstructMetadata: false, resolvers: [...resolvers] });
+    app.resolvers[app.resolvers.findLastIndex((resolver) => resolver instanceof LazyResolver)] = LAZY_OF_ANY_COPY;
+    const entries = Object.entries(isMap(context) ? context : {});
+    for (const [key, value] of entries) app.node.setContext(key, value);
+    const ids = constructPath?.split('/').filter((id) => id !== '') ?? [template, name];
+    const id = ids.pop();
+    const parent = ids.reduce((scope: Construct, step) => new Construct(scope, step), app);
+    super((id === undefined ? undefined : parent) as Construct, id ?? '', { namespace });
     this.instance = instance;
+    this.resolvers = app.resolvers;
+    if (id === undefined) for (const [key, value] of entries) this.node.setContext(key, value);
   }
 
-  /** `<instance>`, then the ids that lead from here to the construct. It is never cut, so that it stays distinct. */
-  nameFor(construct: Construct): string {
+  /**
+   * `<instance>`, then the ids that lead from here to the construct. It is never cut, so that it stays distinct.
+   * In an adopted chart there is none, and the construct names itself as it does outside a fleet.
+   */
+  nameFor(construct: Construct): string | undefined {
+    if (this.instance.constructPath !== undefined) return undefined;
     let suffix = '';
     for (let scope: Construct | undefined = construct; scope && scope !== this; scope = scope.node.scope) {
       if (!UNNAMED_IDS.has(scope.node.id)) suffix = `-${toNamePart(scope.node.id)}${suffix}`;
@@ -70,6 +100,43 @@ export class InstanceChart extends Chart {
   }
 
   override generateObjectName(apiObject: ApiObject): string {
-    return this.nameFor(apiObject);
+    return this.nameFor(apiObject) ?? super.generateObjectName(apiObject);
+  }
+
+  /** Ends the render. A construct that is made above this chart, or after this call, would never be written. */
+  close(): void {
+    for (let child: Construct = this; child.node.scope; child = child.node.scope) {
+      const { children } = child.node.scope.node;
+      if (children.length === 1) continue;
+      fail(`the construct "${children.find((one) => one !== child)?.node.id}" is outside the instance's scope`, {
+        hint: 'Make it in the scope that render is given.',
+      });
+    }
+    const { constructPath } = this.instance;
+    if (constructPath && Chart.isChart(this.node.tryFindChild(this.node.id))) {
+      const above = this.node.scope?.node.path;
+      fail(`the Chart "${this.node.id}" is now at ${this.node.path}/${this.node.id}, which changes its names`, {
+        hint: `constructPath is the path of the scope that holds the Chart. Set it to '${above}'.`,
+      });
+    }
+    // Every new construct asks each scope above it whether it is locked.
+    Object.defineProperty(this.node, 'locked', { get: () => this.#refuseLateConstruct() });
+  }
+
+  /** Gives `work` the API objects to turn into plain data. */
+  finish<Result>(work: (apiObjects: ApiObject[]) => Result): Result {
+    this.isFinishing = true;
+    try {
+      return work(collectApiObjects(this));
+    } finally {
+      this.isFinishing = false;
+    }
+  }
+
+  #refuseLateConstruct(): false {
+    if (!this.isFinishing && this.mayAdd?.()) return false;
+    return fail(`a construct was added to ${this.instance.template}/${this.instance.name} after its render returned`, {
+      hint: 'Make every construct before render returns: not in a timer, a promise, a Lazy or the render of another instance.',
+    });
   }
 }

@@ -34,12 +34,12 @@ export class Build {
 
   /** `formerClusters` are those of a baseline. The options may name them even if they have left the fleet. */
   constructor(
-    private readonly project: Project,
+    project: Project,
     private readonly options: BuildOptions,
     private readonly formerClusters: readonly string[] = [],
   ) {
     this.fleet = resolveProject(project, options);
-    this.run = new RenderRun(this.fleet);
+    this.run = new RenderRun(this.fleet, project.hooksFor?.(this.fleet));
   }
 
   /** Yields each selected cluster. After an error it yields no more, but checks the rest and throws all problems. */
@@ -58,7 +58,7 @@ export class Build {
     for (const cluster of clusters) {
       const ofRender: Problem[] = [];
       const fromTemplates = renderCluster(cluster, this.run, ofRender, onInstance);
-      const rendered = this.project.amend?.(fromTemplates) ?? fromTemplates;
+      const rendered = this.run.hooks.amend?.(fromTemplates) ?? fromTemplates;
       const files = outputFiles(rendered, ofRender);
       const ofChecks = checks.checkCluster(rendered, files, hasErrors(ofRender));
       problems.push(ofRender, ofChecks);

@@ -7,7 +7,7 @@ import { withLock } from '../output/lock';
 import { type Intent, Journal } from '../project/journal';
 import { loadProject } from '../project/load-project';
 import { type ClusterSelection, type CommandOptions, clockOf } from '../project/options';
-import { distOf, type Project } from '../project/project';
+import { distOf, type Project, projectUnder } from '../project/project';
 import { type SourceEdit, SourceEdits, saveSources } from '../project/source-edits';
 import type { ClusterOutput } from './build';
 import { type PrepareOptions, prepareSynth, type SynthResult } from './synth';
@@ -59,7 +59,7 @@ export class Draft {
   async reload(): Promise<void> {
     const { root } = this.project;
     const unsaved = this.edits.changes.map(({ file, after }) => [path.join(root, file), after ?? ''] as const);
-    this.loaded = await loadProject(this.cwd, new Map(unsaved));
+    this.loaded = await loadProject(this.cwd, { unsaved: new Map(unsaved) });
   }
 }
 
@@ -96,7 +96,7 @@ export async function changeSources<Details extends object>(
     const outcome =
       change.isNothingToDo || change.isSourcesOnly
         ? saveWithoutSynth(project, change.isNothingToDo ? [] : draft.edits.changes, dryRun)
-        : saveAndSynth(draft, change, options);
+        : await saveAndSynth(draft, change, options);
     return { ...change.details, ...outcome, dryRun };
   }
   return dryRun ? work() : withLock(project.root, work);
@@ -108,10 +108,14 @@ function saveWithoutSynth({ root }: Project, edits: readonly SourceEdit[], dryRu
   return { files: edits.map(describeEdit), ...none, shared: none, clusters: 0, instances: 0, problems: [] };
 }
 
-function saveAndSynth(draft: Draft, change: Change<object>, { allowDelete, onProgress, dryRun }: EditOptions): Outcome {
+async function saveAndSynth(
+  draft: Draft,
+  change: Change<object>,
+  { allowDelete, onProgress, dryRun }: EditOptions,
+): Promise<Outcome> {
   const { now, journal } = draft;
   const { selection, named, reverted, stagedReleases, aroundSave = (save) => save() } = change;
-  const project = { ...draft.edited(), stagedReleases };
+  const project = await projectUnder(draft.edited(), { stagedReleases, now });
   const baseline = new DistBaseline(distOf(project), project.root);
 
   // The trailer must cover all that the next commit removes, which includes what earlier synths removed.

@@ -1,7 +1,7 @@
 // The pipeline is loaded when it is first used, since every template imports the library.
+import type { Construct } from 'constructs';
 import type { Fleet } from '../config/fleet';
-import type { Project } from '../project/project';
-import type { Build } from './build';
+import type { FleetCharts } from './charts/fleet-charts';
 import type { CheckOptions, CheckResult } from './check';
 import type { ClusterFleet } from './cluster-fleet';
 import type { SnapshotOptions } from './snapshot';
@@ -39,6 +39,9 @@ export function snapshotCluster(fleet: Fleet | ClusterFleet, cluster: string, op
   return (require('./snapshot') as typeof import('./snapshot')).snapshotCluster(fleet, cluster, options);
 }
 
-export function startBuild(project: Project): Build {
-  return new (require('./build') as typeof import('./build')).Build(project, {});
+export function startCharts(owner: Construct, definition: Fleet): FleetCharts {
+  return new (require('./charts/fleet-charts') as typeof import('./charts/fleet-charts')).FleetCharts(
+    owner,
+    definition,
+  );
 }

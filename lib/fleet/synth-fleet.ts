@@ -15,7 +15,7 @@ export function synthFleet(fleet: Fleet | ClusterFleet, options: SynthOptions = 
   const asked = process.env.CDK8S_OUTDIR ? path.resolve(process.env.CDK8S_OUTDIR) : undefined;
   const notes: Problem[] = [];
   try {
-    const project = toProject(fleet, path.resolve(options.cwd ?? '.'));
+    const project = toProject(fleet, path.resolve(options.cwd ?? '.'), { isForWriting: !options.dryRun });
     const dist = distOf(project);
     const link = asked?.endsWith(LINK) ? asked : undefined;
     const output = link === undefined && asked !== undefined ? asked : dist;

@@ -2,22 +2,33 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { Fleet } from '../config/fleet';
 import { displayPath, displaySource, userFrameOf } from '../core/call-site';
-import { FleetError, fail, messageOf } from '../core/errors';
+import { FleetError, fail, failOnErrors, messageOf } from '../core/errors';
 import { error, type Source } from '../core/problem';
+import { type Conditions, whileLoading } from './conditions';
 import { loadModule, type UnsavedFiles } from './loader/load-module';
 import { mapStack } from './loader/stack-traces';
 import { findProject, type Project, toProject } from './project';
 
+interface LoadOptions extends Conditions {
+  readonly unsaved?: UnsavedFiles | undefined;
+}
+
 /** Loads the fleet that `clusters/index.ts` exports, from a folder or the nearest one above it. Nothing is cached. */
-export async function loadProject(cwd: string = process.cwd(), unsaved?: UnsavedFiles): Promise<Project> {
+export async function loadProject(cwd: string = process.cwd(), options: LoadOptions = {}): Promise<Project> {
+  const { unsaved, now, overlay, stagedReleases, kubernetesVersion } = options;
   const { root, entry } = findEntry(cwd);
+  const loading = { root, now, overlay, stagedReleases, kubernetesVersion, problems: [] };
   try {
-    const exported = (await loadModule(entry, root, unsaved)).default;
+    const exported = (await whileLoading(loading, () => loadModule(entry, root, unsaved))).default;
     if (exported === undefined) {
       fail('there is no default export', { hint: 'End the file with: export default defineFleet({ … });' });
     }
-    return toProject(exported as Fleet, root);
+    const project = toProject(exported as Fleet, root);
+    if (project.hooksFor === undefined) return project;
+    return { ...project, reload: (conditions) => loadProject(root, { unsaved, ...conditions }) };
   } catch (thrown) {
+    // The code may have failed only because it looked for an instance that did not render.
+    failOnErrors(loading.problems);
     const source = displaySource(root, placeOf(thrown)) ?? { file: displayPath(root, entry), line: 1 };
     if (!FleetError.isFleetError(thrown)) {
       const hint = 'Fix the code at this line, or what it reads.';

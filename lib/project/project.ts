@@ -2,22 +2,43 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { Fleet } from '../config/fleet';
 import { fail } from '../core/errors';
-import type { RenderedCluster } from '../render/model';
+import type { RenderHooks } from '../render/render-run';
+import type { ResolvedFleet } from '../resolve/model';
 import type { ResolveOptions } from '../resolve/resolve-fleet';
+import type { Conditions } from './conditions';
 
 /** A fleet with the folder that it lives in. */
 export interface Project extends ResolveOptions {
   readonly fleet: Fleet;
-  /** Applies what the user changed in the charts of a `ClusterFleet` that they built. */
-  readonly amend?: (rendered: RenderedCluster) => RenderedCluster;
+  /** The time that a `ClusterFleet` was made for. */
+  readonly now?: Date | undefined;
+  /** Makes a run take its objects from the charts of a `ClusterFleet`. It throws if they are not this fleet's. */
+  readonly hooksFor?: ((fleet: ResolvedFleet) => RenderHooks) | undefined;
+  /** Runs the code that made the `ClusterFleet` again. */
+  readonly reload?: (conditions: Conditions) => Promise<Project>;
+}
+
+/**
+ * The project with unsaved edits, or for another time or version. Use it before a build: the user's changes to the
+ * charts of a `ClusterFleet` are code, which must run again to reach the instances that the conditions bring.
+ */
+export async function projectUnder(project: Project, conditions: Conditions): Promise<Project> {
+  const { overlay, stagedReleases, kubernetesVersion, now } = project;
+  const all = { overlay, stagedReleases, kubernetesVersion, now, ...conditions };
+  return { ...project, ...(await project.reload?.(all)), ...all };
 }
 
 /** The method by which a `ClusterFleet`, perhaps of another installed copy, gives its project. */
 export const AS_PROJECT: unique symbol = Symbol.for('cdk8s-fleet.asProject');
 
 /** Makes a project of a fleet's definition or of a `ClusterFleet`. */
-export function toProject(source: Fleet | { readonly definition: Fleet }, fallbackRoot: string): Project {
-  const built = (source as { [AS_PROJECT]?: () => Omit<Project, 'root'> } | undefined)?.[AS_PROJECT]?.();
+export function toProject(
+  source: Fleet | { readonly definition: Fleet },
+  fallbackRoot: string,
+  { isForWriting = false } = {},
+): Project {
+  type Source = { [AS_PROJECT]?: (isForWriting: boolean) => Omit<Project, 'root'> } | undefined;
+  const built = (source as Source)?.[AS_PROJECT]?.(isForWriting);
   const project = built ?? { fleet: source as Fleet };
   if (typeof project.fleet?.locate !== 'function' || !('templates' in project.fleet)) {
     fail('this is not a fleet', { hint: 'Give the result of defineFleet(), with its `templates`, or a ClusterFleet.' });

@@ -8,7 +8,7 @@ import type { Project } from './project';
 
 /** Reads a project's data files, with its unsaved edits, and places the instances. */
 export function resolveProject(project: Project, options: Pick<CommandOptions, 'now'>): ResolvedFleet {
-  return resolveFleet(project.fleet, clockOf(options), withReleaseOptions(project));
+  return resolveFleet(project.fleet, clockOf({ now: options.now ?? project.now }), withReleaseOptions(project));
 }
 
 export function releasesOf(project: Project): Releases {

@@ -1,5 +1,7 @@
 import * as path from 'node:path';
+import type { IResolver } from 'cdk8s';
 import { Includes } from '../constructs/includes';
+import type { InstanceChart } from '../constructs/instance-chart';
 import { displaySource } from '../core/call-site';
 import { valueAt } from '../core/data';
 import { fail } from '../core/errors';
@@ -9,7 +11,8 @@ import { problemsOfThrow } from '../core/thrown';
 import type { IgnoreRules } from '../delivery/sync-objects';
 import { readManifestsAt } from '../exec/manifests-at';
 import { isCrd, type KubeObject } from '../kubernetes/objects';
-import type { ResolvedFleet } from '../resolve/model';
+import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
+import type { RenderedCluster } from './model';
 
 const HINT = 'List CustomResourceDefinitions of apiextensions.k8s.io/v1, or files and folders that hold them.';
 
@@ -17,6 +20,20 @@ interface FleetCrds {
   readonly objects: readonly KubeObject[];
   /** What is wrong with the `crds` setting. */
   readonly problems: readonly Problem[];
+}
+
+/** How a `ClusterFleet` takes part in a run. */
+export interface RenderHooks {
+  /** Those that the user gave to its App. */
+  readonly resolvers?: readonly IResolver[];
+  /** The charts and manifests that its constructs were made with, so that a synth saves those to the cache. */
+  readonly includes?: Includes;
+  /** Sees the constructs of each instance that has rendered. */
+  onRendered?(instance: ResolvedInstance, scope: InstanceChart): void;
+  /** The constructs that it holds for an instance. The template is then not run again. */
+  scopeOf?(instance: ResolvedInstance): InstanceChart | undefined;
+  /** Applies what the user did to a cluster's chart outside its instances. */
+  amend?(rendered: RenderedCluster): RenderedCluster;
 }
 
 /** What all the instances of one run share, so that nothing is read twice. A later run reads the files again. */
@@ -27,8 +44,11 @@ export class RenderRun {
   readonly ignoreRules = new Map<string, IgnoreRules>();
   #crds: FleetCrds | undefined;
 
-  constructor(readonly fleet: ResolvedFleet) {
-    this.includes = new Includes(fleet.definition.root, () => this.crds.objects);
+  constructor(
+    readonly fleet: ResolvedFleet,
+    readonly hooks: RenderHooks = {},
+  ) {
+    this.includes = hooks.includes ?? new Includes(fleet.definition.root, () => this.crds.objects);
   }
 
   /** The CRDs of the fleet's `crds` setting, read on first use. */

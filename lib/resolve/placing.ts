@@ -53,7 +53,7 @@ export function placeInstances(
     if (first === undefined) seen.set(id, instance);
     else field.error(`declared twice: here and at ${problems.placeOf(first)}`, 'Remove one of them, or rename it.');
 
-    const rollout = rolloutOf(instance, templates, field);
+    const rollout = rolloutOf(instance, templates, field, problems);
     checkInstance(instance, field);
     if (!isMap(props as unknown)) continue;
     const labels = isMap(props.labels) ? Object.freeze({ ...props.labels }) : NO_LABELS;
@@ -88,18 +88,29 @@ export function readDefaults(
   problems: Problems,
 ): DefaultsLayer[] {
   return usableItems(owner.defaults, isDefaults).flatMap((entry) => {
-    const { locate, ...props } = entry;
+    const { locate, madeBy: _madeBy, ...props } = entry;
     const field = problems.about(entry);
-    rolloutOf(entry, templates, field);
+    rolloutOf(entry, templates, field, problems);
     checkSettings(defaultsSchema, props, field);
     const { template, values, where } = props;
     return field.isValid ? [{ layer, template, selector: parseSelector(where), values, locate }] : [];
   });
 }
 
-function rolloutOf({ template }: Instance | Defaults, templates: Templates, field: Field): Rollout | undefined {
+function rolloutOf(
+  { template, madeBy }: Instance | Defaults,
+  templates: Templates,
+  field: Field,
+  problems: Problems,
+): Rollout | undefined {
   if (!templates.has(template)) {
     field.error(`the template "${template}" is not in the fleet`, "Add it to the fleet's `templates`.");
   }
-  return templates.get(template);
+  const rollout = templates.get(template);
+  const maker = madeBy?.();
+  if (rollout === undefined || maker === undefined || maker.props === rollout.template.props) return rollout;
+  const [used, listed] = [maker, rollout.template].map((one) => problems.placeOf(one));
+  const message = `this is of the template "${template}" from ${used}, and the fleet has another of that name from ${listed}`;
+  field.error(message, "Use the fleet's template, or rename this one and add it to the fleet's `templates`.");
+  return undefined;
 }
