@@ -2,7 +2,7 @@ import { type DataMap, setOwn } from '../core/data';
 import { fail } from '../core/errors';
 import { quote } from '../core/text';
 import { describeOddSpace } from './odd-spaces';
-import { MAX_NESTING, Written } from './written';
+import { failOnTooMany, MAX_NESTING, MAX_VALUES, Written } from './written';
 import type { FieldLines } from './yaml-reader';
 
 const SYNTAX_HINT = 'JSON needs double quotes, and has no comments and no comma after the last item.';
@@ -31,12 +31,14 @@ export function readWrittenJson(text: string, file: string, lines?: FieldLines):
   const parents: Open[] = [];
   let open: Open = { value: documents, lines };
   let last: 'key' | 'value' | 'punctuation' = 'punctuation';
+  let values = 0;
 
   // The parser counts lines from 0.
   function add(value: unknown, row: number): FieldLines | undefined {
     if (parents.length >= MAX_NESTING) {
       fail(`values are nested over ${MAX_NESTING} levels deep`, { file, line: row + 1, hint: 'Flatten them.' });
     }
+    if (++values > MAX_VALUES) failOnTooMany(MAX_VALUES, 'value', file, row + 1);
     const key = open.key ?? (open.value as unknown[]).length;
     if (Array.isArray(open.value)) open.value.push(value);
     else setOwn(open.value, key as string, value);

@@ -1,7 +1,11 @@
 import { isMap } from '../core/data';
+import { fail } from '../core/errors';
+import { count } from '../core/text';
 import { type FieldLines, readYaml, type YamlRules } from './yaml-reader';
 
 export const MAX_NESTING = 64;
+/** With this, reading any one file fits in a heap of 1 GB. */
+export const MAX_VALUES = 2_000_000;
 const NULL = /^(?:|~|null|Null|NULL)$/;
 
 const DATA_FILE_RULES: YamlRules = {
@@ -43,6 +47,15 @@ export function mapWritten(value: unknown, read: (written: Written) => unknown):
 
 export function asText(value: unknown): unknown {
   return mapWritten(value, ({ text }) => text);
+}
+
+/** Reads a cell that holds a list or a map. It can have no aliases, or each cell could expand as far as a whole file. */
+export function readWrittenCell(text: string): unknown {
+  return readYaml(text, '', { ...DATA_FILE_RULES, maxAliasedValues: 0 })[0];
+}
+
+export function failOnTooMany(limit: number, noun: string, file: string, line?: number): never {
+  fail(`the file has over ${count(limit, noun)}`, { file, line, hint: 'Move some instances to other files.' });
 }
 
 /** Reads each document of a data file, with its unquoted scalars left `Written`. It fills `lines`, if given. */

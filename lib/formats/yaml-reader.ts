@@ -5,6 +5,7 @@ import { error, type Problem } from '../core/problem';
 import { count, quote } from '../core/text';
 import { describeOddSpace, findOddSpace } from './odd-spaces';
 import { withoutBom } from './text';
+import { limitYamlSize } from './yaml-size';
 
 /** What differs between reading a data file and reading a manifest. */
 export interface YamlRules {
@@ -46,9 +47,6 @@ export class FieldLines {
 
 type Pair = YAMLMap.Parsed['items'][number];
 
-/** The parser keeps some hundred bytes for each token of a document, however short the token is. */
-const MAX_TOKENS = 3_000_000;
-
 // The parser's own messages can quote the text, which may be a Secret's.
 const SYNTAX_ERRORS: Partial<Record<ErrorCode, string>> = {
   BAD_DQ_ESCAPE: 'a backslash in double quotes starts no known escape',
@@ -83,6 +81,8 @@ class YamlReader {
   private readonly anchors = new Map<string, ParsedNode>();
   /** An anchor's name can be used again, so an alias keeps the node that it meant where it was written. */
   private readonly targets = new Map<Alias, ParsedNode>();
+  /** Without the spaces and empty lines at the end. */
+  private readonly textLength: number;
   private openAliases = 0;
   private aliasedValues = 0;
 
@@ -90,10 +90,12 @@ class YamlReader {
     private readonly source: string,
     private readonly file: string,
     private readonly rules: YamlRules,
-  ) {}
+  ) {
+    this.textLength = source.trimEnd().length;
+  }
 
   readDocuments(lines: FieldLines | undefined): unknown[] {
-    if (this.source.length > MAX_TOKENS) this.limitTokens();
+    limitYamlSize(this.source, this.file, this.yaml);
     const composer = new this.yaml.Composer({ schema: 'failsafe', uniqueKeys: false });
     const documents: unknown[] = [];
     // One at a time, so that only one document's tokens are in memory.
@@ -121,20 +123,6 @@ class YamlReader {
       }
     }
     yield* parser.end();
-  }
-
-  private limitTokens(): void {
-    const { DOCUMENT, FLOW_END, SCALAR } = this.yaml.CST;
-    let [tokens, previous] = [0, ''];
-    for (const lexeme of new this.yaml.Lexer().lex(this.source)) {
-      if (lexeme === '---' && previous !== SCALAR) tokens = 0;
-      previous = lexeme;
-      const isText = lexeme !== '' && lexeme !== DOCUMENT && lexeme !== FLOW_END && lexeme !== SCALAR;
-      if (isText && ++tokens > MAX_TOKENS) {
-        const hint = 'Split it into documents, with "---" between them, or into files.';
-        fail(`a YAML document has over ${count(MAX_TOKENS, 'token')}`, { file: this.file, hint });
-      }
-    }
   }
 
   private reportSyntax({ code, pos }: YAMLError, contents: ParsedNode | null): void {
@@ -172,9 +160,20 @@ class YamlReader {
     if (rules.isDataFile && node.tag?.startsWith('!')) {
       return this.report(offset, 'a value starts with "!", which makes it a YAML tag', 'Quote it.');
     }
+    if (rules.isDataFile && depth > 1 && this.isCutOff(node)) {
+      const hint = 'If the file was cut off, restore it. To set nothing here, write null or delete the line.';
+      return this.report(offset, 'the file ends where a value should follow', hint);
+    }
     if (yaml.isScalar(node)) return rules.readScalar(node, key, (message, hint) => this.report(offset, message, hint));
     if (yaml.isMap(node)) return this.readMap(node, depth, lines);
     return node.items.map((item, index) => this.read(item, depth + 1, lines?.at(index, this.lineAt(item.range[0]))));
+  }
+
+  /** An empty value is null, which would bring back a default. */
+  private isCutOff(node: ParsedNode): boolean {
+    const [start, end] = node.range;
+    const isEmptyBlock = this.yaml.isScalar(node) && node.source === '' && node.type?.startsWith('BLOCK') === true;
+    return end >= this.textLength && (start === end || isEmptyBlock);
   }
 
   private readAlias(alias: Alias.Parsed, depth: number, lines?: FieldLines, key?: string): unknown {

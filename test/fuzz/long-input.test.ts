@@ -20,7 +20,7 @@ test.each([
   ['a quantity or a plain scalar', () => `${'1'.repeat(1e6)}!`],
   ['a misspelt word', () => 'a'.repeat(1e5)],
   ['a CSV list', () => `name\na${'\r'.repeat(4e5)}b`],
-  ['a CSV list', () => `name,text\na,"${'""'.repeat(6e6)}"`],
+  ['a CSV list', () => `name,text\na,"${'""'.repeat(2.4e6)}"`],
   ['a JSON list', () => `{"name": "${'\\n'.repeat(6e6)}"}`],
 ])('%s: a very long token is read (%#)', (name, text) => {
   expect(Object.keys(read(name, text()))).toEqual(['value']);
@@ -39,5 +39,5 @@ test('brackets in text are not nesting', () => {
 });
 
 test('a CSV file with millions of stray quotes is refused at the first', () => {
-  expect(read('a CSV list', `name\n${'"x'.repeat(16e6)}`).problems).toMatchObject([{ line: 2 }]);
+  expect(read('a CSV list', `name\n${'"x'.repeat(4.9e6)}`).problems).toMatchObject([{ line: 2 }]);
 });

@@ -8,6 +8,7 @@ const values = z
   .object({
     tag: z.string(),
     maxPods: z.number(),
+    nodePort: z.int(),
     debug: z.boolean(),
     day: z.iso.date(),
     port: z.union([z.string(), z.int()]),
@@ -215,6 +216,9 @@ test.each(['1,234', '1.234', '8080,443', '1.234,5', '1,234.5', '1 234', '1\u202f
 test.each([
   ['app.csv', 'name;extra\na;2.000', /thousands/],
   ['app.csv', 'name;ports\na;80,8080', /a list needs brackets/],
+  ['app.csv', 'name,ports\na,80,8080', /cut a number or a list in two.*app.csv:2.*"\[80, 8080\]"/s],
+  ['app.csv', 'name;nodePort\na;80,8080', /^error: [^\n]*a comma here marks decimals.*found "80,8080"\n(?!.*error)/s],
+  ['app.csv', 'name;args\na;[&a x, *a]', /aliases/],
   ['app.csv', 'name,pin\na,"12,34"', /decimal comma.*found "<secret>"/],
   ['app/a.yaml', 'values:\n  env: { HOSTS: a,b }', /a comma has cut a value in two.*a.yaml:2/s],
   ['app/a.yaml', 'values: { maxPods: 1,5 }', /a comma has cut a value in two/],
@@ -246,4 +250,38 @@ test.each([
   ['# id,name,tag\nid,name,tag\n1,a,1', /both look like the header.*app.csv:2/s],
 ])('the error for %j tells how to write a note', (text, hint) => {
   expect(read({ 'dev/app.csv': text }).report).toMatch(hint);
+});
+
+test.each([
+  ['app.csv', 'acme,1\nglobex,2\nname,tag\nzeta,3\n', /above the header on line 3.*app.csv:1/s],
+  ['app.csv', 'acme\nname\nzeta\n', /above the header.*app.csv:1/s],
+  ['app.csv', 'Our apps;\n;\n;acme\ntag;name\n3;zeta\n', /above the header.*app.csv:3/s],
+  ['app.csv', 'acme,1\n\nname,tag\nzeta,3\n', /above the header.*app.csv:1/s],
+  ['app.csv', 'name,tag\na,1\nname,tag\nb,2\n', /repeats the header.*app.csv:3/s],
+  ['app.csv', 'name,tag\na,1\n\ufeffName,Tag\nb,2\n', /repeats the header.*app.csv:3/s],
+  ['app.csv', 'name,tag\na,1\ntag,name\nv2,b\n', /repeats the header.*app.csv:3/s],
+  ['app.csv', 'name,#REF!\na,1\n', /column 2 holds "#REF!".*app.csv:1/s],
+  ...['#N/A', '"#REF!"', '#DIV/0!', '#NAME?', '#WERT!', '#¡VALOR!', '#NV', '#ЗНАЧ!', 'Err:502', '########'].map(
+    (cell) => ['app.csv', `name,tag\na,1\nb,${cell}\n`, /spreadsheet's error.*app.csv:3/s],
+  ),
+  ['app.yaml', '- name: a\n  values:\n    maxPods:', /ends where a value should follow.*app.yaml:3/s],
+  ['app.yaml', '- name: a\r\n  values: \r\n\r\n', /ends where.*app.yaml:2/s],
+  ['app/a.yaml', 'values:\n  args:\n  - a\n  -\n', /ends where.*a.yaml:4/s],
+  ['app/a.yaml', 'values:\n  tag: |\n', /ends where.*a.yaml:2/s],
+  ['cluster.yaml', 'defaults:\n', /ends where.*cluster.yaml:1/s],
+] as [string, string, RegExp][])('a damaged %s is refused with its line (%#)', (file, text, cause) => {
+  expect(read({ [`dev/${file}`]: text }).report).toMatch(cause);
+});
+
+test.each([
+  ['app.csv', 'Our apps,\nname,tag\na,#FFF\n'],
+  ['app.csv', 'apps\nname,tag\na,name\n'],
+  ['app.csv', 'apps,\n,\nname,tag\na,N/A\n'],
+  ['app.csv', 'name,tag,# owner\na,1,#N/A\n'],
+  ['app.yaml', '- name: a\n  values:\n    maxPods: null\n---\n'],
+  ['app.yaml', '- values:\n  name: a\n'],
+  ['app.yaml', '- name: a\n  values:\n    # maxPods: 2\n'],
+])('%s only looks damaged (%#)', (file, text) => {
+  const { instances, report } = read({ [`dev/${file}`]: text });
+  expect([report, instances.map((one) => one?.name)]).toEqual(['', ['a']]);
 });

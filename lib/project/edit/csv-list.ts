@@ -1,4 +1,5 @@
-import { CSV_LINE_END, isNote, readCsvTable } from '../../formats/csv-table';
+import { isNote } from '../../formats/csv-rows';
+import { CSV_LINE_END, readCsvTable } from '../../formats/csv-table';
 
 const LINE = new RegExp(`[^\\r\\n]*(?:${CSV_LINE_END.source}|$)`, 'g');
 

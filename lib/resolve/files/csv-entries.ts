@@ -3,9 +3,10 @@ import { fail, failOnErrors } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { childOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 import { count, quote } from '../../core/text';
-import { type CsvRow, isNote, readCsvTable } from '../../formats/csv-table';
-import { MAX_NESTING, Written } from '../../formats/written';
-import { EMPTY_LIST_HINT, type Entry } from './entries';
+import { type CsvRow, isNote } from '../../formats/csv-rows';
+import { readCsvTable } from '../../formats/csv-table';
+import { failOnTooMany, MAX_NESTING, MAX_VALUES, Written } from '../../formats/written';
+import { EMPTY_LIST_HINT, type Entry, MAX_ENTRIES } from './entries';
 
 const MAX_INDEX = 9999;
 const MAX_COLUMNS = 16_384;
@@ -17,10 +18,17 @@ export function csvEntries(text: string, file: string, values: SchemaNode, probl
   const { header, rows, separator } = readCsvTable(text, file);
   const fields = fieldsOf(header, file, values);
   if (rows.length === 0) fail('the file has a header and no rows', { file, line: header.line, hint: EMPTY_LIST_HINT });
+  limitSize(rows, fields, file);
   const width = fields.findLastIndex(Boolean) + 1;
   const notes = header.cells.map(isNote);
   const hasLists = fields.some((field) => field?.some((key) => typeof key === 'number'));
   return rows.flatMap(({ cells, line }) => {
+    if (separator === ',' && cells.length > header.cells.length && cells.some(isStartOfSplitNumber)) {
+      const message = `the row has ${count(cells.length, 'cell')} and the header has ${header.cells.length}, so a comma may have cut a number or a list in two`;
+      const hint = 'Write decimals with a point and a list in quotes, as "[80, 8080]", or remove the extra separator.';
+      problems.push(error(message, { file, line, hint }));
+      return [];
+    }
     const stray = cells.findIndex((cell, at) => cell !== '' && fields[at] === undefined && !notes[at]);
     if (cells.length < width || stray >= 0) {
       const [message, hint] =
@@ -33,19 +41,26 @@ export function csvEntries(text: string, file: string, values: SchemaNode, probl
       problems.push(error(message, { file, line, hint: isNote(cells[0] ?? '') && !notes[0] ? COMMENT_HINT : hint }));
       return [];
     }
-    if (separator === ',' && cells.length > header.cells.length && cells.some(isStartOfSplitNumber)) {
-      const message = `the row has ${count(cells.length, 'cell')} and the header has ${header.cells.length}, so a comma may have cut a number in two`;
-      problems.push(
-        error(message, { file, line, hint: 'Write decimals with a point, or remove the extra separator.' }),
-      );
-      return [];
-    }
     const data: DataMap = {};
     fields.forEach((field, at) => {
       if (field && cells[at]) put(data, field, new Written(cells[at], true, separator !== ','));
     });
     return [{ data: hasLists ? withoutGaps(data) : data, locate: () => ({ file, line }) }];
   });
+}
+
+/** Counts the maps that a header with dots makes for each cell, and the items of a cell that holds a list or a map. */
+function limitSize(rows: readonly CsvRow[], fields: readonly (FieldPath | undefined)[], file: string): void {
+  if (rows.length > MAX_ENTRIES) failOnTooMany(MAX_ENTRIES, 'instance', file);
+  let values = 0;
+  for (const { cells, line } of rows) {
+    cells.forEach((cell, at) => {
+      if (cell === '') return;
+      values += Math.max(1, (fields[at]?.length ?? 1) - 1);
+      if (/^\s*[[{]/.test(cell)) for (const _mark of cell.matchAll(/[,:[{]/g)) values++;
+    });
+    if (values > MAX_VALUES) failOnTooMany(MAX_VALUES, 'value', file, line);
+  }
 }
 
 function isStartOfSplitNumber(cell: string, at: number, cells: readonly string[]): boolean {

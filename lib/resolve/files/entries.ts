@@ -4,11 +4,13 @@ import { fail } from '../../core/errors';
 import type { Located, Problems } from '../../core/field';
 import { normalizeTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { readWrittenJson } from '../../formats/json-reader';
-import { asText, mapWritten, readWrittenYaml, Written } from '../../formats/written';
+import { asText, failOnTooMany, mapWritten, readWrittenCell, readWrittenYaml, Written } from '../../formats/written';
 import { FieldLines } from '../../formats/yaml-reader';
 import { resolvePlainScalar } from '../../formats/yaml-scalars';
 
 export const EMPTY_LIST_HINT = 'Restore it. To have no instances, delete the file, or write [] in a YAML or JSON list.';
+/** Of a list file. Each entry takes far more memory than its text, and more again if it is wrong. */
+export const MAX_ENTRIES = 200_000;
 
 /** A part of a data file, with its scalars as written. */
 export interface Entry extends Located {
@@ -35,6 +37,8 @@ function documentsOf(text: string, file: string): Entry[] {
 export function listEntries(text: string, file: string): Entry[] {
   const documents = documentsOf(text, file);
   if (documents.length === 0) fail('the file is empty', { file, line: 1, hint: EMPTY_LIST_HINT });
+  const entries = documents.reduce((sum, { data }) => sum + (Array.isArray(data) ? data.length : 1), 0);
+  if (entries > MAX_ENTRIES) failOnTooMany(MAX_ENTRIES, 'instance', file);
   return documents.flatMap(({ data, locate }) =>
     Array.isArray(data)
       ? data.map((item, index): Entry => ({ data: item, locate: (field = []) => locate([index, ...field]) }))
@@ -87,7 +91,7 @@ export function instanceOf(entry: Entry, template: string, origin: Origin, probl
 function unpacked(value: unknown, entry: Entry): unknown {
   if (!(value instanceof Written && value.isCell && /^[[{]/.test(value.text))) return value;
   try {
-    return readWrittenYaml(value.text, '')[0];
+    return readWrittenCell(value.text);
   } catch {
     return fail('a cell holds no valid list or map', { ...entry.locate(), hint: 'Write it as [a, b] or {a: 1}.' });
   }

@@ -3,7 +3,7 @@ import { problemsOf } from '../../core/errors';
 import { accepts, childOf, knowsPath, optionsOf, type SchemaNode } from '../../core/schema-node';
 import { quote } from '../../core/text';
 import { normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
-import { readWrittenYaml, Written } from '../../formats/written';
+import { readWrittenCell, Written } from '../../formats/written';
 import { maskedAt } from '../../secrets/values';
 
 export type OnProblem = (path: FieldPath, message: string, hint: string) => void;
@@ -134,8 +134,13 @@ function readWritten(written: Written, node: SchemaNode | undefined, path: Field
     case 'string':
     case 'template_literal':
       return text;
-    case 'number':
-      return readNumber(text.trim(), written, refuse);
+    case 'number': {
+      const number = readNumber(text.trim(), written, refuse);
+      if (typeof number === 'string' || !text.includes(',') || accepts(node, number)) return number;
+      // The schema would quote 80.808, which nobody wrote.
+      const hint = 'Write one number that it takes. If several are meant, make this value a list in the schema.';
+      return refuse('a comma here marks decimals, and the schema does not take that number', hint);
+    }
     case 'bigint':
       return /^-?\d+$/.test(text) ? BigInt(text) : text;
     case 'boolean':
@@ -158,7 +163,7 @@ function readWritten(written: Written, node: SchemaNode | undefined, path: Field
 /** Reads a cell that holds a whole list or map. */
 function readCollection(text: string, node: SchemaNode | undefined, path: FieldPath, report: Report): unknown {
   try {
-    return read(readWrittenYaml(text, '')[0], node, path, report);
+    return read(readWrittenCell(text), node, path, report);
   } catch (thrown) {
     report(path, problemsOf(thrown)[0]?.message ?? '', 'Write a list as [a, b] and a map as {a: 1}.');
     return text;
