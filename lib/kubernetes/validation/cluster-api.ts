@@ -3,6 +3,7 @@ import type { FieldProblem } from '../../core/field';
 import { groupKindOf, groupOf, type KubeObject } from '../objects';
 import { checkCustomResource } from './custom';
 import { KIND_RULES } from './kinds';
+import { nearMissProblem } from './near-miss';
 import { collect, type Rule } from './rule';
 import { checkMetadata } from './rules/metadata';
 import { builtInType, metadataType, NEWEST_MINOR, type Type } from './schema/types';
@@ -33,7 +34,7 @@ export class ClusterApi {
     this.minor = Number(/\.(\d+)/.exec(version ?? '')?.[1] ?? NEWEST_MINOR);
   }
 
-  /** False for a kind that is neither built in nor has a CRD. Only its metadata can be checked. */
+  /** False for a kind that is neither built in nor has a CRD, and is no slip for one. Only its metadata can be checked. */
   knows({ apiVersion, kind }: KubeObject): boolean {
     return this.checksOf(apiVersion)(kind).known;
   }
@@ -67,7 +68,10 @@ export class ClusterApi {
     const type = builtInType(apiVersion, kind, nearestMinor(this.minor));
     const crd = type ? undefined : this.crds.findLast((it) => defines(it, groupOf(apiVersion), kind));
     if (crd) return { known: true, strictness, crd };
-    if (!type && !isBuiltInGroup(apiVersion)) return { known: false, strictness };
+    if (!type && !isBuiltInGroup(apiVersion)) {
+      const availability = nearMissProblem(apiVersion, kind, this.crds);
+      return { known: availability !== undefined, strictness, availability };
+    }
     const availability = availabilityProblem(apiVersion, kind, this.minor);
     return { known: true, strictness, availability, type, rule: type && KIND_RULES[groupKindOf({ apiVersion, kind })] };
   }

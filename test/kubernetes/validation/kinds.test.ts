@@ -32,7 +32,7 @@ test.each([
 
 test.each([
   [1, []],
-  [2, ['warning']],
+  [2, ['error']],
   [3, ['error']],
 ])('a custom resource of over %i MiB gives %j', (mebibytes, severities) => {
   const large = object('example.com/v1', 'Shop', { text: 'x'.repeat(mebibytes * 2 ** 20) });

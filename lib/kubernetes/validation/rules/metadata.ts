@@ -23,6 +23,8 @@ import { each, need, needChoice } from './values';
 const ANNOTATION_BYTES = 256 * 1024;
 const REQUEST_BYTES = 3 * 1024 * 1024;
 const STORED_BYTES = 1.5 * 1024 * 1024;
+/** Their data is stored without JSON's escapes, and has a lower limit of its own. */
+const STORED_RAW = ['ConfigMap', 'Secret'];
 const ANNOTATION_KEY: Format = { ...ANY_CASE_KEY, noun: 'annotation key' };
 const NAMESPACE: Format = { ...DNS_LABEL, noun: 'namespace' };
 const STANDARD_FINALIZERS = ['kubernetes', 'orphan', 'foregroundDeletion'];
@@ -118,7 +120,7 @@ function checkSize(object: KubeObject, root: Field): void {
   if (bytes <= STORED_BYTES) return;
   const message = `the object takes ${count(bytes, 'byte')}`;
   if (bytes > REQUEST_BYTES) root.error(message, 'Split it: the API server reads at most 3 MiB.');
-  else root.warn(message, 'Split it: by default, etcd stores at most 1.5 MiB.');
+  else if (!STORED_RAW.includes(groupKindOf(object))) root.error(message, 'Split it: etcd stores at most 1.5 MiB.');
 }
 
 function shortSubdomain(most: number): Format {
