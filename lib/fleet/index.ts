@@ -11,6 +11,13 @@ export type { EditedFile, EditOptions, EditResult } from './change-sources';
 export type { Changes } from './summary';
 export type { CheckOptions, CheckResult, SnapshotOptions, SynthOptions, SynthResult };
 
+// A template that does not compile ends the app of `cdk8s synth` before it calls anything here.
+if (process.env.CDK8S_OUTDIR) {
+  process.once('exit', (code) => {
+    if (code !== 0) (require('./restore-dist') as typeof import('./restore-dist')).restoreDistOfProject(process.cwd());
+  });
+}
+
 /** Renders the project's fleet into `dist/`. On an error or a refusal it throws a `FleetError`, and `dist/` is as it was. */
 export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
   return (require('./synth') as typeof import('./synth')).synth(options);

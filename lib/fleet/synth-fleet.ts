@@ -3,10 +3,11 @@ import * as path from 'node:path';
 import { reportIfUncaught, reportWarnings } from '../cli/app-report';
 import type { Fleet } from '../config/fleet';
 import { FleetError, fail, messageOf } from '../core/errors';
-import { type Problem, warning } from '../core/problem';
+import type { Problem } from '../core/problem';
 import { withLockSync } from '../output/lock';
 import { distOf, toProject } from '../project/project';
 import type { ClusterFleet } from './cluster-fleet';
+import { restoreDist } from './restore-dist';
 import { type SynthOptions, type SynthResult, synthProject } from './synth';
 
 const LINK = path.join(path.sep, '.fleet', 'synth');
@@ -19,7 +20,7 @@ export function synthFleet(fleet: Fleet | ClusterFleet, options: SynthOptions = 
     const dist = distOf(project);
     const link = asked?.endsWith(LINK) ? asked : undefined;
     const output = link === undefined && asked !== undefined ? asked : dist;
-    if (asked === dist && !fs.existsSync(dist)) notes.push(deletedByCdk8s());
+    notes.push(...restoreDist(dist));
 
     const work = (): SynthResult => {
       const result = synthProject(project, options, output);
@@ -52,11 +53,4 @@ function linkTo(dist: string, link: string): void {
       hint: 'Run "cdk8s-fleet synth", which needs no link.',
     });
   }
-}
-
-function deletedByCdk8s(): Problem {
-  return warning('"cdk8s synth" deletes its output folder before it starts the app, and that folder is dist/', {
-    file: 'cdk8s.yaml',
-    hint: 'Set "output: .fleet/synth". If dist/ now lacks committed files, "git restore dist" brings them back.',
-  });
 }

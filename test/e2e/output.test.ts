@@ -46,11 +46,19 @@ test('dist/ survives cdk8s synth, a second one and a refused one', () => {
   expect(p.state()).toEqual(state);
 });
 
-test('with output: dist the last commit guards, and the report names the setting', () => {
+test('with output: dist the committed files are back after a run that is refused, fails or passes', () => {
   const p = appProject('dist');
   p.app('a,b,c,d,e');
+  fs.writeFileSync(p.dist('eu/note.yaml'), 'apiVersion: v1\nkind: Namespace\nmetadata: { name: note }\n');
+  fs.mkdirSync(path.join(p.root, 'clusters'));
+  fs.writeFileSync(path.join(p.root, 'clusters/index.js'), '');
   p.commit();
-  expect(p.cdk8s('a').stderr).toMatch(/deletion guard.*output: \.fleet\/synth/s);
+  const changes = () => p.git('status', '--porcelain');
+  expect(p.cdk8s('a').stderr).toMatch(/error: .*output: \.fleet\/synth/s);
+  expect(changes()).toBe('');
+  // Without the variable, the app throws before it calls synthFleet.
+  expect([p.cdk8s(undefined).status, changes()]).toEqual([1, '']);
+  expect([p.cdk8s('a,b,c,d').status, changes()]).toEqual([0, ' D "my fleet/dist/eu/app/e.yaml"\n']);
 });
 
 test('an uncaught failure shows the report without a stack trace, and exits with 1 or 3', () => {
