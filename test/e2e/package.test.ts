@@ -207,10 +207,10 @@ describe('init', () => {
   });
 
   test.concurrent.each([
-    ['flux', 'git', 2],
-    ['flux', 'oci://localhost:5000/acme', 3],
-    ['argo', 'git', 2],
-    ['argo', 'oci', 3],
+    ['flux', 'git', 3],
+    ['flux', 'oci://localhost:5000/acme', 4],
+    ['argo', 'git', 3],
+    ['argo', 'oci', 4],
   ])('actionlint passes the workflows for %s and %s', async (engine, source, count) => {
     const folder = fs.mkdtempSync(path.join(temp, 'workflows-'));
     await init(folder, '--engine', engine, '--source', source);
