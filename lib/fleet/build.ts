@@ -10,6 +10,7 @@ import { outputFiles } from '../render/output-files';
 import { renderCluster } from '../render/render-cluster';
 import { RenderRun } from '../render/render-run';
 import type { ResolvedCluster, ResolvedFleet } from '../resolve/model';
+import { IgnoredFiles } from './ignored-files';
 
 interface BuildOptions extends CommandOptions, ClusterSelection {}
 
@@ -34,7 +35,7 @@ export class Build {
 
   /** `formerClusters` are those of a baseline. The options may name them even if they have left the fleet. */
   constructor(
-    project: Project,
+    private readonly project: Project,
     private readonly options: BuildOptions,
     private readonly formerClusters: readonly string[] = [],
   ) {
@@ -76,9 +77,14 @@ export class Build {
     this.warnings = distinct;
   }
 
-  /** Yields each selected cluster, and then each selected one that has left the fleet. */
+  /** Yields each selected cluster, and then each selected one that has left the fleet. No ignore rule may hide them. */
   *outputs(): Generator<ClusterOutput> {
-    yield* this.clusters();
+    const ignored = new IgnoredFiles(this.project, this.fleet);
+    for (const output of this.clusters()) {
+      yield output;
+      ignored.add(output.rendered.cluster, output.files);
+    }
+    failOnErrors(ignored.problems());
     const { clusters: names = [], where } = this.options;
     // A cluster that is gone has no labels for a selector to pick.
     if (where?.trim()) return;

@@ -7,7 +7,8 @@ import type { InitOptions } from './init';
 const init = defineCommand({
   name: 'init',
   summary: 'write a small working project, with tests and workflows',
-  description: 'Adds what is missing to a package.json. If any other of its files exists, nothing is written.',
+  description:
+    'Adds what is missing to a package.json and a .gitignore. If any other of its files exists, nothing is written.',
   parameters: {
     dir: optional('[dir]', "the project's folder (default: the current one)"),
     name: optional('--name <name>', "the fleet's name (default: the folder's)"),

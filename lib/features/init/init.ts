@@ -9,6 +9,7 @@ import type { DeliverySource, EngineName } from '../../delivery/settings';
 import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
 import type { CommandOptions } from '../../project/options';
 import { SourceEdits, saveSources } from '../../project/source-edits';
+import { completeGitignore } from './gitignore';
 import { completePackageJson, packSelf, VENDORED } from './package-json';
 import { type Settings, starterFiles } from './starter';
 
@@ -33,7 +34,7 @@ export interface InitResult {
   readonly source: DeliverySource;
   /** The new files, relative to the project. */
   readonly added: readonly string[];
-  /** `package.json`, if there was one and it gained entries. */
+  /** `package.json` and `.gitignore`, if they were there and gained entries. */
   readonly changed: readonly string[];
   /** Warnings: what is left to do by hand. */
   readonly problems: readonly Problem[];
@@ -42,6 +43,7 @@ export interface InitResult {
 
 /** A synth reads all that is in these, so the new project cannot share them. */
 const OWN_FOLDERS = ['clusters', 'dist'];
+const GITIGNORE = '.gitignore';
 
 export async function init(options: InitOptions = {}): Promise<InitResult> {
   const { cwd = '.', dir = '.', dryRun = false } = options;
@@ -58,7 +60,15 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
     files.set(`${folder}/package.json`, '{ "type": "commonjs" }\n');
   }
   const copies = packageJson.needsCopy ? [VENDORED] : [];
-  failOnErrors(findClashes(root, [...files.keys(), ...copies]));
+  const own = [...files.keys(), ...copies];
+  failOnErrors(
+    findClashes(
+      root,
+      own.filter((file) => file !== GITIGNORE),
+    ),
+  );
+  const committed = [...own, 'package.json', 'package-lock.json'];
+  files.set(GITIGNORE, completeGitignore(root, edits.read(GITIGNORE), files.get(GITIGNORE) ?? '', committed));
 
   for (const [file, text] of files.set('package.json', packageJson.text)) edits.write(file, text);
   const { changes } = edits;

@@ -21,11 +21,11 @@ export interface Checkout extends Origin {
   readonly uncommitted: readonly string[];
 }
 
-/** Gives nothing outside git, or before the first commit. */
+/** Gives nothing outside git, or if `dist/` has never been committed. */
 export function readCheckout(project: Project): Checkout | undefined {
   const [root, folder] = [git.findGitFolder(project.root), git.findGitFolder(distOf(project))];
   const commit = folder && git.resolveCommit(folder, 'HEAD');
-  if (folder === undefined || commit === undefined) return undefined;
+  if (folder === undefined || commit === undefined || git.lastCommitOf(folder) === undefined) return undefined;
   // dist/ can be a repository of its own, which then holds all that is published.
   const [watched, from] = root?.top === folder.top ? [root, ''] : [folder, 'dist/'];
   const { changed, untracked } = git.uncommittedPaths(watched);
@@ -38,7 +38,7 @@ export function readCheckout(project: Project): Checkout | undefined {
 /** Why this is not a clean commit of the branch that the fleet is published from. Empty if it is one. */
 export function whyNotPublishable(checkout: Checkout | undefined, branch: string | undefined): Problem[] {
   if (checkout === undefined) {
-    return [forceable('this project has no git history, and only a commit is published', 'Commit it first.')];
+    return [forceable('dist/ has no git history, and only a commit is published', 'Commit it first.')];
   }
   const problems = whyNotOnBranch(checkout, branch);
   if (checkout.uncommitted.length === 0) return problems;

@@ -2,7 +2,6 @@ import { fail, failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count, listSome } from '../../core/text';
 import type { ArtifactAddress } from '../../delivery/settings';
-import * as git from '../../exec/git';
 import { checkProject } from '../../fleet/check';
 import { followedTagOf } from '../../oci/address';
 import { type Artifact, contentDigestOf, packLayer, readManifest, writeManifest } from '../../oci/artifact';
@@ -43,17 +42,10 @@ export async function packFleet(project: Project, options: PushOptions): Promise
   const targets = selectTargets(fleet, options, problems);
   const dist = new OutputFolder(distOf(project), project.root);
   const checkout = readCheckout(project);
-  const ignored = checkout ? git.ignoredPaths(checkout.folder) : [];
   const clusters: PackedCluster[] = [];
   for (const target of targets) {
     const { name } = target.cluster;
     const files = readClusterContent(dist, name);
-    for (const file of [...files.keys()].filter((file) => isIgnored(ignored, name, file))) {
-      const hint = 'Commit it, or move it out of dist/.';
-      problems.push(
-        error('git ignores this file, yet it would be published', { file: dist.describe(name, file), hint }),
-      );
-    }
     const layer = await packLayer(files);
     const isUncommitted = checkout?.uncommitted.some((file) => file.startsWith(`dist/${name}/`));
     const origin = { ...checkout, isUncommitted };
@@ -98,12 +90,4 @@ function selectTargets(fleet: ResolvedFleet, options: PushOptions, problems: Pro
   return fail('no selected cluster is delivered from a registry', {
     hint: 'Set delivery.source to { oci: { repository } }. A git source needs only "git push".',
   });
-}
-
-/** Whether git ignores this file in particular. It does not count if the cluster's whole folder is ignored. */
-function isIgnored(ignored: readonly string[], cluster: string, file: string): boolean {
-  const path = `${cluster}/${file}`;
-  return ignored.some((entry) =>
-    entry.endsWith('/') ? entry.length > cluster.length + 1 && path.startsWith(entry) : entry === path,
-  );
 }

@@ -133,7 +133,7 @@ describe('on an open registry', () => {
     project.write({ 'dist/b/note.dec.yaml': NOTE, '.git/info/exclude': '*.dec.yaml\n' });
     expect(await refusal()).toMatch(/regular files.*\n.*dist\/a\/link.yaml/);
     fs.unlinkSync(project.path('dist/a/link.yaml'));
-    expect(await refusal()).toMatch(/git ignores.*\n.*dist\/b\/note.dec.yaml/);
+    expect(await refusal()).toMatch(/"\*.dec.yaml" makes git ignore 1 file: dist\/b\/note.dec.yaml/);
   });
 
   test('an expiry since the last synth is published with a warning, and needs no approval later', async () => {
