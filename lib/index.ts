@@ -188,8 +188,8 @@ export {
   synthFleet,
 } from './fleet';
 export { ClusterFleet } from './fleet/cluster-fleet';
-export type { GuardVerdict } from './gate/guard';
 export type { HazardType } from './gate/hazards';
+export type { GuardVerdict } from './gate/verdict';
 export type { KubeMetadata, KubeObject } from './kubernetes/objects';
 export type { JsonPatchOperation, Patch, PatchTarget } from './kubernetes/patches/patch';
 export { containersOf } from './kubernetes/pod-template';

@@ -124,5 +124,9 @@ export const annotations = toggle('--annotations', 'also print problems as GitHu
 export const dryRun = toggle('--dry-run', 'say what would change, and write nothing');
 export const clusters = list('--cluster <name>', 'only this cluster (repeatable)');
 export const where = optional('--where <selector>', 'only what this label selector picks');
-export const allowDelete = list('--allow-delete <glob>', 'approve deleting the instance ids that match (repeatable)');
+export const approvals = {
+  allowDelete: list('--allow-delete <glob>', 'approve removals from the ids that match (repeatable)'),
+  allowDataLoss: list('--allow-data-loss <glob>', 'approve removals that destroy their data (repeatable)'),
+  allowHazard: list('--allow-hazard <glob>', 'approve their refused updates and outages (repeatable)'),
+};
 export const base = optional('--base <ref>', 'compare with dist/ as it is in this git commit');

@@ -5,7 +5,7 @@ import { quote, suggest } from '../core/text';
 import { annotations, type CommandSpec, cwd, json } from './command';
 
 const PROGRAM = 'cdk8s-fleet';
-const EXIT_CODES = 'Exit codes: 0 done, 1 bad input or a failure, 2 differences found, 3 refused by a guard or gate.';
+const EXIT_CODES = 'Exit codes: 0 done, 1 bad input or a failure, 2 differences found, 3 refused.';
 
 /** A command to run, with its values by their keys. */
 export interface Invocation {

@@ -24,7 +24,9 @@ export interface Placement {
 export interface GuardSettings {
   /** A run is refused when it takes objects from more instances of a cluster than this, and than `maxPercent`. @default 3 */
   readonly maxPerCluster?: number;
-  /** The share of a cluster's instances, from 0 to 100, that goes with `maxPerCluster`. @default 10 */
+  /** The same for the instances of one template on all clusters together. @default maxPerCluster */
+  readonly maxPerTemplate?: number;
+  /** The share of a cluster's or a template's instances, from 0 to 100, that goes with those two. @default 10 */
   readonly maxPercent?: number;
   /** A run is refused when it takes objects from more instances than this in all. @default 50 */
   readonly maxTotal?: number;
@@ -62,7 +64,7 @@ export interface FleetProps {
   readonly defaults?: readonly Defaults[];
   /** Instances for every cluster that a selector picks. */
   readonly placements?: readonly Placement[];
-  /** The limits of the deletion guard. */
+  /** The limits of the gate. */
   readonly guard?: GuardSettings;
   /** The CustomResourceDefinitions that the clusters have: objects, or YAML files and folders relative to the root. */
   readonly crds?: readonly (string | KubeObject)[];

@@ -229,6 +229,7 @@ const branchSchema = textThat((branch) => /^(?!refs\/)[^\s~^:?*[\\]+$/.test(bran
 
 const guardSchema = settingsOf<GuardSettings>()({
   maxPerCluster: limitSchema.optional(),
+  maxPerTemplate: limitSchema.optional(),
   maxPercent: percentSchema.optional(),
   maxTotal: limitSchema.optional(),
   branch: branchSchema.optional(),

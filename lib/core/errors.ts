@@ -3,7 +3,7 @@ import { formatProblems } from './problem-report';
 
 const FLEET_ERROR = Symbol.for('cdk8s-fleet.FleetError');
 
-/** Bad input, a failure, or a refusal by a guard or gate. Its message is the whole report. */
+/** Bad input, a failure, or a refusal. Its message is the whole report. */
 export class FleetError extends Error {
   /** Works across two installed copies of this library, where `instanceof` does not. */
   static isFleetError(value: unknown): value is FleetError {
@@ -12,7 +12,7 @@ export class FleetError extends Error {
 
   override readonly name: string = 'FleetError';
   readonly problems: readonly Problem[];
-  /** True when the input was valid, and a guard or gate said no. */
+  /** True when the input was valid, and the gate or a command said no. */
   readonly refused: boolean;
 
   constructor(problems: readonly Problem[], options: { readonly refused?: boolean; readonly cause?: unknown } = {}) {

@@ -49,6 +49,8 @@ export interface Engine<Settings = object> {
   readonly keepAnnotations: StringMap;
   /** Whether it would leave an object on the cluster after the object leaves `dist/`. */
   keeps(object: KubeObject): boolean;
+  /** Whether it would apply an update by deleting the object and making it again. */
+  recreates(update: Update): boolean;
   /** Marks an object that it runs during a sync, and may delete afterwards. */
   readonly hookAnnotation?: string;
 
@@ -115,6 +117,14 @@ export interface FileRule {
   /** Completes "Flux would …". */
   readonly effect: string;
   readonly hint?: string;
+}
+
+export interface Update {
+  /** As it is after the change. */
+  readonly object: KubeObject;
+  /** Whether the API server would refuse the change. */
+  readonly isRefused: boolean;
+  readonly syncObject: KubeObject | undefined;
 }
 
 /** A sync object with its source. */

@@ -84,13 +84,6 @@ export function lastCommitOf(folder: GitFolder): string | undefined {
   return query(folder, ['rev-list', '-1', 'HEAD', '--', folder.prefix || '.']) || undefined;
 }
 
-/** The messages of the commits after `since` up to `HEAD`, or of `HEAD` alone. */
-export function commitMessages(folder: GitFolder, since: string | undefined): string[] {
-  const range = since === undefined ? ['-1', 'HEAD'] : [`${since}..HEAD`];
-  const messages = gitOutput(folder, ['log', '-z', '--no-show-signature', '--format=%B', ...range, '--']);
-  return messages.toString().split('\0');
-}
-
 /** The regular files that a commit holds in the folder. */
 export function listFiles(folder: GitFolder, commit: string): GitFile[] {
   return listFolder(folder, ['ls-tree', '-r', '-z', commit])

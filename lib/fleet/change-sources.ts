@@ -1,19 +1,21 @@
 import * as path from 'node:path';
-import type { DeletionOptions } from '../gate/approvals';
-import { DistBaseline } from '../gate/baselines';
-import { guardVerdict } from '../gate/guard';
-import { type ClusterLosses, findLosses } from '../gate/losses';
+import { type ApprovalOptions, approvalsIn } from '../gate/approvals';
+import { commitBaseline, DistBaseline } from '../gate/baselines';
+import { contextOf } from '../gate/change-set';
+import { type ClusterFindings, inspect } from '../gate/findings';
 import { withLock } from '../output/lock';
+import type { ClusterFolder } from '../output/output-folder';
 import { type Intent, Journal } from '../project/journal';
 import { loadProject } from '../project/load-project';
 import { type ClusterSelection, type CommandOptions, clockOf } from '../project/options';
 import { distOf, type Project, projectUnder } from '../project/project';
 import { type SourceEdit, SourceEdits, saveSources } from '../project/source-edits';
 import type { ClusterOutput } from './build';
-import { type PrepareOptions, prepareSynth, type SynthResult } from './synth';
+import { trailerFor } from './gate-run';
+import { prepareSynth, type SynthResult } from './synth';
 
 /** What every command takes that edits source files and then synthesizes. */
-export interface EditOptions extends CommandOptions, DeletionOptions {
+export interface EditOptions extends CommandOptions, ApprovalOptions {
   /** Checks the edit and says what it would change, and writes nothing. */
   readonly dryRun?: boolean;
 }
@@ -27,8 +29,6 @@ export interface EditedFile {
 /** The source files that were edited, and what that changed in `dist/`. */
 export interface EditResult extends SynthResult {
   readonly files: readonly EditedFile[];
-  /** The line that the commit message needs, such as `Allow-Delete: eu/db/main`, if `push` would refuse without it. */
-  readonly trailer?: string;
 }
 
 /** What a command works with while it holds the lock. */
@@ -64,9 +64,11 @@ export class Draft {
 }
 
 /** What a command decided, apart from its edits. */
-export interface Change<Details> extends Intent, Pick<PrepareOptions, 'onCluster'>, Pick<Project, 'stagedReleases'> {
+export interface Change<Details> extends Intent, Pick<Project, 'stagedReleases'> {
   /** The command's own part of the result. It is read after the render, so `onCluster` can fill it in. */
   readonly details: Details;
+  /** Sees each cluster's new files. */
+  readonly onCluster?: (cluster: ClusterOutput) => void;
   /** The clusters to synthesize. @default all */
   readonly selection?: ClusterSelection;
   /** Leaves `dist/` alone, even if it is out of date. */
@@ -81,7 +83,7 @@ type Outcome = Omit<EditResult, 'dryRun'>;
 
 /**
  * Edits source files and synthesizes, as one transaction under the project's lock. `decide` writes to `draft.edits`.
- * If it throws, or the edited fleet fails a check or the guard, or a write fails, every file is as it was.
+ * If it throws, or the edited fleet fails a check or the gate, or a write fails, every file is as it was.
  */
 export async function changeSources<Details extends object>(
   options: EditOptions,
@@ -108,32 +110,34 @@ function saveWithoutSynth({ root }: Project, edits: readonly SourceEdit[], dryRu
   return { files: edits.map(describeEdit), ...none, shared: none, clusters: 0, instances: 0, problems: [] };
 }
 
-async function saveAndSynth(
-  draft: Draft,
-  change: Change<object>,
-  { allowDelete, onProgress, dryRun }: EditOptions,
-): Promise<Outcome> {
+async function saveAndSynth(draft: Draft, change: Change<object>, options: EditOptions): Promise<Outcome> {
   const { now, journal } = draft;
-  const { selection, named, reverted, stagedReleases, aroundSave = (save) => save() } = change;
+  const { selection, named, stagedReleases, aroundSave = (save) => save() } = change;
   const project = await projectUnder(draft.edited(), { stagedReleases, now });
   const baseline = new DistBaseline(distOf(project), project.root);
 
-  // The trailer must cover all that the next commit removes, which includes what earlier synths removed.
-  const { lastCommit } = baseline;
-  const sinceCommit: ClusterLosses[] = [];
-  function onCluster(cluster: ClusterOutput): void {
+  // The trailer must cover all that the next commit changes, which includes what earlier synths did.
+  const lastCommit = baseline.lastCommit && commitBaseline(baseline.lastCommit, baseline.dist);
+  const sinceCommit: ClusterFindings[] = [];
+  function onCluster(cluster: ClusterOutput, disk: ClusterFolder): void {
     const { name, files, rendered } = cluster;
-    if (lastCommit) sinceCommit.push(findLosses(lastCommit.compare(name, files), rendered?.cluster, now));
+    if (lastCommit)
+      sinceCommit.push(inspect(lastCommit.compare(name, files, disk).whole, contextOf(rendered?.cluster, now)));
     change.onCluster?.(cluster);
   }
 
-  const options = { ...selection, now, allowDelete, onProgress, named, reverted, onCluster };
-  const { summary, losses, write } = prepareSynth(project, baseline, options);
-  const { approve } = guardVerdict(lastCommit ? sinceCommit : losses, project.fleet.guard, { globs: [] });
-
   const edits = draft.edits.changes;
+  const { onProgress, dryRun } = options;
+  const ofGate = { ...approvalsIn(options), named, isEditing: edits.length > 0 };
+  const { summary, gate, write } = prepareSynth(project, baseline, {
+    ...selection,
+    ...ofGate,
+    now,
+    onProgress,
+    onCluster,
+  });
+  const trailer = trailerFor(lastCommit ? sinceCommit : gate.clusters, project);
   if (!dryRun) journal.during(edits, change, () => aroundSave(() => saveSources(draft.project.root, edits, write)));
-  const trailer = approve.length > 0 && { trailer: `Allow-Delete: ${approve.join(', ')}` };
   return { files: edits.map(describeEdit), ...summary, ...trailer };
 }
 

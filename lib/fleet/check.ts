@@ -1,10 +1,10 @@
 import { FleetError, failOnErrors } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { readHeader } from '../formats/header';
-import { type DeletionOptions, givenGlobs } from '../gate/approvals';
-import { refBaseline } from '../gate/baselines';
-import { enforceGuard } from '../gate/guard';
-import { type ClusterLosses, findLosses } from '../gate/losses';
+import type { ApprovalOptions } from '../gate/approvals';
+import { commitBaseline } from '../gate/baselines';
+import { enforce } from '../gate/verdict';
+import { CommittedOutput } from '../output/committed-output';
 import type { ClusterComparison } from '../output/compare';
 import { OutputFolder } from '../output/output-folder';
 import { loadProject } from '../project/load-project';
@@ -12,10 +12,11 @@ import type { ClusterSelection, CommandOptions } from '../project/options';
 import { distOf, type Project } from '../project/project';
 import type { ResolvedCluster } from '../resolve/model';
 import { Build } from './build';
+import { GateRun } from './gate-run';
 import { ChangedIds, type OutputSummary } from './summary';
 
-export interface CheckOptions extends CommandOptions, ClusterSelection, DeletionOptions {
-  /** A git ref. The deletion guard then runs against the `dist/` of that commit. */
+export interface CheckOptions extends CommandOptions, ClusterSelection, ApprovalOptions {
+  /** A git ref. The gate then runs against the `dist/` of that commit. */
   readonly base?: string;
 }
 
@@ -31,25 +32,26 @@ export async function check(options: CheckOptions = {}): Promise<CheckResult> {
 
 /** `check`, for a project that is already loaded. */
 export function checkProject(project: Project, options: CheckOptions): CheckResult {
-  const globs = givenGlobs(options.allowDelete);
   const dist = new OutputFolder(distOf(project), project.root);
-  const base = options.base === undefined ? undefined : refBaseline(dist.folder, options.base);
+  const base =
+    options.base === undefined ? undefined : commitBaseline(CommittedOutput.at(dist.folder, options.base), dist);
   const build = new Build(project, options, [...dist.clusters, ...(base?.clusters ?? [])]);
   const changed = new ChangedIds();
   const deadlines = new Map<string, number>();
-  const losses: ClusterLosses[] = [];
+  const gate = base && new GateRun(project, build, base, options);
   const collisions: (readonly Problem[])[] = [];
 
-  for (const { name, files, rendered } of build.outputs()) {
+  for (const output of build.outputs()) {
+    const { name, files, rendered } = output;
     const comparison = dist.compare(name, files);
     changed.add(comparison);
     collisions.push(comparison.collisions);
     if (rendered) addDeadlines(deadlines, comparison, rendered.cluster);
-    if (base) losses.push(findLosses(base.compare(name, files), rendered?.cluster, build.fleet.now));
+    if (base && comparison.collisions.length === 0) gate?.add(output, base.compare(name, files, comparison.disk).whole);
   }
 
   failOnErrors(collisions.flat());
-  if (base) enforceGuard(losses, project.fleet.guard, { globs }, base.trailers);
+  if (gate) enforce(gate.verdict());
 
   for (const id of deadlines.keys()) changed.delete(id);
   if (deadlines.size > 0 && changed.size > 0) {

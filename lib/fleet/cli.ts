@@ -1,15 +1,16 @@
-import { allowDelete, base, clusters, defineCommand, dryRun, EXIT, where } from '../cli/command';
+import { approvals, base, clusters, defineCommand, dryRun, EXIT, where } from '../cli/command';
 import type { Printer, Style } from '../cli/printer';
 import { count, listSome } from '../core/text';
 import type { EditResult } from './change-sources';
 import * as commands from './index';
 import type { Changes, OutputSummary } from './summary';
+import type { SynthResult } from './synth';
 
 const synth = defineCommand({
   name: 'synth',
   summary: 'render the fleet into dist/',
   description: 'Renders and checks every instance, then writes dist/<cluster>/. A failed run leaves dist/ as it was.',
-  parameters: { clusters, where, allowDelete, dryRun },
+  parameters: { clusters, where, ...approvals, dryRun },
   examples: [
     { command: 'synth', description: 'Write dist/ for every cluster' },
     { command: 'synth --where env=prod --dry-run', description: 'See which files would change in production' },
@@ -20,6 +21,7 @@ const synth = defineCommand({
     printChanges(result, out);
     const outcome = describeChanges(result) || 'dist/ is up to date';
     out.line(`${describeSize(result)}: ${outcome}.`, result.dryRun ? ' This was a dry run: nothing was written.' : '');
+    printTrailer(result, out);
   },
 });
 
@@ -30,12 +32,12 @@ const check = defineCommand({
   parameters: {
     clusters,
     where,
-    base: { ...base, description: 'run the deletion guard against dist/ as it is in this git commit' },
-    allowDelete,
+    base: { ...base, description: 'run the gate against dist/ as it is in this git commit' },
+    ...approvals,
   },
   examples: [
     { command: 'check', description: 'Fail if someone forgot to synth' },
-    { command: 'check --base origin/main', description: 'In a pull request, also refuse deletions nobody approved' },
+    { command: 'check --base origin/main', description: 'In a pull request, also refuse what nobody approved' },
   ],
   run: commands.check,
   print(result, out): void {
@@ -80,19 +82,22 @@ function describeSize({ instances, clusters }: OutputSummary): string {
   return `${count(instances, 'instance')} on ${count(clusters, 'cluster')}`;
 }
 
+function printTrailer({ trailer }: SynthResult, out: Printer): void {
+  if (trailer === undefined) return;
+  out.line('End the commit message with this, or "push" and "check --base" will refuse the change:');
+  for (const line of trailer.split('\n')) out.line(['bold', line]);
+}
+
 const FILES_SHOWN = 20;
 
 /** Prints the source files that a command edited, the changes in `dist/`, its own `notes` and the trailer. */
 export function printEdit(result: EditResult, out: Printer, notes: readonly string[] = []): void {
-  const { files, trailer, dryRun } = result;
+  const { files, dryRun } = result;
   for (const { file, action } of files.slice(0, FILES_SHOWN)) out.line(`${action} ${file}`);
   if (files.length > FILES_SHOWN) out.line(['dim', `… and ${files.length - FILES_SHOWN} more; --json lists them all`]);
   printChanges(result, out);
   for (const note of notes) out.line(note);
-  if (trailer !== undefined) {
-    out.line('End the commit message with this line, or "push" and "check --base" will refuse the change:');
-    out.line(['bold', trailer]);
-  }
+  printTrailer(result, out);
   if (dryRun) out.line('This was a dry run: nothing was written.');
 }
 

@@ -23,7 +23,7 @@ export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
   return (require('./synth') as typeof import('./synth')).synth(options);
 }
 
-/** Says whether `dist/` is what a synth would write, and with `base` runs the deletion guard. It writes nothing. */
+/** Says whether `dist/` is what a synth would write, and with `base` runs the gate. It writes nothing. */
 export async function check(options: CheckOptions = {}): Promise<CheckResult> {
   return (require('./check') as typeof import('./check')).check(options);
 }

@@ -1,35 +1,39 @@
 import { failOnErrors } from '../core/errors';
-import { type Approvals, type DeletionOptions, givenGlobs } from '../gate/approvals';
+import type { Problem } from '../core/problem';
+import type { ApprovalOptions } from '../gate/approvals';
 import { DistBaseline } from '../gate/baselines';
-import { enforceGuard } from '../gate/guard';
-import { type ClusterLosses, findLosses } from '../gate/losses';
+import { enforce } from '../gate/verdict';
 import { withLock } from '../output/lock';
+import type { ClusterFolder } from '../output/output-folder';
 import { OutputWriter } from '../output/writer';
 import { Journal } from '../project/journal';
 import { loadProject } from '../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../project/options';
 import { distOf, type Project } from '../project/project';
 import { Build, type ClusterOutput, selectsAllClusters } from './build';
+import { type GateOptions, GateRun, trailerFor } from './gate-run';
 import { ChangedIds, type OutputSummary } from './summary';
 
-export interface SynthOptions extends CommandOptions, ClusterSelection, DeletionOptions {
-  /** Renders, checks and guards, and writes nothing. */
+export interface SynthOptions extends CommandOptions, ClusterSelection, ApprovalOptions {
+  /** Runs the checks and the gate, and writes nothing. */
   readonly dryRun?: boolean;
 }
 
 export interface SynthResult extends OutputSummary {
   readonly dryRun: boolean;
+  /** The lines that the commit message needs, such as `Allow-Delete: eu/db/main`, if `push` would refuse without them. */
+  readonly trailer?: string;
 }
 
-export interface PrepareOptions extends SynthOptions, Pick<Approvals, 'named' | 'reverted'> {
+export interface PrepareOptions extends SynthOptions, GateOptions {
   /** Sees each cluster's new files. */
-  readonly onCluster?: (cluster: ClusterOutput) => void;
+  readonly onCluster?: (cluster: ClusterOutput, disk: ClusterFolder) => void;
 }
 
-/** A synth that has passed every check and the guard, and has written nothing yet. */
+/** A synth that has passed every check and the gate, and has written nothing yet. */
 interface PreparedSynth {
   readonly summary: OutputSummary;
-  readonly losses: readonly ClusterLosses[];
+  readonly gate: GateRun;
   write(): void;
 }
 
@@ -42,42 +46,44 @@ export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
 /** `synth`, for a project that is loaded, and locked unless this is a dry run. */
 export function synthProject(project: Project, options: SynthOptions, output = distOf(project)): SynthResult {
   const { dryRun = false } = options;
-  const { summary, write } = prepareSynth(project, new DistBaseline(output, project.root), options);
+  const { summary, gate, write } = prepareSynth(project, new DistBaseline(output, project.root), options);
   if (!dryRun) {
     write();
     // All of dist/ is up to date now, which finishes any edit that was interrupted.
     if (selectsAllClusters(options) && output === distOf(project)) new Journal(project.root).finishEdit();
   }
-  return { ...summary, dryRun };
+  return { ...summary, ...trailerFor(gate.clusters, project), dryRun };
 }
 
-/** Builds each cluster, compares it with the baseline, and runs the guard. Hold the lock until after `write`. */
+/** Builds each cluster, compares it with the baseline, and runs the gate. Hold the lock until after `write`. */
 export function prepareSynth(project: Project, baseline: DistBaseline, options: PrepareOptions): PreparedSynth {
-  const globs = givenGlobs(options.allowDelete);
   const build = new Build(project, options, baseline.clusters);
   const changed = new ChangedIds();
-  const losses: ClusterLosses[] = [];
+  const named = new Journal(project.root).namedWith(options.named);
+  const gate = new GateRun(project, build, baseline, { ...options, named });
+  const collisions: (readonly Problem[])[] = [];
   const writer = new OutputWriter(baseline.dist, project.root);
 
   for (const cluster of build.outputs()) {
-    const changeSet = baseline.compare(cluster.name, cluster.files);
-    changed.add(changeSet);
-    losses.push(findLosses(changeSet.guarded, cluster.rendered?.cluster, build.fleet.now));
-    writer.add(changeSet, { hasLeftFleet: cluster.rendered === undefined });
-    options.onCluster?.(cluster);
+    const compared = baseline.compare(cluster.name, cluster.files);
+    changed.add(compared);
+    collisions.push(compared.collisions);
+    gate.add(cluster, compared.whole);
+    baseline.pass(compared.whole);
+    writer.add(compared, { hasLeftFleet: cluster.rendered === undefined });
+    if (compared.collisions.length === 0) options.onCluster?.(cluster, compared.disk);
   }
 
-  failOnErrors(baseline.problems);
+  failOnErrors(collisions.flat());
   writer.refuseStrandedFiles();
-  const approvals = { globs, ...new Journal(project.root).approvalsWith(options) };
-  enforceGuard(losses, project.fleet.guard, approvals, () => baseline.trailers());
+  enforce(gate.verdict());
 
   return {
     summary: changed.summarize(build, baseline.problems),
-    losses,
+    gate,
     write(): void {
       build.saveChartCache();
-      writer.write(() => baseline.saveRemovedFiles());
+      writer.write(() => baseline.savePassed());
     },
   };
 }

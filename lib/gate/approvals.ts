@@ -1,54 +1,88 @@
+import { append } from '../core/data';
+import { fail } from '../core/errors';
 import { idMatcher, isIdGlob, splitIdGlobs } from '../core/id-glob';
-import { type Problem, warning } from '../core/problem';
 import { quote } from '../core/text';
-import * as git from '../exec/git';
-import { UNSHALLOW } from '../output/committed-output';
-
-/** Approves removals that the deletion guard would refuse. */
-export interface DeletionOptions {
-  /** Id globs, such as `prod-eu/worker/*`. They add to `FLEET_ALLOW_DELETE` and to `Allow-Delete:` trailers. */
-  readonly allowDelete?: readonly string[];
-}
-
-export interface Approvals {
-  /** Id globs from flags, the environment and trailers. */
-  readonly globs: readonly string[];
-  /** The instances that the command itself was told to remove. */
-  readonly named?: readonly string[];
-  /** The instances that a rollback takes back. They count towards no limit, but their data is guarded. */
-  readonly reverted?: readonly string[];
-}
-
-/** The globs of the option and of `FLEET_ALLOW_DELETE`. A bad one is an error even when nothing is removed. */
-export function givenGlobs(allowDelete: readonly string[] = []): string[] {
-  const globs = [allowDelete, process.env.FLEET_ALLOW_DELETE ?? ''].flat().flatMap(splitIdGlobs);
-  idMatcher(globs);
-  return globs;
-}
-
-export interface Trailers {
-  readonly globs: readonly string[];
-  /** Why a trailer may not have counted. They are shown with a refusal. */
-  readonly notes: readonly Problem[];
-}
-
-export const NO_TRAILERS: Trailers = { globs: [], notes: [] };
+import type { Finding } from './findings';
 
 /**
- * The `Allow-Delete:` lines of the commits after `since`. Where it is not known which commits those are, only the last
- * one counts, so that an old approval never applies again.
+ * Approves what the gate would refuse. Each list holds id globs, which may end in a kind, such as
+ * `prod-eu/worker/*:ConfigMap`. They add to the `FLEET_ALLOW_…` variables and to the trailers of commits.
  */
-export function readTrailers(folder: git.GitFolder, since: string | undefined): Trailers {
-  const isShallow = git.isShallow(folder);
-  const isKnown = since !== undefined && (!isShallow || git.isJoinedToHead(folder, since));
-  const found = git
-    .commitMessages(folder, isKnown ? since : undefined)
-    // Not only in the last paragraph: a squash merge leaves trailers in the middle of its message.
-    .flatMap((message) => [...message.matchAll(/^Allow-Delete:(.*)$/gim)])
-    .flatMap((line) => splitIdGlobs(line[1] ?? ''));
-  const notes = found
-    .filter((glob) => !isIdGlob(glob))
-    .map((glob) => warning(`an Allow-Delete trailer holds ${quote(glob)}, which is not an id glob`));
-  if (isShallow) notes.push(warning('this clone is shallow, so a trailer may not be visible', { hint: UNSHALLOW }));
-  return { globs: found.filter(isIdGlob), notes };
+export interface ApprovalOptions {
+  /** Removals over the limits. */
+  readonly allowDelete?: readonly string[];
+  /** Removals and updates that destroy data. It approves the removals as well. */
+  readonly allowDataLoss?: readonly string[];
+  /** Updates that the server refuses, and outages. */
+  readonly allowHazard?: readonly string[];
+}
+
+export type Approval = 'delete' | 'data-loss' | 'hazard';
+
+export interface Spelling {
+  readonly option: keyof ApprovalOptions;
+  readonly flag: string;
+  readonly variable: string;
+  readonly trailer: string;
+}
+
+/** Each class of finding, and how it is approved. Data loss is first, since it makes other approvals needless. */
+export const APPROVALS: ReadonlyMap<Approval, Spelling> = new Map([
+  ['data-loss', spelling('allowDataLoss', 'Allow-Data-Loss')],
+  ['delete', spelling('allowDelete', 'Allow-Delete')],
+  ['hazard', spelling('allowHazard', 'Allow-Hazard')],
+]);
+
+function spelling(option: keyof ApprovalOptions, trailer: string): Spelling {
+  const variable = `FLEET_${trailer.toUpperCase().replaceAll('-', '_')}`;
+  return { option, trailer, variable, flag: `--${trailer.toLowerCase()}` };
+}
+
+/** The approvals among a command's options. */
+export function approvalsIn(options: ApprovalOptions): ApprovalOptions {
+  return Object.fromEntries([...APPROVALS.values()].map(({ option }) => [option, options[option]]));
+}
+
+/** Whether someone has approved a finding for an id, which is the finding's own or that of one of its owners. */
+export type Grant = (finding: Finding, id: string) => boolean;
+
+const GLOB = /^([^:]*)(?::([a-z][a-z\d]*))?$/i;
+
+/** The ids and the kind of a glob, or nothing if the text is no glob. */
+export function splitGlob(text: string): { readonly ids: string; readonly kind: string } | undefined {
+  const [, ids = '', kind = ''] = GLOB.exec(text) ?? [];
+  return isIdGlob(ids) ? { ids, kind: kind.toLowerCase() } : undefined;
+}
+
+export function grantOf(approval: Approval, globs: readonly string[]): Grant {
+  const byKind = new Map<string, string[]>();
+  for (const glob of globs) {
+    const hint = 'Write <cluster>/<template>/<name>, with * for any text and perhaps a kind: prod/worker/*:ConfigMap.';
+    const { ids, kind } = splitGlob(glob) ?? fail(`${quote(glob)} is not an id glob`, { hint });
+    append(byKind, kind, ids);
+  }
+  const matchers = new Map([...byKind].map(([kind, ids]) => [kind, idMatcher(ids)]));
+  return ({ needs, type, kind = '' }, id) => {
+    const isImplied = approval === 'data-loss' && type === 'removal';
+    if (needs !== approval && !isImplied) return false;
+    return matchers.get('')?.(id) === true || matchers.get(kind.toLowerCase())?.(id) === true;
+  };
+}
+
+/** What the options and the variables approve. A bad glob is an error even when nothing needs approval. */
+export function givenGrants(options: ApprovalOptions): Grant[] {
+  return [...APPROVALS].map(([approval, { option, variable }]) =>
+    grantOf(approval, [options[option] ?? [], process.env[variable] ?? ''].flat().flatMap(splitIdGlobs)),
+  );
+}
+
+/** A command may remove objects from the instances that it was told to remove or take back, but not their data. */
+export function namedGrant(named: readonly string[]): Grant {
+  const ids = new Set(named);
+  return ({ type }, id) => type === 'removal' && ids.has(id);
+}
+
+export function isApproved(finding: Finding, grants: readonly Grant[]): boolean {
+  const isGranted = (id: string): boolean => grants.some((grant) => grant(finding, id));
+  return finding.needs === undefined || isGranted(finding.id) || finding.owners?.every(isGranted) === true;
 }

@@ -1,57 +1,74 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { sha256Hex } from '../core/digest';
 import { FleetError } from '../core/errors';
 import { replaceFile } from '../core/files';
 import { type Problem, warning } from '../core/problem';
-import { lastCommitOf } from '../exec/git';
+import { type GitFolder, lastCommitOf } from '../exec/git';
+import { isGenerated } from '../formats/header';
 import { CommittedOutput } from '../output/committed-output';
-import { type ClusterComparison, compareCluster } from '../output/compare';
-import { type DiskComparison, OutputFolder } from '../output/output-folder';
+import { type ClusterComparison, compareCluster, filesOf } from '../output/compare';
+import { manifestTexts } from '../output/hand-written';
+import { type ClusterFolder, type DiskComparison, OutputFolder } from '../output/output-folder';
 import type { OutputFile } from '../render/model';
-import { NO_TRAILERS, readTrailers, type Trailers } from './approvals';
 
-/** How one cluster's new files differ from a baseline's. */
-export interface ChangeSet extends ClusterComparison {
-  /** What the guard checks. It also counts the committed files that are missing on disk. */
-  readonly guarded: ClusterComparison;
+/** How one cluster's generated files differ from a baseline's. */
+export interface Compared extends ClusterComparison {
+  /** The same for all that the engine reads, with hand-written files and committed ones that are missing on disk. */
+  readonly whole: ClusterComparison;
+  /** An error for each file on disk that is in the way of a new one, or that an engine would misread. */
+  readonly collisions: readonly Problem[];
 }
 
 /** The earlier output that a change is measured against. What exists and cannot be read is thrown, never left out. */
 export interface Baseline {
   readonly clusters: readonly string[];
-  /** Warnings about the baseline itself, and an error for each file that is in the way of a compared one. */
+  /** Warnings about the baseline itself. */
   readonly problems: readonly Problem[];
-  compare(cluster: string, files: readonly OutputFile[]): ChangeSet;
-  /** The approvals in the commits since the baseline. */
-  trailers(): Trailers;
+  /** `disk` saves reading the cluster's folder again. */
+  compare(cluster: string, files: readonly OutputFile[], disk?: ClusterFolder): Compared;
+  /** Where the commits are whose trailers count: those after `since`. */
+  history(): { readonly folder: GitFolder; readonly since: string | undefined } | undefined;
 }
 
-/** The output folder as it is in the commit that a ref names. */
-export function refBaseline(output: string, ref: string): Baseline {
-  const committed = CommittedOutput.at(output, ref);
+/** The output folder as it is in a commit. The hand-written files that it is compared with are those on disk. */
+export function commitBaseline(committed: CommittedOutput, dist: OutputFolder): Baseline {
   return {
     clusters: committed.clusters,
     problems: [],
-    compare(cluster, files): ChangeSet {
-      const comparison = committed.compare(cluster, files);
-      return { ...comparison, guarded: comparison };
+    compare(cluster, files, disk = dist.scan(cluster)): Compared {
+      const describe = (file: string): string => committed.describe(cluster, file);
+      const all = [...files, ...handWrittenOf(dist, cluster, disk)];
+      const before = committed.read(cluster, all);
+      const generated = new Map([...before].filter(([, text]) => isGenerated(text)));
+      const comparison = compareCluster(cluster, generated, files, describe);
+      const hasOthers = all.length > files.length || before.size > generated.size;
+      const whole = hasOthers ? compareCluster(cluster, before, all, describe) : comparison;
+      return { ...comparison, whole, collisions: [] };
     },
-    trailers: () => readTrailers(committed.folder, committed.commit),
+    history: () => ({ folder: committed.folder, since: committed.commit }),
   };
 }
 
+function handWrittenOf(dist: OutputFolder, cluster: string, disk: ClusterFolder): OutputFile[] {
+  if (disk.foreign.size === 0) return [];
+  const texts = manifestTexts(dist.handWritten(cluster, disk).files);
+  return filesOf(cluster, { texts, describe: (file) => dist.describe(cluster, file) });
+}
+
 /**
- * The output folder on disk. Where a generated file is missing there, the last commit supplies it, so that deleting
- * `dist/` does not get a removal past the guard. Files that an earlier synth removed have passed the guard already:
- * `.fleet/removed` lists them, under the commit that last changed the output.
+ * The output folder on disk. The last commit supplies the hand-written files and the missing ones, so that editing or
+ * deleting `dist/` gets nothing past the gate. What an earlier synth let pass is not judged again before it is
+ * committed: `.fleet/removed` lists it, under the commit that last changed the output.
  */
 export class DistBaseline implements Baseline {
   readonly dist: OutputFolder;
   readonly lastCommit: CommittedOutput | undefined;
   readonly problems: Problem[] = [];
   private readonly listFile: string;
-  private readonly removedNow = new Set<string>();
+  private readonly passedNow = new Set<string>();
   private readonly restoredNow = new Set<string>();
+  /** A line is the path of a file that is gone, or that of a hand-written one with its digest. */
   private listed: ReadonlySet<string> | undefined;
   private since: { readonly commit: string | undefined } | undefined;
 
@@ -65,7 +82,7 @@ export class DistBaseline implements Baseline {
     } catch (thrown) {
       // With output on disk there is a baseline, and a build container often has a checkout but no usable git.
       if (!FleetError.isFleetError(thrown) || this.dist.clusters.length === 0) throw thrown;
-      this.problems.push(warning(`the deletion guard cannot see the last commit: ${thrown.problems[0]?.message}`));
+      this.problems.push(warning(`the gate cannot see the last commit: ${thrown.problems[0]?.message}`));
     }
   }
 
@@ -73,41 +90,55 @@ export class DistBaseline implements Baseline {
     return [...this.dist.clusters, ...(this.lastCommit?.clusters ?? [])];
   }
 
-  compare(cluster: string, files: readonly OutputFile[]): ChangeSet & DiskComparison {
-    const onDisk = this.dist.compare(cluster, files);
-    for (const problem of onDisk.collisions) this.problems.push(problem);
-    const { lastCommit } = this;
-    if (!lastCommit?.clusters.length) return { ...onDisk, guarded: onDisk };
+  compare(cluster: string, files: readonly OutputFile[]): Compared & DiskComparison {
+    const { dist, lastCommit } = this;
+    const onDisk = dist.compare(cluster, files);
+    const { disk } = onDisk;
+    // The command fails on these, and a file that does not parse cannot be judged.
+    if (onDisk.collisions.length > 0) return { ...onDisk, whole: onDisk };
+    const handWritten = handWrittenOf(dist, cluster, disk);
+    const passed = handWritten.filter((file) => !lastCommit || this.hasPassed(lineOf(cluster, file)));
+    const known = new Map(passed.map((file) => [file.path, file.text]));
+    const isWanted = (file: string): boolean =>
+      !disk.files.has(file) && !known.has(file) && !this.hasPassed(`${cluster}/${file}`);
+    const all = [...files, ...handWritten];
+    const committed = lastCommit?.read(cluster, all, isWanted) ?? new Map<string, string>();
+    if (committed.size + handWritten.length === 0) return { ...onDisk, whole: onDisk };
 
-    const wasRemoved = (file: string): boolean => this.removedEarlier().has(`${cluster}/${file}`);
-    const missing = lastCommit.read(cluster, files, (file) => !onDisk.disk.files.has(file) && !wasRemoved(file));
-    const describe = (file: string): string => (missing.has(file) ? lastCommit : this.dist).describe(cluster, file);
-    const guarded =
-      missing.size === 0
-        ? onDisk
-        : compareCluster(cluster, new Map([...onDisk.disk.files, ...missing]), files, describe);
-
-    for (const file of guarded.former) if (file.isGone) this.removedNow.add(`${cluster}/${file.path}`);
-    for (const file of onDisk.fresh) if (wasRemoved(file.path)) this.restoredNow.add(`${cluster}/${file.path}`);
-    return { ...onDisk, guarded };
+    const describe = (file: string): string => ((committed.has(file) && lastCommit) || dist).describe(cluster, file);
+    const whole = compareCluster(cluster, new Map([...disk.files, ...known, ...committed]), all, describe);
+    return { ...onDisk, whole };
   }
 
   /** A trailer counts until a commit changes the output. By then it has done its work. */
-  trailers(): Trailers {
-    return this.lastCommit ? readTrailers(this.lastCommit.folder, this.lastChange()) : NO_TRAILERS;
+  history(): ReturnType<Baseline['history']> {
+    return this.lastCommit && { folder: this.lastCommit.folder, since: this.lastChange() };
   }
 
-  /** Updates `.fleet/removed` with what the compared clusters lose and get back. */
-  saveRemovedFiles(): void {
-    if (this.removedNow.size + this.restoredNow.size === 0) return;
-    const stillRemoved = [...this.removedEarlier()].filter((file) => !this.restoredNow.has(file));
-    replaceFile(this.listFile, [this.listKey(), ...stillRemoved, ...this.removedNow].join('\n'));
+  /** Notes a cluster's changes, for `savePassed`. */
+  pass({ cluster, former, fresh }: ClusterComparison): void {
+    if (!this.lastCommit?.clusters.length) return;
+    for (const file of former) if (file.isGone) this.passedNow.add(`${cluster}/${file.path}`);
+    for (const file of fresh) {
+      if (this.hasPassed(`${cluster}/${file.path}`)) this.restoredNow.add(`${cluster}/${file.path}`);
+      if (!isGenerated(file.text)) this.passedNow.add(lineOf(cluster, file));
+    }
   }
 
-  private removedEarlier(): ReadonlySet<string> {
+  savePassed(): void {
+    if (this.passedNow.size + this.restoredNow.size === 0) return;
+    const earlier = [...this.passedEarlier()].filter((line) => !this.restoredNow.has(line));
+    replaceFile(this.listFile, [this.listKey(), ...earlier, ...this.passedNow].join('\n'));
+  }
+
+  private hasPassed(line: string): boolean {
+    return this.passedEarlier().has(line);
+  }
+
+  private passedEarlier(): ReadonlySet<string> {
     if (this.listed === undefined) {
-      const [key, ...files] = fs.existsSync(this.listFile) ? fs.readFileSync(this.listFile, 'utf8').split('\n') : [];
-      this.listed = new Set(key !== undefined && key === this.listKey() ? files : []);
+      const [key, ...lines] = fs.existsSync(this.listFile) ? fs.readFileSync(this.listFile, 'utf8').split('\n') : [];
+      this.listed = new Set(key !== undefined && key === this.listKey() ? lines : []);
     }
     return this.listed;
   }
@@ -120,4 +151,8 @@ export class DistBaseline implements Baseline {
     this.since ??= { commit: this.lastCommit && lastCommitOf(this.lastCommit.folder) };
     return this.since.commit;
   }
+}
+
+function lineOf(cluster: string, { path, text }: OutputFile): string {
+  return `${cluster}/${path} ${sha256Hex(text)}`;
 }

@@ -2,9 +2,9 @@ import { append } from '../core/data';
 import { fail } from '../core/errors';
 import { quote } from '../core/text';
 import * as git from '../exec/git';
-import { isGenerated } from '../formats/header';
 import type { OutputFile } from '../render/model';
-import { type ClusterComparison, type ClusterFiles, compareCluster, normalizeText } from './compare';
+import { type ClusterFiles, normalizeText, type Side } from './compare';
+import { isManifestFile } from './hand-written';
 
 export const UNSHALLOW = 'Run "git fetch --unshallow", or set "fetch-depth: 0" for actions/checkout.';
 
@@ -31,6 +31,10 @@ export class CommittedOutput {
     return folder && commit ? new CommittedOutput(folder, commit, 'HEAD') : undefined;
   }
 
+  static of(folder: git.GitFolder, commit: string): CommittedOutput {
+    return new CommittedOutput(folder, commit, commit.slice(0, 12));
+  }
+
   readonly clusters: readonly string[];
   private readonly files = new Map<string, git.GitFile[]>();
 
@@ -41,17 +45,23 @@ export class CommittedOutput {
   ) {
     for (const file of git.listFiles(folder, commit)) {
       const slash = file.path.indexOf('/');
-      const isManifest = slash > 0 && !file.path.startsWith('.') && file.path.endsWith('.yaml');
+      const isManifest = slash > 0 && !file.path.startsWith('.') && isManifestFile(file.path.slice(slash + 1));
       if (isManifest) append(this.files, file.path.slice(0, slash), file);
     }
     this.clusters = [...this.files.keys()].sort();
   }
 
-  compare(cluster: string, files: readonly OutputFile[]): ClusterComparison {
-    return compareCluster(cluster, this.read(cluster, files), files, (file) => this.describe(cluster, file));
+  side(cluster: string): Side {
+    return { texts: this.read(cluster, []), describe: (file) => this.describe(cluster, file) };
   }
 
-  /** Reads a cluster's generated files. One whose hash equals that of a rendered file is not fetched from git. */
+  /** Each `<cluster>/<folder>` that holds a manifest, and every cluster's `_fleet`. */
+  folders(): string[] {
+    const held = [...this.files.values()].flat().map(({ path }) => path.split('/', 2).join('/'));
+    return [...new Set(held), ...this.clusters.map((cluster) => `${cluster}/_fleet`)];
+  }
+
+  /** Reads a cluster's manifests, hand-written ones too. One whose hash equals that of a given file is not fetched from git. */
   read(cluster: string, files: readonly OutputFile[], isWanted: (path: string) => boolean = () => true): ClusterFiles {
     const rendered = new Map(files.map((file) => [file.path, file.text]));
     const texts = new Map<string, string>();
@@ -64,8 +74,7 @@ export class CommittedOutput {
       else unknown.push(file);
     }
     git.readFiles(this.folder, unknown).forEach((committed, index) => {
-      const text = normalizeText(committed);
-      if (isGenerated(text)) texts.set(pathOf(unknown[index] as git.GitFile), text);
+      texts.set(pathOf(unknown[index] as git.GitFile), normalizeText(committed));
     });
     return texts;
   }

@@ -1,8 +1,10 @@
-import { type Header, readHeader } from '../formats/header';
+import { readHeader } from '../formats/header';
+import { readOutputObjects } from '../formats/output-reader';
 import { withoutBom } from '../formats/text';
+import type { KubeObject } from '../kubernetes/objects';
 import type { OutputFile } from '../render/model';
 
-/** The texts of a cluster's generated files, by their path in its folder. */
+/** The texts of a cluster's manifests, by their path in its folder. */
 export type ClusterFiles = ReadonlyMap<string, string>;
 
 /** Undoes what a checkout or an editor on Windows does to a file. */
@@ -58,12 +60,45 @@ export function compareCluster(
     for (const [path, text] of before) {
       if (paths.has(path)) continue;
       const source = describe(path);
-      // The folder decides which cluster syncs a file, even if it was renamed or copied there.
-      const id = (readHeader(text, source) as Header).id.replace(/^[^/]*/, () => cluster);
-      former.push({ path, source, id, text, isGone: true });
+      former.push({ path, source, id: idOf(cluster, path, text, source), text, isGone: true });
     }
   }
   return { cluster, unchanged, fresh, former };
+}
+
+/** A cluster's manifests in one place, such as a commit or an artifact. */
+export interface Side {
+  readonly texts: ClusterFiles;
+  /** How messages name a file. */
+  readonly describe: (path: string) => string;
+}
+
+export function compareTexts(cluster: string, before: Side, after: Side): ClusterComparison {
+  return compareCluster(cluster, before.texts, filesOf(cluster, after), before.describe);
+}
+
+/** Manifests that were not rendered in this run. Each is parsed when its objects are first read. */
+export function filesOf(cluster: string, { texts, describe }: Side): OutputFile[] {
+  return [...texts].map(([path, text]): OutputFile => {
+    let objects: KubeObject[] | undefined;
+    return {
+      path,
+      id: idOf(cluster, path, text, describe(path)),
+      text,
+      get objects(): KubeObject[] {
+        objects ??= readOutputObjects(text, describe(path));
+        return objects;
+      },
+    };
+  });
+}
+
+/** A hand-written file gets an id like those of the generated files that belong to no instance. */
+function idOf(cluster: string, path: string, text: string, source: string): string {
+  // The folder decides which cluster syncs a file, even if it was renamed or copied there.
+  const generated = readHeader(text, source)?.id.replace(/^[^/]*/, () => cluster);
+  const stem = (): string => path.toLowerCase().replace(/^_fleet\/|\.ya?ml$/g, '');
+  return generated ?? `${cluster}/_fleet/${stem().replace(/[^a-z0-9.-]+/g, '-')}`;
 }
 
 /** What happened to each id that differs. An instance whose file moves has changed. */

@@ -7,7 +7,7 @@ import { fileNameProblem } from '../delivery';
 import { readOutputObjects } from '../formats/output-reader';
 import { objectKey, objectName } from '../kubernetes/objects';
 import type { OutputFile } from '../render/model';
-import { normalizeText } from './compare';
+import { type ClusterFiles, normalizeText } from './compare';
 
 /** What editors, file managers, merges and git leave behind. */
 const LEFTOVER =
@@ -18,7 +18,17 @@ export function isLeftover(file: string): boolean {
 }
 
 /** The files that the engines read objects from. */
-export const MANIFEST_FILE = /\.ya?ml$/;
+const MANIFEST_FILE = /\.ya?ml$/;
+
+/** Whether the engines read a file with this path as plain objects. */
+export function isManifestFile(file: string): boolean {
+  return MANIFEST_FILE.test(file) && !isLeftover(file) && fileNameProblem(file) === undefined;
+}
+
+export function manifestTexts(files: ReadonlyMap<string, Buffer>): ClusterFiles {
+  const manifests = [...files].filter(([name]) => isManifestFile(name));
+  return new Map(manifests.map(([name, bytes]) => [name, normalizeText(String(bytes))]));
+}
 
 /** What users put in a cluster's folder, without the leftovers. Paths are relative to the folder. */
 export interface HandWritten {

@@ -34,7 +34,7 @@ export class OutputFolder {
     root: string,
   ) {
     this.shown = displayPath(root, folder);
-    // Git holds only the link, so the deletion guard would find no baseline behind it.
+    // Git holds only the link, so the gate would find no baseline behind it.
     if (this.shown === 'dist') refuseLinks(root, 'dist');
     let entries: fs.Dirent[] = [];
     try {

@@ -4,15 +4,13 @@ import type { DataMap, StringMap } from '../core/data';
 import { sha256Hex } from '../core/digest';
 import { fail, messageOf } from '../core/errors';
 import { replaceFile, succeeds } from '../core/files';
-import type { Approvals } from '../gate/approvals';
 import { readSource, type SourceEdit } from './source-edits';
 
 const FILE = '.fleet/journal.json';
 
-type OwnApprovals = Pick<Approvals, 'named' | 'reverted'>;
-
 /** Source edits whose output is not written yet, and the removals that their command approved. */
-interface Edit extends Required<OwnApprovals> {
+interface Edit {
+  readonly named: readonly string[];
   /** The digest of each file's new text. */
   readonly files: StringMap;
 }
@@ -23,7 +21,9 @@ interface Entry {
 }
 
 /** What a command tells the journal before it saves. */
-export interface Intent extends OwnApprovals {
+export interface Intent {
+  /** The instances that it was told to remove or to take back. */
+  readonly named?: readonly string[];
   /** What only the same command can finish, by `<command>/<template>`. A task outlives a synth, unlike the edit. */
   readonly tasks?: DataMap;
 }
@@ -45,23 +45,22 @@ export class Journal {
   get edit(): Edit {
     const { edit } = this.entry;
     const isSaved = ([file, digest]: [string, string]): boolean => digestOf(readSource(this.root, file)) === digest;
-    return edit && Object.entries(edit.files).every(isSaved) ? edit : { files: {}, named: [], reverted: [] };
+    return edit && Object.entries(edit.files).every(isSaved) ? edit : { files: {}, named: [] };
   }
 
   task<Task>(command: string, template: string): Task | undefined {
     return this.entry.tasks?.[`${command}/${template}`] as Task | undefined;
   }
 
-  /** A command's own approvals, and those of the interrupted edit that it finishes. */
-  approvalsWith({ named = [], reverted = [] }: OwnApprovals): Required<OwnApprovals> {
-    const { edit } = this;
-    return { named: [...edit.named, ...named], reverted: [...edit.reverted, ...reverted] };
+  /** The instances that a command names, and those of the interrupted edit that it finishes. */
+  namedWith(named: readonly string[] = []): string[] {
+    return [...this.edit.named, ...named];
   }
 
   /** Records the intent while `save` runs. If that fails, the journal is as it was. It needs the project's lock. */
   during(edits: readonly SourceEdit[], intent: Intent, save: () => void): void {
     const digests = Object.fromEntries(edits.map(({ file, after }) => [file, digestOf(after)]));
-    const edit = { files: { ...this.edit.files, ...digests }, ...this.approvalsWith(intent) };
+    const edit = { files: { ...this.edit.files, ...digests }, named: this.namedWith(intent.named) };
     const { tasks = {} } = intent;
     this.write({ edit, tasks: { ...this.entry.tasks, ...tasks } });
     try {

@@ -15,7 +15,16 @@ interface Options {
   specs?: CommandSpec[];
 }
 
-const UNSET = ['FLEET_NOW', 'FLEET_ALLOW_DELETE', 'FLEET_DEBUG', 'NO_COLOR', 'FORCE_COLOR', 'TERM'];
+const UNSET = [
+  'FLEET_NOW',
+  'FLEET_ALLOW_DELETE',
+  'FLEET_ALLOW_DATA_LOSS',
+  'FLEET_ALLOW_HAZARD',
+  'FLEET_DEBUG',
+  'NO_COLOR',
+  'FORCE_COLOR',
+  'TERM',
+];
 
 /** Runs the CLI in this process. */
 export async function runCli(args: string[], { cwd, env, isTTY, specs = [...COMMANDS] }: Options) {

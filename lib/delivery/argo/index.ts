@@ -7,6 +7,7 @@ import type { DeliveredCluster, Engine, Limit, Schemas, SchemaTools } from '../e
 import { type SyncTarget, type SyncUnit, sourcePath, syncMetadata } from '../layout';
 import type { Delivery, ResolvedDelivery } from '../settings';
 import { ignoring } from './ignore';
+import { recreates } from './recreate';
 import { matches, readStatus } from './status';
 
 export interface ArgoSettings {
@@ -76,6 +77,7 @@ export const argo: Engine<ArgoSettings> = {
   },
   keeps,
   hookAnnotation: 'argocd.argoproj.io/hook',
+  recreates,
   syncKind: 'Application',
   pathOf: (object) => valueAt(object, ['spec', 'source', 'path']),
   matches,

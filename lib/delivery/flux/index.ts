@@ -7,6 +7,7 @@ import type { Engine, FileRule, Limit } from '../engine';
 import { type SyncTarget, type SyncUnit, sourcePath, syncMetadata, syncName } from '../layout';
 import type { Delivery, NameReference } from '../settings';
 import { ignoring } from './ignore';
+import { recreates } from './recreate';
 import { checkSettings, type FluxSettings, settings, settingsForSource, type Verification } from './settings';
 import { findSource, matches, readStatus } from './status';
 
@@ -72,6 +73,7 @@ export const flux: Engine<FluxSettings> = {
   keepAnnotations: { [PRUNE]: 'disabled' },
   keeps: ({ metadata }) =>
     String(metadata.annotations?.[PRUNE] ?? metadata.labels?.[PRUNE]).toLowerCase() === 'disabled',
+  recreates,
   syncKind: 'Kustomization',
   pathOf: (object) => valueAt(object, ['spec', 'path']),
   sourceOf: findSource,

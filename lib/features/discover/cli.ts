@@ -1,4 +1,4 @@
-import { allowDelete, defineCommand, dryRun, EXIT, list, toggle } from '../../cli/command';
+import { approvals, defineCommand, dryRun, EXIT, list, toggle } from '../../cli/command';
 import { groupBy } from '../../core/data';
 import { hasErrors } from '../../core/problem';
 import { count } from '../../core/text';
@@ -13,7 +13,7 @@ const discover = defineCommand({
   parameters: {
     prune: toggle('--prune', 'remove what a source no longer lists'),
     sources: list('--source <name>', 'only this source (repeatable)'),
-    allowDelete,
+    ...approvals,
     dryRun,
   },
   examples: [

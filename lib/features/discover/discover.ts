@@ -13,7 +13,7 @@ import { DiscoveryRun } from './run';
 export interface DiscoverOptions extends EditOptions {
   /** The names of the sources to read. @default all */
   readonly sources?: readonly string[];
-  /** Removes what a source no longer lists. The deletion guard still applies. */
+  /** Removes what a source no longer lists. The gate still applies. */
   readonly prune?: boolean;
 }
 

@@ -1,4 +1,4 @@
-import { allowDelete, defineCommand, dryRun, list, optional, required, toggle } from '../../cli/command';
+import { approvals, defineCommand, dryRun, list, optional, required, toggle } from '../../cli/command';
 import { count } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import * as commands from './index';
@@ -20,7 +20,7 @@ const importManifests = defineCommand({
       'for objects that have none, in place of "default"; {name} is the instance\'s',
     ),
     sourcesOnly: toggle('--sources-only', 'write the sources even if a check refuses their objects, and do not synth'),
-    allowDelete,
+    ...approvals,
     dryRun,
   },
   examples: [

@@ -1,5 +1,5 @@
 import {
-  allowDelete,
+  approvals,
   clusters,
   defineCommand,
   dryRun,
@@ -26,7 +26,7 @@ const add = defineCommand({
     namespace: optional('--namespace <name>', "a namespace in place of the template's"),
     labels: pairs('--label <key=value>', 'a label (repeatable)'),
     annotations: pairs('--annotation <key=value>', 'an annotation (repeatable)'),
-    allowDelete,
+    ...approvals,
     dryRun,
   },
   examples: [
@@ -49,7 +49,7 @@ const remove = defineCommand({
   name: 'remove',
   summary: 'remove an instance, and synth',
   description: "Deletes the instance's file, or its entry in a list, and its objects in dist/. All other text stays.",
-  parameters: { id: instanceId, allowDelete, dryRun },
+  parameters: { id: instanceId, ...approvals, dryRun },
   examples: [{ command: 'remove prod-eu/worker/refunds', description: 'Remove a worker' }],
   run: commands.remove,
   print: (result, out) => printEdit(result, out),
@@ -59,7 +59,7 @@ const move = defineCommand({
   name: 'move',
   summary: 'move an instance to another cluster, and synth',
   description: 'Moves the entry with its values, comments and expiry. Data on volumes does not move.',
-  parameters: { id: instanceId, cluster: required('<cluster>', 'the cluster to move it to'), allowDelete, dryRun },
+  parameters: { id: instanceId, cluster: required('<cluster>', 'the cluster to move it to'), ...approvals, dryRun },
   examples: [{ command: 'move prod-eu/worker/refunds prod-us', description: 'Run a worker on another cluster' }],
   run: commands.move,
   print(result, out): void {
@@ -74,7 +74,7 @@ const expire = defineCommand({
   name: 'expire',
   summary: 'remove the instances that are past their deadline, and synth',
   description: 'Removes expired entries from the data files, and their objects from dist/. Run it on a schedule.',
-  parameters: { clusters, where, allowDelete, dryRun },
+  parameters: { clusters, where, ...approvals, dryRun },
   examples: [{ command: 'expire --dry-run', description: 'See what has expired' }],
   run: commands.expire,
   print(result, out): void {

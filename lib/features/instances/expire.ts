@@ -38,7 +38,7 @@ export async function expire(options: ExpireOptions = {}): Promise<ExpireResult>
     removeHolds(draft, fleet, expired);
     const isNothingToDo = expired.length === 0 && !hasExpiredOutput(draft.project, clusters, draft.now);
     const { clusters: names, where } = options;
-    return { details: { expired, inCode }, named: expired, isNothingToDo, selection: { clusters: names, where } };
+    return { details: { expired, inCode }, isNothingToDo, selection: { clusters: names, where } };
   });
   const hint = 'It is no longer rendered. Delete its entry at this line.';
   const notes = result.inCode.map(({ id, ...place }) =>

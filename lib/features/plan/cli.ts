@@ -1,5 +1,5 @@
 import {
-  allowDelete,
+  approvals,
   base,
   clusters,
   defineCommand,
@@ -31,7 +31,7 @@ const plan = defineCommand({
     base,
     clusters,
     where,
-    allowDelete,
+    ...approvals,
     format,
     full: toggle('--full', 'leave nothing out of the text, however long it gets'),
     exitCode: toggle('--exit-code', 'exit with 2 if anything would change'),

@@ -1,11 +1,11 @@
 import type { Problem } from '../../core/problem';
 import type { OutputSummary } from '../../fleet/summary';
-import type { DeletionOptions } from '../../gate/approvals';
-import type { GuardVerdict } from '../../gate/guard';
+import type { ApprovalOptions } from '../../gate/approvals';
 import type { HazardType } from '../../gate/hazards';
+import type { GuardVerdict } from '../../gate/verdict';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
 
-export interface PlanOptions extends CommandOptions, ClusterSelection, DeletionOptions {
+export interface PlanOptions extends CommandOptions, ClusterSelection, ApprovalOptions {
   /** A git ref, whose `dist/` is compared with. @default `dist/` on disk */
   readonly base?: string;
 }
@@ -83,6 +83,8 @@ export interface PlanIgnoredValues {
 /** A valid change that the server may refuse or that may do harm. `file` and `line` point to the instance. */
 export interface PlanHazard extends Problem {
   readonly type: HazardType;
+  /** The approval that the gate asks for. An outage that may well be meant has none. */
+  readonly needs?: 'data-loss' | 'hazard';
   readonly instance: string;
   readonly object: string;
 }

@@ -1,11 +1,13 @@
 import { compareText } from '../../core/data';
 import { FleetError, failOnErrors } from '../../core/errors';
+import type { Problem } from '../../core/problem';
 import { Build } from '../../fleet/build';
+import { GateRun } from '../../fleet/gate-run';
 import { ChangedIds } from '../../fleet/summary';
-import { givenGlobs } from '../../gate/approvals';
-import { DistBaseline, refBaseline } from '../../gate/baselines';
-import { guardVerdict } from '../../gate/guard';
-import { type ClusterLosses, findLosses } from '../../gate/losses';
+import { commitBaseline, DistBaseline } from '../../gate/baselines';
+import { pairObjects } from '../../gate/pair-objects';
+import { CommittedOutput } from '../../output/committed-output';
+import { OutputFolder } from '../../output/output-folder';
 import { loadProject } from '../../project/load-project';
 import { distOf, type Project } from '../../project/project';
 import { releaseOfWorkingCopy } from '../rollout';
@@ -25,30 +27,34 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
 }
 
 export function planProject(project: Project, options: PlanOptions): Omit<PlanResult, 'unreleased'> {
-  const globs = givenGlobs(options.allowDelete);
   const dist = distOf(project);
-  const baseline = options.base === undefined ? new DistBaseline(dist, project.root) : refBaseline(dist, options.base);
+  const baseline =
+    options.base === undefined
+      ? new DistBaseline(dist, project.root)
+      : commitBaseline(CommittedOutput.at(dist, options.base), new OutputFolder(dist, project.root));
   const build = new Build(project, options, baseline.clusters);
   const changed = new ChangedIds();
   const grouper = new ChangeGrouper();
   const tally = new StageTally();
   const restarts = new Map<string, number>();
   const hazards: PlanHazard[] = [];
-  const losses: ClusterLosses[] = [];
+  const gate = new GateRun(project, build, baseline, options);
+  const collisions: (readonly Problem[])[] = [];
 
-  for (const { name, files, rendered } of build.outputs()) {
-    const changeSet = baseline.compare(name, files);
-    changed.add(changeSet);
+  for (const output of build.outputs()) {
+    const { name, files, rendered } = output;
+    const compared = baseline.compare(name, files);
+    changed.add(compared);
+    collisions.push(compared.collisions);
+    const { change, found } = gate.add(output, compared.whole);
+    const { pairs } = compared.whole.former === compared.former ? change : pairObjects(compared);
     for (const { instance } of rendered?.instances ?? []) tally.add(instance, changed.get(instance.id) === 'changed');
-    const planned = planCluster(changeSet, rendered, grouper, project.root);
+    const planned = planCluster({ ...compared, pairs }, found.findings, rendered, grouper, project.root);
     for (const hazard of planned.hazards) hazards.push(hazard);
     if (planned.restarts > 0) restarts.set(name, planned.restarts);
-    // Finding the losses parses the changed files again, so it is skipped where there can be none.
-    const canLose = planned.removesObjects || changeSet.guarded.former !== changeSet.former;
-    if (canLose) losses.push(findLosses(changeSet.guarded, rendered?.cluster, build.fleet.now));
   }
 
-  failOnErrors(baseline.problems);
+  failOnErrors(collisions.flat());
   return {
     ...(options.base !== undefined && { base: options.base }),
     upToDate: changed.size === 0,
@@ -56,7 +62,7 @@ export function planProject(project: Project, options: PlanOptions): Omit<PlanRe
     restarts: [...restarts.values()].reduce((sum, amount) => sum + amount, 0),
     restartsByCluster: Object.fromEntries(restarts),
     hazards: hazards.sort((a, b) => compareText(a.instance, b.instance)),
-    guard: guardVerdict(losses, project.fleet.guard, { globs }, () => baseline.trailers()),
+    guard: gate.verdict(),
     groups: grouper.groups(),
     stages: tally.stages(),
     ignoredValues: tally.ignoredValues(),

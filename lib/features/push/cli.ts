@@ -1,4 +1,4 @@
-import { allowDelete, caFile, clusters, defineCommand, dryRun, optional, toggle, where } from '../../cli/command';
+import { approvals, caFile, clusters, defineCommand, dryRun, optional, toggle, where } from '../../cli/command';
 import { fail } from '../../core/errors';
 import { count, quote } from '../../core/text';
 import * as commands from './index';
@@ -7,11 +7,11 @@ const push = defineCommand({
   name: 'push',
   summary: 'publish dist/ to a registry, one OCI artifact for each cluster',
   description:
-    'Skips unchanged clusters, and uploads everything before it moves a tag. Exits with 3 if the deletion guard refuses, if this is not a clean commit of the default branch, or if a newer commit is published.',
+    'Skips unchanged clusters, and uploads everything before it moves a tag. Exits with 3 if the gate refuses, if this is not a clean commit of the default branch, or if a newer commit is published.',
   parameters: {
     clusters,
     where,
-    allowDelete,
+    ...approvals,
     force: toggle('--force', 'publish from any branch, with uncommitted changes, and over a newer commit'),
     caFile,
     concurrency: optional('--concurrency <number>', 'how many clusters to work on at once (default 8)'),

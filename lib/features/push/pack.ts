@@ -29,6 +29,8 @@ export interface PackedCluster extends Target {
 
 export interface PackedFleet {
   readonly clusters: readonly PackedCluster[];
+  /** The clusters that are delivered from a registry, and are not selected. */
+  readonly leftOut: readonly string[];
   readonly checkout: Checkout | undefined;
   readonly now: Date;
   readonly problems: readonly Problem[];
@@ -54,7 +56,9 @@ export async function packFleet(project: Project, options: PushOptions): Promise
     options.onProgress?.({ task: 'Packing', done: clusters.length, total: targets.length });
   }
   failOnErrors(problems);
-  return { clusters, checkout, now, problems };
+  const selected = new Set(targets.map(({ cluster }) => cluster));
+  const others = fleet.clusters.filter((cluster) => cluster.delivery?.source.type === 'oci' && !selected.has(cluster));
+  return { clusters, leftOut: others.map(({ name }) => name), checkout, now, problems };
 }
 
 function checkFreshness(project: Project, options: PushOptions): Problem[] {

@@ -2,18 +2,20 @@ import * as path from 'node:path';
 import { fail, messageOf } from '../../core/errors';
 import { quote } from '../../core/text';
 import type { ArtifactAddress } from '../../delivery/settings';
-import type { ClusterLosses } from '../../gate/losses';
+import { contextOf } from '../../gate/change-set';
+import { type ClusterFindings, inspect } from '../../gate/findings';
 import { followedTagOf } from '../../oci/address';
 import { type Artifact, contentDigestOf, readManifest, unpackLayer } from '../../oci/artifact';
 import { confirmationTagOf, readConfirmation } from '../../oci/confirmation';
 import type { RegistryClient } from '../../oci/registry';
+import { compareTexts } from '../../output/compare';
+import { manifestTexts } from '../../output/hand-written';
 import { OutputFolder } from '../../output/output-folder';
 import { readClusterContent } from './content';
-import { lossesBetween } from './guards';
 import type { PackedCluster } from './pack';
 
 const HINT =
-  'The deletion guard must know what the cluster runs. Point the tag back at an artifact that push made, or delete the tag.';
+  'The gate must know what the cluster runs. Point the tag back at an artifact that push made, or delete the tag.';
 
 /** A packed cluster beside what its followed tag holds. */
 export interface Comparison {
@@ -25,8 +27,8 @@ export interface Comparison {
    * push has confirmed the artifact since. No commit that an earlier push passed over after it holds an approval.
    */
   readonly lastCommit?: string;
-  /** What an update would delete. */
-  readonly losses?: ClusterLosses;
+  /** What an update would do to the cluster. */
+  readonly findings?: ClusterFindings;
 }
 
 /** Fails if the followed tag holds anything but a readable artifact of this cluster. */
@@ -56,8 +58,12 @@ export async function compareWithPublished(
   const layer = await repository.getBlob(published.layerDigest);
   const before = await unpackLayer(layer).catch((thrown) => unreadable(messageOf(thrown)));
   if (contentDigestOf(before) !== published.contentDigest) unreadable('its files do not match its manifest');
-  const losses = lossesBetween(before, await unpackLayer(local.layer), tag, cluster, now);
-  return { local, published, lastCommit, status: 'updated', losses };
+  const comparison = compareTexts(
+    cluster.name,
+    { texts: manifestTexts(before), describe: (file) => `${tag}/${file}` },
+    { texts: manifestTexts(await unpackLayer(local.layer)), describe: (file) => `dist/${cluster.name}/${file}` },
+  );
+  return { local, published, lastCommit, status: 'updated', findings: inspect(comparison, contextOf(cluster, now)) };
 }
 
 /** A confirmation counts only for the artifact that it names, so it lapses when the followed tag moves. */

@@ -1,8 +1,7 @@
 import { FleetError, fail } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { quote } from '../../core/text';
-import { type DeletionOptions, givenGlobs } from '../../gate/approvals';
-import { enforceGuard } from '../../gate/guard';
+import { type ApprovalOptions, givenGrants } from '../../gate/approvals';
 import { immutableTagOf } from '../../oci/artifact';
 import { RegistryClient } from '../../oci/registry';
 import { withLock } from '../../output/lock';
@@ -10,16 +9,16 @@ import { loadProject } from '../../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
 import { whyNotPublishable } from './checkout';
 import { CommitOrder } from './commit-order';
-import { approvedByTrailers } from './guards';
+import { enforceGate } from './gate';
 import { type PackedFleet, packFleet } from './pack';
 import { inPool, type Pool } from './pool';
 import { type Comparison, compareWithPublished } from './published';
 import { confirm, moveTags, upload } from './upload';
 
-export interface PushOptions extends CommandOptions, ClusterSelection, DeletionOptions {
-  /** Reads the registry and runs every guard, and uploads nothing. */
+export interface PushOptions extends CommandOptions, ClusterSelection, ApprovalOptions {
+  /** Reads the registry and runs every check, and uploads nothing. */
   readonly dryRun?: boolean;
-  /** Publishes from any branch, with uncommitted changes, and over a newer commit. The deletion guard still runs. */
+  /** Publishes from any branch, with uncommitted changes, and over a newer commit. The gate still runs. */
   readonly force?: boolean;
   /** A PEM file with the registry's private CA. */
   readonly caFile?: string;
@@ -57,11 +56,12 @@ export async function push(options: PushOptions): Promise<PushResult> {
   if (!Number.isInteger(concurrency) || concurrency < 1) {
     fail(`the concurrency is ${quote(concurrency)}`, { hint: 'Give a whole number, 1 or more.' });
   }
-  const globs = givenGlobs(options.allowDelete);
+  const grants = givenGrants(options);
   const project = await loadProject(options.cwd);
-  // Nothing reads dist/ after this, so the lock is not held while the registry is at work.
-  const pack = (): Promise<PackedFleet> => packFleet(project, options);
-  const fleet = await (dryRun ? pack() : withLock(project.root, pack));
+  // The lock is not held while the registry is at work.
+  const pack = (selection: PushOptions): Promise<PackedFleet> =>
+    dryRun ? packFleet(project, selection) : withLock(project.root, () => packFleet(project, selection));
+  const fleet = await pack(options);
   const unfit = whyNotPublishable(fleet.checkout, project.fleet.guard?.branch);
   if (!force) refuseFor(unfit);
 
@@ -72,8 +72,10 @@ export async function push(options: PushOptions): Promise<PushResult> {
     const order = new CommitOrder(comparisons, fleet.checkout);
     // The order is checked first, because what an old commit lacks would look like deletions to approve.
     if (!force) refuseFor(order.refusals());
-    const losses = comparisons.flatMap((comparison) => comparison.losses ?? []);
-    enforceGuard(losses, project.fleet.guard, { globs }, () => approvedByTrailers(comparisons, fleet.checkout));
+    await enforceGate(comparisons, fleet, { settings: project.fleet.guard, grants }, async () => {
+      const { leftOut: clusters, now } = fleet;
+      return clusters.length === 0 ? [] : compare(client, await pack({ clusters, now }), pool);
+    });
     if (!dryRun) {
       // No tag moves until every upload has succeeded.
       const changed = comparisons.filter(({ status }) => status !== 'unchanged');

@@ -1,5 +1,5 @@
 import {
-  allowDelete,
+  approvals,
   caFile,
   defineCommand,
   dryRun,
@@ -27,7 +27,7 @@ const release = defineCommand({
   parameters: {
     template: required('<template>', "the template's name"),
     prune: toggle('--prune', 'make no release, and remove those that no pin, hold or rollback needs'),
-    allowDelete,
+    ...approvals,
     dryRun,
   },
   examples: [
@@ -63,7 +63,7 @@ const promote = defineCommand({
     reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
     timeout: optional('--timeout <duration>', 'how long to wait for each answer (30s)'),
     caFile,
-    allowDelete,
+    ...approvals,
     dryRun,
   },
   examples: [
@@ -99,7 +99,7 @@ const rollback = defineCommand({
     waves: list('--wave <name>', 'only this wave, and later ones that would be ahead of it (repeatable)'),
     to: optional('--to <release>', 'the release to go back to, such as v3'),
     reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
-    allowDelete,
+    ...approvals,
     dryRun,
   },
   examples: [
@@ -128,7 +128,7 @@ const hold = defineCommand({
   parameters: {
     id: instanceId,
     reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
-    allowDelete,
+    ...approvals,
     dryRun,
   },
   examples: [{ command: 'hold prod-eu/worker/billing', description: 'Leave one worker out of the rollout' }],
@@ -140,7 +140,7 @@ const unhold = defineCommand({
   name: 'unhold',
   summary: 'let a held instance follow its wave again, and synth',
   description: 'Also clears the hold of an instance that is gone.',
-  parameters: { id: instanceId, allowDelete, dryRun },
+  parameters: { id: instanceId, ...approvals, dryRun },
   examples: [{ command: 'unhold prod-eu/worker/billing', description: "Give a worker its wave's release" }],
   run: commands.unhold,
   print(result, out): void {

@@ -51,7 +51,7 @@ export async function rollback(options: RollbackOptions): Promise<RollbackResult
     const moved = waves.map((wave) => ({ name: wave.name, from: wave.pin?.release ?? HEAD }));
     return {
       details: { template, to, waves: moved, rolledBack, held },
-      reverted: waves.flatMap(({ instances }) => instances.map(({ id }) => id)),
+      named: waves.flatMap(({ instances }) => instances.map(({ id }) => id)),
       isNothingToDo: waves.length === 0,
     };
   });

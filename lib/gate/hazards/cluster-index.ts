@@ -122,6 +122,13 @@ export function needsOf(object: KubeObject): Need[] {
     }
   }
   for (const container of [...mapsAt(pod, ['initContainers']), ...mapsAt(pod, ['containers'])]) {
+    for (const { name, subPath } of mapsAt(container, ['volumeMounts'])) {
+      const { configMap, secret } = mapsAt(pod, ['volumes']).find((volume) => volume.name === name) ?? {};
+      const source = configMap ?? secret;
+      // With `items`, a subPath names one of their paths and no key.
+      if (subPath && isMap(source) && !source.items)
+        add(configMap ? 'ConfigMap' : 'Secret', { ...source, key: subPath });
+    }
     const valueSources = mapsAt(container, ['env']).map((it) => mapAt(it, ['valueFrom']));
     for (const source of [...mapsAt(container, ['envFrom']), ...valueSources]) {
       add('ConfigMap', source.configMapRef ?? source.configMapKeyRef);

@@ -1,5 +1,5 @@
 import { type DataMap, type FieldPath, isMap, ownValue, valueAt } from '../../core/data';
-import type { KubeObject } from '../../kubernetes/objects';
+import { groupOf, type KubeObject } from '../../kubernetes/objects';
 import { parseQuantity } from '../../kubernetes/quantity';
 
 /** Maps whose keys are the user's. An empty map equals an absent one, but an empty string in it counts as a value. */
@@ -104,6 +104,11 @@ export function mapAt(root: unknown, path: FieldPath): DataMap {
 export function mapsAt(root: unknown, path: FieldPath): DataMap[] {
   const value = valueAt(root, path);
   return Array.isArray(value) ? value.filter(isMap) : [];
+}
+
+export function isCustom({ apiVersion }: KubeObject): boolean {
+  const group = groupOf(apiVersion);
+  return group.includes('.') && !group.endsWith('.k8s.io');
 }
 
 export function specOf(object: KubeObject): DataMap {

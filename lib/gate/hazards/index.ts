@@ -1,8 +1,10 @@
-import { isProtectedFromPruning } from '../../delivery';
-import { groupKindOf, type KubeObject, objectName } from '../../kubernetes/objects';
+import { ENGINES, engineNamed, isProtectedFromPruning } from '../../delivery';
+import type { EngineName } from '../../delivery/settings';
+import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
 import { lossOnRemoval, lossOnUpdate } from './data-loss';
 import { claimSize, immutableData, immutableFields, podLimits, serviceAddress } from './immutable-fields';
-import { outagesOnRemoval, outagesOnUpdate } from './outages';
+import { lostReferences } from './lost-references';
+import { isRunning, outagesOnRemoval, outagesOnUpdate } from './outages';
 import {
   emptyParameters,
   exposedHeadless,
@@ -18,25 +20,25 @@ export { restartsPods } from './outages';
 export type HazardType = 'immutable-field' | 'refused-update' | 'data-loss' | 'outage';
 
 /** What can go wrong when one object is changed or removed. */
-export interface ObjectHazard {
+export interface Hazard {
   readonly type: HazardType;
-  /** As `Kind/namespace/name`. */
-  readonly object: string;
   readonly field?: string;
   readonly message: string;
   readonly hint: string;
+  /** An outage that people also cause on purpose, such as scaling to zero. */
+  readonly mayBeMeant?: boolean;
 }
 
 /** One cluster, as it will be after the change. Pass the same list for all of its objects: it is indexed once. */
 export interface HazardContext {
   readonly kubernetesVersion?: string | undefined;
+  /** Absent if the fleet writes no sync objects. */
+  readonly engine?: EngineName | undefined;
+  readonly isEngineNew?: boolean;
   readonly objects: readonly KubeObject[];
   /** Those of them that are new. They show whether a removal is a rename. */
-  readonly added?: readonly KubeObject[];
+  readonly added?: ReadonlySet<KubeObject>;
 }
-
-/** A hazard as a rule returns it. */
-export type Hazard = Omit<ObjectHazard, 'object'>;
 
 type UpdateRule = (before: KubeObject, after: KubeObject, cluster: HazardContext) => Hazard[];
 type RemovalRule = (object: KubeObject, cluster: HazardContext) => Hazard[];
@@ -56,20 +58,48 @@ const UPDATE_RULES: readonly (readonly [rule: UpdateRule, kinds?: readonly strin
   [storedVersion, ['CustomResourceDefinition.apiextensions.k8s.io']],
   [lossOnUpdate],
   [outagesOnUpdate],
+  [lostReferences],
 ];
 const REMOVAL_RULES: readonly RemovalRule[] = [lossOnRemoval, outagesOnRemoval];
 
-/** The hazards of changing, adding (no `before`) or removing (no `after`) one object. */
+/** The hazards of changing or removing (no `after`) one object. `syncObject` is the one that applies it. */
 export function findHazards(
-  before: KubeObject | undefined,
+  before: KubeObject,
   after: KubeObject | undefined,
   cluster: HazardContext,
-): ObjectHazard[] {
-  if (before === undefined || (after === undefined && isProtectedFromPruning(before))) return [];
-  const kind = groupKindOf(after ?? before);
-  const hazards =
-    after === undefined
-      ? REMOVAL_RULES.flatMap((rule) => rule(before, cluster))
-      : UPDATE_RULES.flatMap(([rule, kinds]) => (!kinds || kinds.includes(kind) ? rule(before, after, cluster) : []));
-  return hazards.map(({ type, ...rest }) => ({ type, object: objectName(before), ...rest }));
+  syncObject?: KubeObject,
+): Hazard[] {
+  if (after === undefined) return isKept(before, cluster) ? [] : REMOVAL_RULES.flatMap((rule) => rule(before, cluster));
+  const kind = groupKindOf(after);
+  const hazards = UPDATE_RULES.flatMap(([rule, kinds]) =>
+    !kinds || kinds.includes(kind) ? rule(before, after, cluster) : [],
+  );
+  const engines = cluster.engine === undefined ? ENGINES : [engineNamed(cluster.engine)];
+  const update = { object: after, isRefused: hazards.some(isRefusal), syncObject };
+  if (!engines.some((engine) => engine.recreates(update))) return hazards;
+  // Protection from pruning does not stop this deletion.
+  const losses = lossOnRemoval(before).map((loss) => ({
+    ...loss,
+    message: `the engine is told to recreate it, and ${loss.message}`,
+    hint: 'Leave the object as it is, or take away the annotation that recreates it.',
+  }));
+  return [...hazards.filter((hazard) => !isRefusal(hazard)), ...losses];
+}
+
+/** What is at stake when an object goes from the file `from` to one under another sync object. */
+export function hazardsOfMove(object: KubeObject, from: string, cluster: HazardContext): Hazard[] {
+  const isLoss = lossOnRemoval(object).length > 0;
+  if (isKept(object, cluster) || !(isLoss || isRunning(object))) return [];
+  const message = `it moves from ${from} to another sync object, and the old one may delete it first`;
+  return [
+    { type: isLoss ? 'data-loss' : 'outage', message, hint: 'First deliver a change that protects it from pruning.' },
+  ];
+}
+
+function isRefusal({ type }: Hazard): boolean {
+  return type === 'immutable-field' || type === 'refused-update';
+}
+
+function isKept(object: KubeObject, { engine, isEngineNew }: HazardContext): boolean {
+  return engine === undefined || isEngineNew ? isProtectedFromPruning(object) : engineNamed(engine).keeps(object);
 }

@@ -3,7 +3,7 @@ import { listSome } from '../../core/text';
 import { groupKindOf, type KubeObject, objectName } from '../../kubernetes/objects';
 import { podOf } from '../../kubernetes/pod-template';
 import { indexOf, needsOf, selectorOf } from './cluster-index';
-import { differenceAt, mapAt, mapsAt, specOf } from './difference';
+import { differenceAt, isCustom, mapAt, mapsAt, specOf } from './difference';
 import { entriesOf } from './immutable-fields';
 import type { Hazard, HazardContext } from './index';
 
@@ -27,12 +27,12 @@ export function outagesOnUpdate(before: KubeObject, after: KubeObject, cluster: 
   if (SCALED.has(kind)) hazards.push(...lostReplicas(before, after));
   if (valueAt(after, ['spec', 'strategy', 'type']) === 'Recreate' && restartsPods(before, after)) {
     const message = 'with Recreate, every pod stops before a new one starts';
-    hazards.push(outage('spec.strategy', message, 'Sync at a quiet time, or use RollingUpdate.'));
+    hazards.push(interruption('spec.strategy', message, 'Sync at a quiet time, or use RollingUpdate.'));
   }
   return hazards;
 }
 
-/** What stops working when an object is deleted. An instance that goes as a whole is the deletion guard's concern. */
+/** What stops working when an object is deleted. An instance that goes as a whole counts towards the limits instead. */
 export function outagesOnRemoval(object: KubeObject, cluster: HazardContext): Hazard[] {
   const kind = groupKindOf(object);
   const index = indexOf(cluster);
@@ -45,12 +45,19 @@ export function outagesOnRemoval(object: KubeObject, cluster: HazardContext): Ha
     const effect =
       kind === 'Service' ? 'its DNS name and address go at once' : 'its pods stop before the new ones are ready';
     const hint = 'Keep the old name, or add the new object in one sync and remove the old one in the next.';
-    return [outage(undefined, `it is replaced by ${objectName(successor)}, so ${effect}`, hint)];
+    return [interruption(undefined, `it is replaced by ${objectName(successor)}, so ${effect}`, hint)];
   }
   if (kind === 'Service' && specOf(object).type === 'LoadBalancer') {
-    return [outage(undefined, 'the load balancer is deleted, and its address is released', 'Move its clients first.')];
+    return [
+      interruption(undefined, 'the load balancer is deleted, and its address is released', 'Move its clients first.'),
+    ];
   }
   return servicesLeftWithoutPods(object, undefined, cluster);
+}
+
+/** Whether deleting the object can stop something, even if it is made again at once. */
+export function isRunning(object: KubeObject): boolean {
+  return SERVING.has(groupKindOf(object)) || isCustom(object);
 }
 
 /** A dropped `serviceAccountName` whose account is not in the output any more. */
@@ -65,14 +72,18 @@ function lostAccount(before: KubeObject, after: KubeObject, cluster: HazardConte
 function isSuccessor(candidate: KubeObject, removed: KubeObject, { added }: HazardContext): boolean {
   const isAlike =
     SERVING.has(groupKindOf(candidate)) && (candidate.kind === 'Service') === (removed.kind === 'Service');
-  return isAlike && (added?.includes(candidate) ?? true);
+  return isAlike && (added?.has(candidate) ?? true);
 }
 
 function lostReplicas(before: KubeObject, after: KubeObject): Hazard[] {
   const [was, is] = [specOf(before).replicas, specOf(after).replicas ?? undefined];
   if (is === 0 && was !== 0) {
     return [
-      outage('spec.replicas', 'it is scaled to zero, so all of its pods stop', 'Check that nothing depends on it.'),
+      interruption(
+        'spec.replicas',
+        'it is scaled to zero, so all of its pods stop',
+        'Check that nothing depends on it.',
+      ),
     ];
   }
   if (is !== undefined || !(Number(was) > 1)) return [];
@@ -138,6 +149,10 @@ function imagesOf(pod: KubeObject): string {
 
 function outage(field: string | undefined, message: string, hint: string): Hazard {
   return { type: 'outage', ...(field !== undefined && { field }), message, hint };
+}
+
+function interruption(field: string | undefined, message: string, hint: string): Hazard {
+  return { ...outage(field, message, hint), mayBeMeant: true };
 }
 
 /** Changes to a Service that cut its clients off. */
@@ -210,15 +225,16 @@ function lostIngresses(before: KubeObject, after: KubeObject, cluster: HazardCon
 function lostExternalAccess(before: KubeObject, after: KubeObject): Hazard[] {
   const [was, is] = [specOf(before).type, specOf(after).type];
   if (was === 'LoadBalancer' && is !== was) {
-    return [outage('spec.type', 'the load balancer is deleted, and its address is released', MOVE_CLIENTS)];
+    return [interruption('spec.type', 'the load balancer is deleted, and its address is released', MOVE_CLIENTS)];
   }
   if (was !== 'NodePort' && was !== 'LoadBalancer') return [];
-  if (is !== 'NodePort' && is !== 'LoadBalancer') return [outage('spec.type', 'its node ports close', MOVE_CLIENTS)];
+  if (is !== 'NodePort' && is !== 'LoadBalancer')
+    return [interruption('spec.type', 'its node ports close', MOVE_CLIENTS)];
   const ports = mapsAt(after, PORTS);
   return mapsAt(before, PORTS).flatMap(({ name, nodePort }) => {
     // A port that names no node port keeps the one it had under that name.
     const isKept = ports.some((port) => port.nodePort === nodePort || (!port.nodePort && port.name === name));
-    return nodePort && !isKept ? [outage('spec.ports', `node port ${nodePort} closes`, MOVE_CLIENTS)] : [];
+    return nodePort && !isKept ? [interruption('spec.ports', `node port ${nodePort} closes`, MOVE_CLIENTS)] : [];
   });
 }
 

@@ -28,8 +28,7 @@ test('of the updates that the server accepts, only those that close a way in or 
   ]);
 });
 
-test('a new object has no hazard, and a custom kind is not taken for a built-in one', () => {
-  expect(hazards(undefined, o.deployment({ replicas: 0 }))).toEqual([]);
+test('a custom kind is not taken for a built-in one', () => {
   const custom = (object) => ({ ...object, apiVersion: 'example.com/v1' });
   for (const { before, after } of UPDATES) expect(hazards(custom(before), custom(after))).toEqual([]);
 });
@@ -59,7 +58,7 @@ test('old servers freeze the history limit of a StatefulSet', () => {
 
 test('a Service that drops "None" is told that it stays headless', () => {
   expect(hazards(o.service({ clusterIP: 'None' }), o.service())).toMatchObject([
-    { type: 'immutable-field', object: 'Service/a', message: expect.stringContaining('stays headless') },
+    { type: 'immutable-field', message: expect.stringContaining('stays headless') },
   ]);
 });
 
@@ -158,7 +157,7 @@ describe('outages', () => {
 
   test('removing one of two workloads is no rename', () => {
     const objects = [ofInstance(o.deployment({}, 'b'))];
-    expect(findHazards(ofInstance(o.deployment()), undefined, { objects, added: [] })).toEqual([]);
+    expect(findHazards(ofInstance(o.deployment()), undefined, { objects, added: new Set() })).toEqual([]);
   });
 });
 

@@ -1,12 +1,13 @@
 import { isMap } from '../../../core/data';
 import type { Header } from '../../../formats/header';
+import type { ObjectPair } from '../../../gate/pair-objects';
 import { type Difference, diffValues } from '../../../kubernetes/diff-values';
 import { type KubeObject, objectName } from '../../../kubernetes/objects';
 import { RELEASE_ANNOTATION } from '../../../resolve/releases/names';
 import { maskObject } from '../../../secrets/objects';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';
 import type { PlanChange } from '../model';
-import type { ChangedFile, ObjectPair } from './pair-objects';
+import type { ChangedFile } from './changed-file';
 import { containsSecret, type InstanceSecrets, isSecretData, secretPaths } from './secrets';
 
 type Shown = Pick<PlanChange, 'path' | 'action' | 'before' | 'after' | 'diff'>;
@@ -21,7 +22,7 @@ const MAX_LINE_EDITS = 4000;
 
 /** The fields that differ. If the object moves, they are shown for the id that receives it. */
 export function differencesOf({ before, after, to }: ObjectPair, file: ChangedFile): Difference[] {
-  if (!before || !after || to !== file.id) return [];
+  if (!before || !after || to?.id !== file.id) return [];
   return diffValues(before, after, after).filter((difference) => !repeatsRelease(difference, file));
 }
 
@@ -54,8 +55,14 @@ export function describePair(
   }
   if (after === undefined) return [{ kind, object, path: '', action: 'removed' }];
   const changes = differences.map((it): PlanChange => ({ kind, object, ...showDifference(it, subject, secrets) }));
-  if (from !== to)
-    changes.push({ kind, object, path: '', action: 'moved', ...(id === to ? { before: from } : { after: to }) });
+  if (from?.id !== to?.id)
+    changes.push({
+      kind,
+      object,
+      path: '',
+      action: 'moved',
+      ...(id === to?.id ? { before: from?.id } : { after: to?.id }),
+    });
   return changes;
 }
 

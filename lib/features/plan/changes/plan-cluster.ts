@@ -1,47 +1,46 @@
 import { displaySource } from '../../../core/call-site';
 import { append } from '../../../core/data';
 import { type Header, readHeader } from '../../../formats/header';
-import { findHazards, type ObjectHazard, restartsPods } from '../../../gate/hazards';
+import type { Finding } from '../../../gate/findings';
+import { type HazardType, restartsPods } from '../../../gate/hazards';
+import type { ObjectPair } from '../../../gate/pair-objects';
 import type { KubeObject } from '../../../kubernetes/objects';
 import { type ClusterComparison, changesOf, type FormerFile } from '../../../output/compare';
 import type { RenderedCluster } from '../../../render/model';
+import type { ResolvedInstance } from '../../../resolve/model';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';
 import type { PlanHazard } from '../model';
+import type { ChangedFile } from './changed-file';
 import { describeHeader, describePair, describeRelease, differencesOf } from './describe-changes';
 import type { ChangeGrouper } from './group-changes';
-import { type ChangedFile, type ObjectPair, pairObjects } from './pair-objects';
 import { hiddenTexts, type InstanceSecrets, secretsOf } from './secrets';
 
 interface ClusterPlan {
   readonly hazards: readonly PlanHazard[];
   /** How many workloads replace their pods. */
   readonly restarts: number;
-  readonly removesObjects: boolean;
 }
 
 /** Adds a cluster's changes to `grouper`. `rendered` is absent for one that has left the fleet. */
 export function planCluster(
-  comparison: ClusterComparison,
+  comparison: ClusterComparison & { readonly pairs: readonly ObjectPair[] },
+  findings: readonly Finding[],
   rendered: RenderedCluster | undefined,
   grouper: ChangeGrouper,
   root: string,
 ): ClusterPlan {
-  const { unchanged, fresh, former } = comparison;
-  const pairs = pairObjects(comparison);
+  const { unchanged, fresh, former, pairs } = comparison;
   const pairsById = new Map<string, ObjectPair[]>();
   for (const pair of pairs) {
-    for (const id of new Set([pair.to, pair.from])) if (id !== undefined) append(pairsById, id, pair);
+    for (const id of new Set([pair.to?.id, pair.from?.id])) if (id !== undefined) append(pairsById, id, pair);
   }
   const oldFiles = new Map(former.map((file) => [file.id, file]));
   const newFiles = new Map([...unchanged, ...fresh].map((file) => [file.id, file]));
   const resolved = new Map(rendered?.instances.map(({ instance }) => [instance.id, instance]));
-  const cluster = {
-    kubernetesVersion: rendered?.cluster.view.kubernetesVersion,
-    objects: [...unchanged, ...fresh].flatMap((file) => file.objects),
-    added: pairs.flatMap(({ before, after }) => (before === undefined && after !== undefined ? [after] : [])),
-  };
+  const dangers = findings.filter(({ needs }) => needs !== 'delete');
+  const endangered = new Set(dangers.map(({ id }) => id));
+  const hiddenById = new Map<string, string[]>();
 
-  const hazards: PlanHazard[] = [];
   for (const [id, action] of changesOf(comparison)) {
     const instance = resolved.get(id);
     const oldFile = oldFiles.get(id);
@@ -52,18 +51,15 @@ export function planCluster(
     const ownSecrets = secretsOf(file, differences);
 
     const changes = own.flatMap((pair) => {
-      const formerOwner = pair.from === id ? undefined : oldFiles.get(pair.from ?? '');
+      const formerOwner = pair.from?.id === id ? undefined : pair.from;
       // The file that a moved object comes from was rendered with its own secrets.
       const secrets: InstanceSecrets = formerOwner?.text.includes(HIDDEN)
         ? { ...ownSecrets, earlier: 'unknown' }
         : ownSecrets;
       const isLive = pair.before !== undefined && pair.after !== undefined;
       const shown = action === 'changed' || (action === 'added' && isLive) ? describePair(pair, id, secrets) : [];
-      if (id !== (pair.to ?? pair.from)) return shown;
-      for (const hazard of findHazards(pair.before, pair.after, cluster)) {
-        const hidden = [...hiddenTexts(pair.differences, shown), ...secrets.texts];
-        hazards.push(toPlanHazard(hazard, file, hidden, root));
-      }
+      if (endangered.has(id))
+        hiddenById.set(id, [...(hiddenById.get(id) ?? []), ...hiddenTexts(pair.differences, shown), ...secrets.texts]);
       return shown;
     });
     if (action === 'changed') {
@@ -75,9 +71,8 @@ export function planCluster(
     grouper.add({ id, namespace, oldValues: oldHeader?.values, newValues: newHeader?.values }, changes);
   }
   return {
-    hazards,
+    hazards: dangers.map((it) => toPlanHazard(it, resolved.get(it.id), hiddenById.get(it.id) ?? [], root)),
     restarts: pairs.filter(({ before, after }) => restartsPods(before, after)).length,
-    removesObjects: pairs.some(({ after }) => after === undefined),
   };
 }
 
@@ -94,14 +89,20 @@ function namespaceOf(object: KubeObject | undefined): string | undefined {
   return object?.kind === 'Namespace' ? object.metadata.name : object?.metadata.namespace;
 }
 
-function toPlanHazard(hazard: ObjectHazard, file: ChangedFile, secrets: readonly string[], root: string): PlanHazard {
-  const { type, object, field, message, hint } = hazard;
+function toPlanHazard(
+  hazard: Finding,
+  instance: ResolvedInstance | undefined,
+  secrets: readonly string[],
+  root: string,
+): PlanHazard {
+  const { type, needs, id, object, field, message, hint = '' } = hazard;
   const hide = (text: string): string => hideSecrets(text, secrets);
   return {
-    type,
+    type: type as HazardType,
+    ...(needs !== undefined && { needs: needs as PlanHazard['needs'] }),
     severity: 'warning',
-    ...displaySource(root, file.instance?.declared.locate()),
-    instance: file.id,
+    ...displaySource(root, instance?.declared.locate()),
+    instance: id,
     object: hide(object),
     ...(field !== undefined && { field: hide(field) }),
     message: hide(message),

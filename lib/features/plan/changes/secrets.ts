@@ -5,7 +5,7 @@ import type { KubeObject } from '../../../kubernetes/objects';
 import { isSecret } from '../../../secrets/objects';
 import { HIDDEN, secretTexts } from '../../../secrets/values';
 import type { PlanChange } from '../model';
-import type { ChangedFile } from './pair-objects';
+import type { ChangedFile } from './changed-file';
 
 /** What must be hidden in one instance's changes. */
 export interface InstanceSecrets {

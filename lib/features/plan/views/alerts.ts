@@ -1,6 +1,7 @@
 import { groupBy } from '../../../core/data';
 import { groupProblems } from '../../../core/problem-report';
 import { count, listSome } from '../../../core/text';
+import { flagsOf, trailersOf } from '../../../gate/suggest';
 import { HEAD } from '../../../resolve/releases/names';
 import type { PlanHazard, PlanResult, PlanStage } from '../model';
 import { type Block, describeCounts, describeIds, type Line, nameIds, truncate } from './wording';
@@ -10,11 +11,11 @@ const REASONS_SHOWN = 5;
 const LINES_SHOWN = 5;
 const WIDTH = 500;
 
-/** The waves, restarts, hazards and the guard's verdict. They are always shown, so each limits its own size. */
+/** The waves, restarts, hazards and the gate's verdict. They are always shown, so each limits its own size. */
 export function alertBlocks(plan: PlanResult, isFull: boolean): Block[] {
   const stages = stageBlocks(plan, isFull);
   if (plan.upToDate && !plan.guard.refused) return stages;
-  return [...stages, restartBlock(plan, isFull), ...hazardBlocks(plan.hazards, isFull), guardBlock(plan, isFull)];
+  return [...stages, restartBlock(plan, isFull), ...hazardBlocks(plan.hazards, isFull), gateBlock(plan, isFull)];
 }
 
 function restartBlock({ restarts, restartsByCluster }: PlanResult, isFull: boolean): Block {
@@ -28,29 +29,34 @@ function hazardBlocks(hazards: readonly PlanHazard[], isFull: boolean): Block[] 
   if (hazards.length === 0) return [{ title: 'Hazards: none', names: '', lines: [] }];
   const kindOf = ({ object }: PlanHazard): string => object.split('/')[0] as string;
   const fieldOf = (it: PlanHazard): string => `${kindOf(it)} ${it.field?.replace(/\[[^\]]*\]/g, '[]') ?? ''}`.trim();
-  const byField = groupBy(hazards, (it) => `${it.type} ${fieldOf(it)} ${it.hint}`);
+  const byField = groupBy(hazards, (it) => `${it.type} ${it.needs} ${fieldOf(it)} ${it.hint}`);
   const isByField = isFull || byField.length <= MAX_HAZARD_BLOCKS;
-  return (isByField ? byField : groupBy(hazards, (it) => it.type)).map((same): Block => {
-    const { type, object, field, message, hint } = same[0] as PlanHazard;
+  return (isByField ? byField : groupBy(hazards, (it) => `${it.type} ${it.needs}`)).map((same): Block => {
+    const { type, needs, object, field, message, hint } = same[0] as PlanHazard;
     const ids = [...new Set(same.map((it) => it.instance))];
     const example = `${same.length > 1 ? 'such as ' : ''}${object}${field ? ` ${field}` : ''}: ${message}`;
     const lines: Line[] = [`! ${truncate(example, WIDTH)}`, `  fix: ${truncate(hint ?? '', WIDTH)}`];
+    if (needs === undefined) lines.push('  needs no approval, since it may be meant');
     if (!isByField) lines.push(`  at: ${truncate(listSome([...new Set(same.map(fieldOf))], 40), WIDTH * 4)}`);
     return { title: `Hazard (${type}): ${describeIds(ids)}`, names: nameIds(ids, isFull), lines };
   });
 }
 
-function guardBlock({ guard }: PlanResult, isFull: boolean): Block {
-  if (!guard.refused) return { title: 'Deletion guard: passes', names: '', lines: [] };
-  const reasons = groupProblems(guard.problems.slice(1)).flatMap(([first, ...others]) => {
+function gateBlock({ guard, hazards }: PlanResult, isFull: boolean): Block {
+  const passes = hazards.some(({ needs }) => needs) ? 'Gate: passes, with the approvals given' : 'Gate: passes';
+  if (!guard.refused) return { title: passes, names: '', lines: [] };
+  // The hazards have blocks of their own.
+  const shown = new Set(hazards.map(({ instance, message }) => `${instance} ${message}`));
+  const others = guard.problems.slice(1).filter(({ instance, message }) => !shown.has(`${instance} ${message}`));
+  const reasons = groupProblems(others).flatMap(([first, ...rest]) => {
     const text = [first?.instance, first?.object, first?.message].filter(Boolean).join(': ');
-    return truncate(text, WIDTH) + (others.length > 0 ? ` (and ${count(others.length, 'other')})` : '');
+    return truncate(text, WIDTH) + (rest.length > 0 ? ` (and ${count(rest.length, 'other')})` : '');
   });
   const lines = reasons.slice(0, isFull ? undefined : REASONS_SHOWN).map((reason): Line => `! ${reason}`);
   if (lines.length < reasons.length) lines.push(`! and ${count(reasons.length - lines.length, 'more reason')}`);
-  lines.push(`  to approve, pass ${guard.approve.map((glob) => `--allow-delete '${glob}'`).join(' ')}`);
-  lines.push(`  or commit with the trailer Allow-Delete: ${guard.approve.join(', ')}`);
-  return { title: 'Deletion guard: refuses this change', names: '', lines };
+  lines.push(`  to approve, pass ${flagsOf(guard.needs)}`);
+  for (const trailer of trailersOf(guard.needs)) lines.push(`  or commit with the trailer ${trailer}`);
+  return { title: 'Gate: refuses this change', names: '', lines };
 }
 
 /** Which waves a change reaches, and which values have no effect yet. These are shown even if nothing changes. */

@@ -1,7 +1,5 @@
 import * as fs from 'node:fs';
 import { idMatcher } from '../../lib/core/id-glob';
-import { prepareSynth } from '../../lib/fleet/synth';
-import { DistBaseline } from '../../lib/gate/baselines';
 import { app, apps, failure, project, refusal, tenant } from '../output/support';
 
 afterEach(() => {
@@ -86,17 +84,13 @@ test('a volume claim that leaves a remaining file is guarded', () => {
   expect(refusal(() => p.synth({ eu: [app.instance('db', {})] }))).toContain('PersistentVolumeClaim/apps/db');
 });
 
-test('an unprotected namespace goes with its approved or named instances, and a kept one freely', () => {
+test('an unprotected namespace goes once the data of its instances may, and a kept one freely', () => {
   const p = project();
   const [a, b] = [tenant.instance('a', {}), tenant.instance('b', {})];
   p.synth({ eu: [a, b, ...apps(1)] });
   expect(p.synth({ eu: [a, b] }).shared.removed).toEqual(['eu/_fleet/namespace-apps']);
-  expect(refusal(() => p.synth({ eu: [a] }))).toContain("--allow-delete 'eu/tenant/b'");
-  const named = prepareSynth({ fleet: p.fleet({ eu: [a] }), root: p.root }, new DistBaseline(p.dist(), p.root), {
-    named: ['eu/tenant/b'],
-  });
-  expect(named.summary.removed).toEqual(['eu/tenant/b']);
-  expect(p.synth({ eu: [a] }, { allowDelete: ['eu/tenant/b'] }).shared.removed).toEqual(['eu/_fleet/namespace-b']);
+  expect(refusal(() => p.synth({ eu: [a] }))).toContain("--allow-data-loss 'eu/tenant/b'");
+  expect(p.synth({ eu: [a] }, { allowDataLoss: ['eu/tenant/b'] }).shared.removed).toEqual(['eu/_fleet/namespace-b']);
 });
 
 test('a file that moves removes nothing', () => {
@@ -159,7 +153,7 @@ test('check guards against a base, with the trailers since it', () => {
   p.commit();
   expect(p.check({ eu: apps(1) }).upToDate).toBe(true);
   refusal(() => p.check({ eu: apps(1) }, { base: 'base' }));
-  p.commit('Approve\n\nAllow-Delete: us/**, eu/app/*');
+  p.commit('Approve\n\nAllow-Delete: eu/app/i1, eu/app/*');
   expect(p.check({ eu: apps(1) }, { base: 'base' }).upToDate).toBe(true);
 });
 

@@ -1,0 +1,30 @@
+import { type GitFolder, gitOutput } from './git';
+
+/** The commits after `since` up to `HEAD`, or `HEAD` alone. */
+export function commitMessages(folder: GitFolder, since: string | undefined): { commit: string; message: string }[] {
+  const range = since === undefined ? ['-1', 'HEAD'] : [`${since}..HEAD`];
+  const log = gitOutput(folder, ['log', '-z', '--no-show-signature', '--format=%H%n%B', ...range, '--']).toString();
+  return log
+    .split('\0')
+    .filter(Boolean)
+    .map((entry) => ({ commit: entry.slice(0, entry.indexOf('\n')), message: entry.slice(entry.indexOf('\n') + 1) }));
+}
+
+/** The first commit on the way from `commit` to `HEAD` that changes the folder. */
+export function firstChangeAfter(folder: GitFolder, commit: string): string | undefined {
+  const args = ['rev-list', '--ancestry-path', '--topo-order', '--reverse', `${commit}..HEAD`];
+  return (
+    gitOutput(folder, [...args, '--', folder.prefix || '.'])
+      .toString()
+      .split('\n')[0] || undefined
+  );
+}
+
+/** Whether the folder differs between two commits, or from a commit to the checkout. `except` are paths from the top. */
+export function differs(folder: GitFolder, from: string, to?: string, except: readonly string[] = []): boolean {
+  const paths = [`:(literal)${folder.prefix || '.'}`, ...except.map((path) => `:(literal,exclude)${path}`)];
+  const lists = (...args: string[]): boolean =>
+    gitOutput(folder, ['--no-literal-pathspecs', ...args, '--', ...paths]).length > 0;
+  if (lists('diff-tree', '-r', '--name-only', from, to ?? 'HEAD')) return true;
+  return to === undefined && lists('status', '--porcelain', '--untracked-files=all');
+}

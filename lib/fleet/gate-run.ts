@@ -1,0 +1,75 @@
+import { type ApprovalOptions, type Grant, givenGrants, namedGrant } from '../gate/approvals';
+import type { Baseline } from '../gate/baselines';
+import { type ChangeSet, contextOf, toChangeSet } from '../gate/change-set';
+import { type ClusterFindings, findingsOf, inspect } from '../gate/findings';
+import { trailersOf } from '../gate/suggest';
+import { NO_TRAILERS, readTrailers, type Trailers } from '../gate/trailers';
+import { type GuardVerdict, hasOpenRemovals, judge, judgeWithTrailers } from '../gate/verdict';
+import type { ClusterComparison } from '../output/compare';
+import type { Project } from '../project/project';
+import { Build, type ClusterOutput } from './build';
+
+export interface GateOptions extends ApprovalOptions {
+  /** The instances that the command itself was told to remove or to take back. */
+  readonly named?: readonly string[];
+  /** The command edits the sources, so its change is not one that a trailer was written for. */
+  readonly isEditing?: boolean;
+}
+
+/** Puts one build before the gate, a cluster at a time. */
+export class GateRun {
+  readonly clusters: ClusterFindings[] = [];
+  private readonly grants: readonly Grant[];
+
+  constructor(
+    private readonly project: Project,
+    private readonly build: Build,
+    private readonly baseline: Baseline,
+    private readonly options: GateOptions,
+  ) {
+    this.grants = [...givenGrants(options), namedGrant(options.named ?? [])];
+  }
+
+  add({ rendered }: ClusterOutput, whole: ClusterComparison): { change: ChangeSet; found: ClusterFindings } {
+    const change = toChangeSet(whole, contextOf(rendered?.cluster, this.build.fleet.now));
+    const found = findingsOf(change);
+    this.clusters.push(found);
+    return { change, found };
+  }
+
+  verdict(): GuardVerdict {
+    const { clusters, grants } = this;
+    const others = hasOpenRemovals(clusters, grants) ? this.otherClusters() : [];
+    const question = { clusters, others, grants, settings: this.project.fleet.guard };
+    return judgeWithTrailers(question, () => this.trailers([...clusters, ...others]));
+  }
+
+  /** The limits are the whole fleet's, so a narrowed run that removes something renders the other clusters too. */
+  private otherClusters(): ClusterFindings[] {
+    const { baseline, project } = this;
+    const { clusters: all, now } = this.build.fleet;
+    const judged = new Set(this.clusters.map(({ cluster }) => cluster));
+    const clusters = all.map(({ name }) => name).filter((name) => !judged.has(name));
+    const others: ClusterFindings[] = [];
+    if (clusters.length === 0) return others;
+    for (const { name, files, rendered } of new Build(project, { clusters, now }).clusters()) {
+      others.push(inspect(baseline.compare(name, files).whole, contextOf(rendered.cluster, now)));
+    }
+    return others;
+  }
+
+  private trailers(clusters: readonly ClusterFindings[]): Trailers {
+    const history = this.options.isEditing ? undefined : this.baseline.history();
+    if (history === undefined) return NO_TRAILERS;
+    return readTrailers(
+      history.folder,
+      clusters.map((findings) => ({ findings, since: history.since })),
+    );
+  }
+}
+
+/** The lines that a commit of a change needs, since a flag, a variable or a command leaves no trace in git. */
+export function trailerFor(clusters: readonly ClusterFindings[], { fleet }: Project): { trailer?: string } {
+  const { needs, refused } = judge({ clusters, grants: [], settings: fleet.guard });
+  return refused ? { trailer: trailersOf(needs).join('\n') } : {};
+}

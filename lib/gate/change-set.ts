@@ -1,0 +1,50 @@
+import type { EngineName } from '../delivery/settings';
+import { readHeader } from '../formats/header';
+import type { ClusterComparison, FormerFile } from '../output/compare';
+import type { OutputFile } from '../render/model';
+import type { ResolvedCluster } from '../resolve/model';
+import { type Pairing, pairObjects } from './pair-objects';
+
+/** What the rules know of a cluster besides its files. */
+export interface ClusterContext {
+  readonly now: Date;
+  readonly hasLeftFleet: boolean;
+  readonly kubernetesVersion?: string | undefined;
+  readonly engine?: EngineName | undefined;
+}
+
+/** `cluster` is absent for one that has left the fleet. */
+export function contextOf(cluster: ResolvedCluster | undefined, now: Date): ClusterContext {
+  const { view, delivery } = cluster ?? {};
+  return { now, hasLeftFleet: !cluster, kubernetesVersion: view?.kubernetesVersion, engine: delivery?.engine };
+}
+
+/** All that a cluster's engine reads, before and after a change. */
+export interface ChangeSet extends ClusterComparison, ClusterContext, Pairing {
+  /** The files after the change. */
+  readonly files: readonly OutputFile[];
+  /** The ids that have no file any more. */
+  readonly gone: ReadonlySet<string>;
+  /** Those of them that have reached a deadline which the baseline records. New sources cannot make one expire. */
+  readonly expired: ReadonlySet<string>;
+}
+
+export function toChangeSet(comparison: ClusterComparison, context: ClusterContext): ChangeSet {
+  const { cluster, unchanged, fresh, former } = comparison;
+  const files = [...unchanged, ...fresh];
+  const staying = new Set(former.some((file) => file.isGone) ? files.map((file) => file.id) : []);
+  const gone = former.filter((file) => file.isGone && !staying.has(file.id));
+  const hasExpired = ({ text, source }: FormerFile): boolean =>
+    Date.parse(readHeader(text, source)?.expiresAt ?? '') <= context.now.getTime();
+  return {
+    ...context,
+    ...pairObjects(comparison),
+    cluster,
+    unchanged,
+    fresh,
+    former,
+    files,
+    gone: new Set(gone.map((file) => file.id)),
+    expired: new Set(gone.filter(hasExpired).map((file) => file.id)),
+  };
+}
