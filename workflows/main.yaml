@@ -17,7 +17,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
         with:
-          fetch-depth: 0 # the deletion guard reads the base and the commit messages
+          fetch-depth: 0 # the gate reads the base and the commit messages
           persist-credentials: false
       - uses: actions/setup-node@v4
         with:

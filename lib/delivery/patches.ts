@@ -76,7 +76,7 @@ function checked(before: KubeObject, after: KubeObject | undefined, engine: Engi
     if (canonicalJson(valueAt(before, path) ?? null) === canonicalJson(valueAt(after, path) ?? null)) continue;
     fail(`a patch cannot change ${formatPath(path)} of a sync object`, {
       field,
-      hint: 'Leave it as it is. The deletion guard and "status" rely on it to know what is applied and pruned.',
+      hint: 'Leave it as it is. The gate and "status" rely on it to know what is applied and pruned.',
     });
   }
   // A later version of the engine may have more fields, so only one that is close to a known one is refused.
