@@ -10,7 +10,7 @@ import { findGitFolder, type GitFolder, lastCommitOf, resolveCommit } from '../e
 import { askGitToIgnore, type IgnoreRule } from '../exec/git-ignore';
 import { isGenerated } from '../formats/header';
 import { normalizeText } from '../output/compare';
-import { isLeftover, MANIFEST_FILE } from '../output/hand-written';
+import { isLeftover, isManifestFile } from '../output/hand-written';
 import { distOf, type Project } from '../project/project';
 import type { OutputFile } from '../render/model';
 import { listDataFiles } from '../resolve/files/data-folder';
@@ -38,7 +38,7 @@ export class IgnoredFiles {
     for (const file of files) {
       this.output.push(`${name}/${file}`);
       // An artifact has none of the repository's ignore files.
-      if (delivery?.source.type !== 'oci' && MANIFEST_FILE.test(file)) this.syncedFromGit.push(`${name}/${file}`);
+      if (delivery?.source.type !== 'oci' && isManifestFile(file)) this.syncedFromGit.push(`${name}/${file}`);
     }
   }
 

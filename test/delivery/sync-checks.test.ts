@@ -69,7 +69,7 @@ describe('a unit that is too large', () => {
   });
 });
 
-describe('the guard and the plan', () => {
+describe('the gate and the plan', () => {
   function start(split, instances = undefined) {
     const { root } = project();
     const fleet = (split, instances, props = {}) => syncFleet({ ...FLUX, split }, instances, { root, ...props });

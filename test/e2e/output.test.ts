@@ -42,7 +42,7 @@ test('dist/ survives cdk8s synth, a second one and a refused one', () => {
   expect(p.cdk8s('a,b,c,d,e')).toMatchObject({ status: 0, stdout: expect.stringContaining('eu/app/a.yaml') });
   const state = p.state();
   expect(p.cdk8s('a,b,c,d,e').status).toBe(0);
-  expect(p.cdk8s('a')).toMatchObject({ status: 1, stderr: expect.stringContaining('deletion guard') });
+  expect(p.cdk8s('a')).toMatchObject({ status: 1, stderr: expect.stringContaining('the gate refuses') });
   expect(p.state()).toEqual(state);
 });
 

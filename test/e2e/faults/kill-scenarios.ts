@@ -42,7 +42,7 @@ export default defineTemplate({
 });
 `;
 
-/** Each has a volume claim and a namespace of its own, so the guard asks about every removal. */
+/** Each has a volume claim and a namespace of its own, so the gate asks about every removal. */
 const STORE = `
 import { ApiObject } from 'cdk8s';
 import { defineTemplate } from 'cdk8s-fleet';
@@ -103,7 +103,7 @@ async function released(project: TempProject, ...then: string[]) {
 export const SCENARIOS: Scenario[] = [
   {
     name: 'synth that adds, changes and removes',
-    command: 'synth --allow-delete late/**',
+    command: 'synth --allow-data-loss late/**',
     prepare: (project) =>
       changeWeb(project)
         .edit('clusters/late/store.yaml', 'logs', 'news')
@@ -112,7 +112,7 @@ export const SCENARIOS: Scenario[] = [
   },
   {
     name: 'synth that removes a cluster',
-    command: 'synth --allow-delete lone/**',
+    command: 'synth --allow-data-loss lone/**',
     prepare: (project) => project.remove('clusters/lone'),
   },
   { name: 'add with a namespace and an allocated number', command: 'add late/store/news --ttl 2h', isQuick: true },

@@ -41,7 +41,7 @@ export async function fleetOn(registry: TestRegistry, { host = registry.host, oc
     project,
     cli,
     async synth(env?: Env) {
-      expect(await cli(['synth', '--allow-delete', '**'], env)).toMatchObject({ code: 0 });
+      expect(await cli(['synth', '--allow-data-loss', '**'], env)).toMatchObject({ code: 0 });
     },
     /** Gives the clusters these many instances, synths and commits. */
     async resize(sizes: Record<string, number>, message?: string) {

@@ -47,14 +47,14 @@ test('--base compares with a commit, and says what is wrong with a bad one', asy
   }
 });
 
-test("the guard's verdict is shown with an approval that works", async () => {
+test("the gate's verdict is shown with an approval that works", async () => {
   const project = await synthesized();
   project.commit();
   project.remove('clusters/us');
   const { code, stdout } = await project.cli('plan');
   expect(code).toBe(0);
   expect(stdout).toContain('- worker: 6 instances on 1 cluster (us 6)');
-  expect(stdout).toContain('Deletion guard: refuses this change\n  ! the cluster "us" would be removed');
+  expect(stdout).toContain('Gate: refuses this change\n  ! the cluster "us" would be removed');
   const flags = (await project.plan()).guard.approve.flatMap((glob) => ['--allow-delete', glob]);
   expect((await project.plan(...flags)).guard.refused).toBe(false);
   expect((await project.remove('dist').plan()).guard.refused).toBe(true);
@@ -108,7 +108,7 @@ test("Markdown keeps users' text in code, and fits a comment with its hazards an
   expect(markdown).toContain('@everyone');
   const prose = markdown.replace(/^(`{3,})diff\n.*?\n\1$/gms, '').replace(/(`+)[^`].*?(?<!`)\1(?!`)/g, '');
   expect(prose).not.toMatch(/[@<|`]/);
-  for (const part of ['Hazard (immutable-field)', 'Deletion guard: refuses', 'more groups are left out']) {
+  for (const part of ['Hazard (immutable-field)', 'Gate: refuses', 'more groups are left out']) {
     expect(prose).toContain(part);
   }
 });

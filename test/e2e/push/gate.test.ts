@@ -23,7 +23,7 @@ async function published() {
   return { ...fleet, stopped };
 }
 
-test('the guard counts all clusters together, and takes a flag', async () => {
+test('the gate counts all clusters together, and takes a flag', async () => {
   const fleet = await published();
   await fleet.resize({ a: 4, b: 4, c: 4 });
   expect(await fleet.stopped(3)).toContain('6 instances would lose objects, more than 5 in all');
@@ -41,7 +41,7 @@ test('a trailer counts for a cluster until that cluster is published', async () 
   expect(await fleet.stopped(3)).toContain('the cluster "a" would be emptied');
 });
 
-test('the guard covers hand-written files', async () => {
+test('the gate covers hand-written files', async () => {
   const fleet = await published();
   const claim = 'apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: db, namespace: web }\n';
   fleet.project.write({ 'dist/a/db.yaml': claim }).commit();
@@ -49,8 +49,8 @@ test('the guard covers hand-written files', async () => {
   fleet.project.remove('dist/a/db.yaml').write({ 'dist/a/extra/db.yml': claim }).commit();
   await fleet.push();
   fleet.project.remove('dist/a/extra').commit();
-  expect(await fleet.stopped(3)).toContain('Allow-Delete: a/_fleet/extra-db');
-  fleet.project.commit('Drop it\n\nAllow-Delete: a/_fleet/extra-db');
+  expect(await fleet.stopped(3)).toContain('Allow-Data-Loss: a/_fleet/extra-db');
+  fleet.project.commit('Drop it\n\nAllow-Data-Loss: a/_fleet/extra-db');
   expect(statuses(await fleet.push())[0]).toBe('updated');
 });
 
