@@ -7,7 +7,7 @@ import { groupKindOf, type KubeObject, objectName } from '../kubernetes/objects'
 import { ClusterApi } from '../kubernetes/validation/cluster-api';
 import type { RenderedCluster } from '../render/model';
 import type { RenderRun } from '../render/render-run';
-import { clearTextFields, isEncrypted, isSecret } from '../secrets/objects';
+import { clearTextFields, isAllowedInClear, isEncrypted, isSecret } from '../secrets/objects';
 import { withoutSecrets } from '../secrets/values';
 import { checkReferences } from './references';
 
@@ -16,7 +16,7 @@ interface ObjectProblem extends FieldProblem {
 }
 
 const SECRET_HINT =
-  'Encrypt it with SOPS, or refer to a Secret that is made elsewhere. To commit it as it is, set allowPlainSecrets on the template.';
+  'Encrypt it with SOPS, or refer to a Secret that is made elsewhere. To commit it as it is, add its name to allowPlainSecrets on the template.';
 const SHARED_SECRET_HINT = 'Encrypt it with SOPS, or render it from a template that has allowPlainSecrets.';
 
 /** Checks one cluster's objects, an instance at a time. */
@@ -33,9 +33,9 @@ export function checkClusterObjects(rendered: RenderedCluster, { fleet, crds }: 
   });
   const ofInstances = instances.flatMap(({ instance, objects }) => {
     const problems = checkObjects(objects, api);
-    if (!instance.template.props.allowPlainSecrets) {
-      for (const object of objects)
-        if (isSecret(object)) problems.push(...plainSecretProblems(object, 'error', SECRET_HINT));
+    for (const object of objects) {
+      if (!isSecret(object) || isAllowedInClear(object, instance.template.props.allowPlainSecrets)) continue;
+      problems.push(...plainSecretProblems(object, 'error', SECRET_HINT));
     }
     if (problems.length === 0) return [];
     const place = { ...displaySource(fleet.folder, instance.declared.locate()), instance: instance.id };

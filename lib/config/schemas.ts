@@ -115,7 +115,15 @@ export const templateSchema = settingsOf<AnyTemplateProps>()({
     )
     .optional(),
   exclusive: z.boolean().optional(),
-  allowPlainSecrets: z.boolean().optional(),
+  allowPlainSecrets: z
+    .union(
+      [
+        z.boolean(),
+        listOf(textThat((name) => /^[a-z\d*.-]+$/.test(name), "a Secret's name, in which * matches any text")),
+      ],
+      'true, false or a list of names',
+    )
+    .optional(),
   waves: listOf(waveSchema).optional(),
   delivery: templateDeliverySchema.optional(),
   values: checkedBy<ValuesSchema>(checkValuesSchema).optional(),

@@ -4,9 +4,13 @@ import { callSiteOf } from '../core/call-site';
 import type { Located } from '../core/field';
 import type { TemplateDelivery } from '../delivery/settings';
 import type { Where } from '../kubernetes/selector';
+import { keepMarksInDerivedSchemas } from '../secrets/marks';
 import type { NamespaceContext, RenderContext } from './context';
 import type { Defaults, Instance, InstanceProps, PartialValues } from './instance';
 import { refuseWhileRendering } from './rendering';
+
+// Here, since a template imports this file before it defines its schema.
+keepMarksInDerivedSchemas();
 
 /** `keep`: made, never pruned. `prune`: goes with its last instance. `external`: not made. */
 export type NamespacePolicy = 'keep' | 'prune' | 'external';
@@ -44,8 +48,8 @@ export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
   readonly constructPath?: string | ((context: NamespaceContext<z.output<Schema>>) => string);
   /** Whether an instance's name may be on one cluster only. @default false */
   readonly exclusive?: boolean;
-  /** Lets it render Secrets whose data is in clear text, which then ends up in `dist/`. @default false */
-  readonly allowPlainSecrets?: boolean;
+  /** The Secrets that it may write to `dist/` with data in clear text: all, or names such as `*-db`. @default false */
+  readonly allowPlainSecrets?: boolean | readonly string[];
   /** In place of the fleet's. With `[]`, a release reaches all instances in one step. */
   readonly waves?: readonly Wave[];
   /** Changes to the sync objects that deliver it. They come from the working copy, and not from a release. */

@@ -8,7 +8,6 @@ export interface SchemaNode {
   readonly schema: z.core.$ZodType;
   /** The innermost schema's definition. */
   readonly def: Definition;
-  readonly isSecret: boolean;
   readonly isNullable: boolean;
   /** Whether it may be absent, with a default or without. */
   readonly isOptional: boolean;
@@ -73,7 +72,6 @@ export function accepts(node: SchemaNode, value: unknown): boolean {
 
 function describe(schema: Schema): SchemaNode {
   const def = schema._zod.def as Definition;
-  const isSecret = (schema as Partial<z.ZodType>).meta?.()?.secret === true;
   const inner = wrapped(def);
   if (inner !== undefined) {
     const node = nodeOf(inner);
@@ -81,7 +79,6 @@ function describe(schema: Schema): SchemaNode {
     return {
       ...node,
       schema,
-      isSecret: isSecret || node.isSecret,
       isNullable: def.type === 'nullable' || node.isNullable,
       isOptional: schema._zod.optin !== undefined || def.type === 'default' || def.type === 'prefault',
       defaultValue: isInputDefault ? (): unknown => def.defaultValue : node.defaultValue,
@@ -92,7 +89,6 @@ function describe(schema: Schema): SchemaNode {
     type: def.type,
     schema,
     def,
-    isSecret,
     isNullable: ['null', 'any', 'unknown'].includes(def.type) || options.some((option) => option.isNullable),
     isOptional: schema._zod.optin !== undefined,
     defaultValue: undefined,

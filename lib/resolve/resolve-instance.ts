@@ -8,6 +8,8 @@ import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
 import { DNS_LABEL_RULE, isDnsLabel } from '../kubernetes/names';
 import { matches } from '../kubernetes/selector';
+import { hideParts } from '../secrets/texts';
+import { secretTexts, withoutSecrets } from '../secrets/values';
 import type { DefaultsLayer, PlacedInstance, ResolvedInstance, ValueLayer } from './model';
 import { parseValues } from './values/parse-values';
 import { holdsWritten, readValues } from './values/read-values';
@@ -23,15 +25,17 @@ export function resolveInstance(
     reportExpected('a map of values', props.values, problems.about(placed.declared, placed.id).at('values'));
     return undefined;
   }
+  let parsed: ReturnType<typeof parseValues>;
   try {
     const layers = readLayers(placed, layersOf(placed, defaults), problems);
     if (layers === undefined) return undefined;
-    const parsed = parseValues(placed, layers, problems);
+    parsed = parseValues(placed, layers, problems);
     if (parsed === undefined || !placed.isValid) return undefined;
     const { values, ignoredValues } = parsed;
     const namespace = props.namespace ?? namespaceOf(placed, values);
     if (!isDnsLabel(namespace)) {
-      const message = `the template's \`namespace\` gave ${quote(namespace)}, which is not a valid name`;
+      const shown = hideParts(quote(namespace), secretTexts(nodeOf(placed.template.values), values));
+      const message = `the template's \`namespace\` gave ${shown}, which is not a valid name`;
       problems.about(placed.template, placed.id).at('namespace').error(message, DNS_LABEL_RULE);
       return undefined;
     }
@@ -40,7 +44,10 @@ export function resolveInstance(
     return { namespace, annotations, patches, values, ignoredValues, layers, ...placed };
   } catch (thrown) {
     const details = { ...displaySource(problems.root, placed.template.locate()), instance: placed.id };
-    problems.list.push(...problemsOfThrow(thrown, "the template's schema or namespace", problems.root, details));
+    const found = problemsOfThrow(thrown, "the template's schema or namespace", problems.root, details);
+    problems.list.push(
+      ...(parsed ? withoutSecrets(found, { template: placed.template, values: parsed.values }) : found),
+    );
     return undefined;
   }
 }

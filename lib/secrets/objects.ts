@@ -1,6 +1,7 @@
 import { type FieldPath, isMap } from '../core/data';
+import { idMatcher } from '../core/id-glob';
 import type { KubeObject } from '../kubernetes/objects';
-import { HIDDEN, hideSecrets } from './values';
+import { HIDDEN, hideSecrets } from './texts';
 
 export function isSecret({ apiVersion, kind }: KubeObject): boolean {
   return kind === 'Secret' && apiVersion === 'v1';
@@ -21,6 +22,11 @@ export function clearTextFields(object: KubeObject): FieldPath[] {
     if (!isMap(data)) return isReadable(data) ? [[field]] : [];
     return Object.keys(data).flatMap((key) => (isReadable(data[key]) ? [[field, key]] : []));
   });
+}
+
+/** Whether a template's `allowPlainSecrets` covers a Secret. */
+export function isAllowedInClear({ metadata }: KubeObject, allowed: boolean | readonly string[] = false): boolean {
+  return typeof allowed === 'boolean' ? allowed : idMatcher(allowed)(metadata.name);
 }
 
 /** It holds a copy of the whole object, data and all. */

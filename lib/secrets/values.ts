@@ -1,110 +1,98 @@
-import type { z } from 'zod';
-import { type DataMap, type FieldPath, isMap, memoize } from '../core/data';
+import { type DataMap, type FieldPath, isMap } from '../core/data';
 import type { Problem } from '../core/problem';
-import { childOf, nodeOf, optionsOf, type SchemaNode } from '../core/schema-node';
+import type { SchemaNode } from '../core/schema-node';
+import { markedInInput, markedInOutput } from './find-marked';
+import { ownMark } from './marks';
+import { declaresKey, markWithin, type Schema, schemasAt, unwrapped } from './schema-parts';
+import { type MarkedValue, withValueAt } from './stand-ins';
+import { HIDDEN, hideParts, textsOf } from './texts';
 
-/** Shown in place of a secret. */
-export const HIDDEN = '<secret>';
+export { HIDDEN, hideSecrets } from './texts';
 
-/** An instance's values, and the schema that marks which of them are secret. */
+/** An instance's values, and the schema that marks which of them are secret or hidden. */
 interface InstanceValues {
-  readonly template: { readonly values: z.core.$ZodType };
+  readonly template: { readonly values: Schema };
   readonly values: Readonly<DataMap>;
 }
 
-const hasSecrets = memoize((root: SchemaNode): boolean => reachesSecret(root, new Set()), new WeakMap());
+/** By parsed values, since only the schema's input tells which option of a union, or what a transform, had a secret. */
+const recorded = new WeakMap<object, readonly MarkedValue[]>();
 
-/** An instance's values, with those whose schema has `.meta({ secret: true })` hidden. */
-export function maskedValues({ template, values }: InstanceValues): Readonly<DataMap> {
-  const root = nodeOf(template.values);
-  if (!hasSecrets(root)) return values;
-  const masked = mask([root], values, []);
+/**
+ * Notes which of a schema's parsed values are marked. Nobody can edit a release, so for a pinned instance the
+ * `workingCopy` has a say: what it marks is hidden too, and what it marks as hidden is no more than that.
+ */
+export function recordMarked(schema: Schema, input: unknown, values: object, workingCopy: Schema): void {
+  if (!markWithin(schema) && !markWithin(workingCopy)) return;
+  const today = workingCopy === schema ? [] : markedInInput(workingCopy, values);
+  const isOnlyHidden = ({ path }: MarkedValue): boolean => {
+    const around = today.filter((outer) => outer.path.every((key, depth) => key === path[depth]));
+    return around.at(-1)?.mark === 'hidden';
+  };
+  const hidden = (one: MarkedValue): MarkedValue => ({ ...one, mark: 'hidden' });
+  const own = markedInOutput(schema, input, values).map((one) => (isOnlyHidden(one) ? hidden(one) : one));
+  recorded.set(values, [...own, ...today.map(hidden)]);
+}
+
+/** The marked values among those that `recordMarked` was given. */
+export function recordedMarks(values: object): readonly MarkedValue[] {
+  return recorded.get(values) ?? [];
+}
+
+export function markedValues({ template, values }: InstanceValues): readonly MarkedValue[] {
+  return recorded.get(values) ?? markedInOutput(template.values, undefined, values);
+}
+
+/** An instance's values, with the secret and the hidden ones replaced. */
+export function maskedValues(instance: InstanceValues): Readonly<DataMap> {
+  const masked = markedValues(instance).reduce(
+    (values, { path }) => withValueAt(values, path, HIDDEN),
+    instance.values,
+  );
   return isMap(masked) ? masked : {};
 }
 
-/** The texts of the secret values, longest first, for `hideSecrets`. */
+/** The texts of the secret and hidden values, longest first, for `hideSecrets`. */
 export function secretTexts(root: SchemaNode, values: unknown): string[] {
-  if (!hasSecrets(root)) return [];
-  const secrets: string[] = [];
-  mask([root], values, secrets);
-  const encodings = secrets.flatMap((text) => [
-    text,
-    JSON.stringify(text).slice(1, -1),
-    Buffer.from(text).toString('base64'),
-  ]);
-  return [...new Set(encodings)].filter((text) => text !== '').sort((a, b) => b.length - a.length);
+  return textsOf(recorded.get(values as object) ?? markedInInput(root.schema, values));
 }
 
-/** Hides secrets in a text that the user's code or a check made from the values. */
-export function hideSecrets(text: string, secrets: readonly string[]): string {
-  return secrets.reduce((hidden, secret) => {
-    const whole = hidden.replaceAll(secret, HIDDEN);
-    // Messages cut long values, which leaves a secret's start before the ellipsis.
-    const start = secret.length > 8 ? whole.indexOf(secret.slice(0, 8)) : -1;
-    const end = start < 0 ? -1 : whole.indexOf('…', start);
-    return end < 0 ? whole : whole.slice(0, start) + HIDDEN + whole.slice(end + 1);
-  }, text);
+/** Problems about an instance, with no part of its secret and hidden values. */
+export function withoutSecrets(problems: readonly Problem[], instance: InstanceValues): Problem[] {
+  const texts = textsOf(markedValues(instance));
+  return texts.length === 0 ? [...problems] : problems.map((one) => rewritten(one, (text) => hideParts(text, texts)));
 }
 
-/** Problems about an instance, with its secret values hidden. */
-export function withoutSecrets(problems: readonly Problem[], { template, values }: InstanceValues): Problem[] {
-  const secrets = secretTexts(nodeOf(template.values), values);
-  if (secrets.length === 0) return [...problems];
-  return problems.map((problem) => ({
-    ...problem,
-    message: hideSecrets(problem.message, secrets),
-    ...(problem.hint !== undefined && { hint: hideSecrets(problem.hint, secrets) }),
-  }));
+export type ProblemText = 'message' | 'hint' | 'object' | 'field';
+
+/** A problem with each text changed that may have been made from a value. */
+export function rewritten(problem: Problem, change: (text: string, key: ProblemText) => string): Problem {
+  const copy = { ...problem };
+  for (const key of ['message', 'hint', 'object', 'field'] as const) {
+    const text = problem[key];
+    if (text !== undefined) copy[key] = change(text, key);
+  }
+  return copy;
 }
 
-/** A value at a path as a message may show it. */
+/** A value at a path as a message may show it. Where a marked value could be inside, a wrong one may hold it anywhere. */
 export function maskedAt(root: SchemaNode, path: FieldPath, value: unknown): unknown {
-  let candidates = [root];
+  let schemas = unwrapped([root.schema]);
   for (const key of path) {
-    if (isAnySecret(candidates)) break;
-    candidates = childrenAt(candidates, key);
+    if (schemas.some(ownMark)) break;
+    schemas = unwrapped(schemasAt(schemas, key));
   }
-  return mask(candidates, value, []);
+  return value !== undefined && schemas.some(markWithin) ? HIDDEN : value;
 }
 
-function mask(candidates: readonly SchemaNode[], value: unknown, secrets: string[]): unknown {
-  if (value === undefined || !candidates.some(hasSecrets)) return value;
-  if (isAnySecret(candidates)) {
-    secrets.push(...leafTexts(value));
-    return HIDDEN;
-  }
-  if (Array.isArray(value)) return value.map((item, index) => mask(childrenAt(candidates, index), item, secrets));
-  if (!isMap(value)) return value;
-  const entries = Object.entries(value).map(([key, item]) => {
-    const children = childrenAt(candidates, key);
-    // A key that no schema describes was made by a transform, perhaps from a secret.
-    return [key, children.length === 0 ? HIDDEN : mask(children, item, secrets)];
+/** A path as a message may show it: a key that the user made up inside a marked value is a part of that value. */
+export function maskedPath(root: SchemaNode, path: FieldPath): FieldPath {
+  let schemas = unwrapped([root.schema]);
+  let isInside = false;
+  return path.map((key) => {
+    isInside ||= schemas.some(ownMark);
+    const isData = isInside && typeof key === 'string' && !declaresKey(schemas, key);
+    schemas = unwrapped(schemasAt(schemas, key));
+    return isData ? HIDDEN : key;
   });
-  return Object.fromEntries(entries);
-}
-
-function isAnySecret(candidates: readonly SchemaNode[]): boolean {
-  return candidates.some((node) => node.isSecret || optionsOf(node).some((option) => option.isSecret));
-}
-
-function childrenAt(candidates: readonly SchemaNode[], key: string | number): SchemaNode[] {
-  return candidates.flatMap(optionsOf).flatMap((option) => childOf(option, key) ?? []);
-}
-
-function leafTexts(value: unknown): string[] {
-  if (typeof value === 'object') return Object.values(value ?? {}).flatMap(leafTexts);
-  return typeof value === 'boolean' || value === undefined ? [] : [String(value)];
-}
-
-function reachesSecret(node: SchemaNode, seen: Set<object>): boolean {
-  if (node.isSecret) return true;
-  if (seen.has(node.def)) return false;
-  seen.add(node.def);
-  const children = [
-    ...(node.fields?.values() ?? []),
-    ...(node.def.items ?? []),
-    ...(node.def.options ?? []),
-    node.rest,
-  ];
-  return children.some((schema) => schema !== undefined && reachesSecret(nodeOf(schema), seen));
 }

@@ -10,6 +10,7 @@ import { kustomizationAt, type ManifestInFile, readKustomizeOutput } from '../..
 import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
 import type { KubeObject } from '../../kubernetes/objects';
 import { readPaths } from '../../project/read-paths';
+import { isAllowedInClear } from '../../secrets/objects';
 import type { Original } from './model';
 
 const SECRET_HINT = 'Encrypt it with SOPS, or take it out of these manifests and make it elsewhere.';
@@ -24,7 +25,11 @@ const TRACKING_KEYS = [
 ];
 
 /** Builds or reads each path, and names its instance. It reports the problems of all paths together. */
-export function readOriginals(folder: string, paths: readonly string[], allowPlainSecrets: boolean): Original[] {
+export function readOriginals(
+  folder: string,
+  paths: readonly string[],
+  allowPlainSecrets: boolean | readonly string[],
+): Original[] {
   if (paths.length === 0) fail('there is nothing to import', { hint: 'Give an overlay, a folder or a file.' });
   const resolved = paths.map((given) => path.resolve(folder, given));
   const targets = [...new Set(resolved.map((target) => kustomizationAt(target) ?? target))];
@@ -58,7 +63,9 @@ export function readOriginals(folder: string, paths: readonly string[], allowPla
       problems.push(error(`the path gives the instance the name ${quote(name)}, which is not valid`, { file, hint }));
     }
     const manifests = manifestsOf(target, file);
-    if (!allowPlainSecrets) problems.push(...manifests.flatMap(plainSecrets));
+    problems.push(
+      ...manifests.filter(({ object }) => !isAllowedInClear(object, allowPlainSecrets)).flatMap(plainSecrets),
+    );
     return { name, path: file, objects: manifests.map(({ object }) => object) };
   });
   failOnErrors(problems);

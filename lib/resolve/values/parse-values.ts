@@ -1,9 +1,11 @@
 import type { z } from 'zod';
 import { type DataMap, deepFreeze, type FieldPath, formatPath, isMap, valueAt } from '../../core/data';
 import type { FieldProblem, Problems } from '../../core/field';
+import type { Source } from '../../core/problem';
 import { accepts, childOf, knowsPath, nodeOf, optionsOf, type SchemaNode } from '../../core/schema-node';
 import { quote, suggest } from '../../core/text';
-import { HIDDEN, hideSecrets, maskedAt, secretTexts } from '../../secrets/values';
+import { parseDiscreetly } from '../../secrets/parse';
+import { HIDDEN, maskedAt, maskedPath, recordMarked } from '../../secrets/values';
 import type { PlacedInstance, ResolvedInstance, ValueLayer } from '../model';
 import { layerValues, originOf } from './layering';
 import { numberProblem } from './read-values';
@@ -29,11 +31,14 @@ export function parseValues(
       ignoredValues.push(formatPath(path));
     } else unknown.push({ path, message: UNKNOWN_KEY, hint: suggest(String(path.at(-1)), known) });
   }
-  const result = instance.template.values.safeParse(merged);
-  if (result.success && unknown.length === 0) return { values: deepFreeze(result.data), ignoredValues };
+  const result = parseDiscreetly(instance.template.values, merged);
+  if (result.data !== undefined && unknown.length === 0) {
+    recordMarked(root.schema, merged, result.data, rollout.template.values);
+    return { values: deepFreeze(result.data), ignoredValues };
+  }
 
   const reported = new Set(unknown.map(({ path }) => formatPath(path)));
-  const refusals = (result.error?.issues ?? []).flatMap((issue) => describeIssue(issue, root, merged));
+  const refusals = result.issues.flatMap((issue) => describeIssue(issue, root, merged));
   const releaseHint =
     frozenFolder === undefined
       ? ''
@@ -46,7 +51,8 @@ export function parseValues(
     const isColumn = layer?.layer === 'instance' && instance.declared.origin?.format === 'csv';
     const noteHint =
       isColumn && message === UNKNOWN_KEY ? ' A column whose header starts with "#" is a note, and is ignored.' : '';
-    const field = problems.about(layer ?? instance.declared, instance.id).atPath(['values', ...path]);
+    const locate = (): Source | undefined => (layer ?? instance.declared).locate(['values', ...path]);
+    const field = problems.about({ locate }, instance.id).atPath(['values', ...maskedPath(root, path)]);
     field.error(message, hint + noteHint + releaseHint);
   }
   return undefined;
@@ -65,7 +71,7 @@ function describeIssue(issue: z.core.$ZodIssue, root: SchemaNode, merged: DataMa
   if (value === undefined && issue.code !== 'custom') {
     return [{ path, message: 'a value is required, found nothing', hint: 'Set it on the instance, or in `defaults`.' }];
   }
-  const reason = hideSecrets(issue.message, secretTexts(root, merged))
+  const reason = issue.message
     .replace(/^Invalid (input|option): /, '')
     .replace(/, received \w+$/, '')
     .replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase());

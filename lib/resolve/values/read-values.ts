@@ -4,7 +4,7 @@ import { accepts, childOf, knowsPath, optionsOf, type SchemaNode } from '../../c
 import { quote } from '../../core/text';
 import { normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import { readWrittenCell, Written } from '../../formats/written';
-import { maskedAt } from '../../secrets/values';
+import { HIDDEN, maskedAt, maskedPath } from '../../secrets/values';
 
 export type OnProblem = (path: FieldPath, message: string, hint: string) => void;
 /** `found` is given apart from the message, since it may be a secret. */
@@ -40,7 +40,10 @@ export function readValues(value: unknown, root: SchemaNode | undefined, onProbl
   return read(value, root, [], (path, message, hint, found) => {
     // A key that the schema lacks is reported as unknown, which says more.
     if (root === undefined || !knowsPath(root, path)) return;
-    onProblem(path, found === undefined ? message : `${message}, found ${quote(maskedAt(root, path, found))}`, hint);
+    const shown = maskedAt(root, path, found ?? '');
+    // The YAML reader quotes a key that a cell has twice.
+    const reason = shown === HIDDEN && found === undefined ? message.replace(/(?<=^duplicate key) .*/s, '') : message;
+    onProblem(maskedPath(root, path), found === undefined ? reason : `${reason}, found ${quote(shown)}`, hint);
   });
 }
 

@@ -1,6 +1,7 @@
 import { copyData, type DataMap, isMap, ownValue, setOwn, valueAt } from '../../../core/data';
 import { accepts, childOf, nodeOf, optionsOf, type SchemaNode } from '../../../core/schema-node';
 import type { KubeObject } from '../../../kubernetes/objects';
+import { maskedAt } from '../../../secrets/values';
 import type { ImportedEntry } from '../model';
 
 /** A template that is known only by what it renders, since its user may have edited it. */
@@ -53,14 +54,16 @@ export function inputsOf(schema: SchemaNode, examples: readonly DataMap[]): Inpu
       const node = nodeOf(field);
       const path = [...parentPath, key];
       // Another instance's secret must not end up in this one's entry.
-      const values = node.isSecret || parent.isSecret ? [] : examples.map((example) => valueAt(example, path));
+      const values = examples
+        .map((example) => valueAt(example, path))
+        .filter((one) => maskedAt(schema, path, one) === one);
       const known = distinct([node.defaultValue?.(), ...values]).slice(0, 4);
       const input = { id: idOf('values', ...path), node, isRequired: isNeeded && !node.isOptional, known };
       const choices = choicesOf(node);
       if (node.fields?.size && path.length < MAX_DEPTH) {
         const isGroup = node.isOptional && node.defaultValue === undefined;
         if (isGroup) inputs.push({ ...input, type: 'group', samples: sampler.samples(node, known) });
-        visit({ ...node, isSecret: node.isSecret || parent.isSecret }, path, input.isRequired);
+        visit(node, path, input.isRequired);
       } else if (choices) inputs.push({ ...input, type: 'choice', samples: choices });
       else {
         const type = node.type === 'record' ? 'map' : 'other';
