@@ -1,3 +1,4 @@
+export type { Acknowledgement } from './config/acknowledgement';
 export type { Aspect, AspectContext } from './config/aspect';
 export { type Cluster, type ClusterProps, defineCluster } from './config/cluster';
 export type { ClusterView, FleetView, InstanceView, NamespaceContext, RenderContext } from './config/context';

@@ -2,6 +2,7 @@ import { callSiteOf } from '../core/call-site';
 import type { StringMap } from '../core/data';
 import type { Located } from '../core/field';
 import type { Delivery } from '../delivery/settings';
+import type { Acknowledgement } from './acknowledgement';
 import type { Defaults, Instance } from './instance';
 
 export interface ClusterProps {
@@ -19,6 +20,8 @@ export interface ClusterProps {
   readonly managed?: boolean;
   /** Overrides the fleet's `defaults`. */
   readonly defaults?: readonly Defaults[];
+  /** The warnings about it and its instances that are expected. */
+  readonly acknowledge?: readonly Acknowledgement[];
   /** The results of `template.instance()`. Data files add to them. */
   readonly instances?: readonly Instance[];
 }

@@ -6,6 +6,7 @@ import type { NamespaceSettings } from '../discovery/namespaces';
 import type { ClusterDiscovery } from '../discovery/sources';
 import type { KubeObject } from '../kubernetes/objects';
 import type { Where } from '../kubernetes/selector';
+import type { Acknowledgement } from './acknowledgement';
 import type { Aspect } from './aspect';
 import type { Cluster } from './cluster';
 import type { ClusterView } from './context';
@@ -74,6 +75,8 @@ export interface FleetProps {
   readonly context?: Readonly<Record<string, unknown>>;
   /** Your own rules over the rendered objects. */
   readonly policies?: readonly Policy[];
+  /** The warnings that are expected anywhere in the fleet. */
+  readonly acknowledge?: readonly Acknowledgement[];
   /** The order in which instances get a template's new release. */
   readonly waves?: readonly Wave[];
   /** How `dist/` reaches the clusters. @default no sync objects are written */

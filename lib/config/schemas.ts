@@ -34,6 +34,7 @@ import {
   nameSchema,
   selectorSchema,
 } from '../kubernetes/settings';
+import type { Acknowledgement } from './acknowledgement';
 import type { Aspect } from './aspect';
 import type { Cluster, ClusterProps } from './cluster';
 import type { Discovery, FleetProps, GuardSettings, Placement } from './fleet';
@@ -93,6 +94,18 @@ const waveSchema = settingsOf<Wave>()(
   "a wave such as { name: 'canary' }",
 );
 
+const acknowledgements = listOf(
+  settingsOf<Acknowledgement>()(
+    {
+      // A single word would also cover warnings that nobody has read.
+      warning: textThat((text) => /\S\s+\S/.test(text), 'two or more words of the warning'),
+      reason: textThat((reason) => reason.trim() !== '', 'a reason'),
+      id: textThat(isIdGlob, 'an id glob such as prod-eu/worker/*').optional(),
+    },
+    'a map with "warning" and "reason"',
+  ),
+);
+
 type AnyTemplateProps = TemplateProps<ValuesSchema>;
 
 function checkNamespace(namespace: unknown, field: Field): void {
@@ -126,6 +139,7 @@ export const templateSchema = settingsOf<AnyTemplateProps>()({
     .optional(),
   waves: listOf(waveSchema).optional(),
   delivery: templateDeliverySchema.optional(),
+  acknowledge: acknowledgements.optional(),
   values: checkedBy<ValuesSchema>(checkValuesSchema).optional(),
   render: callback<AnyTemplateProps['render']>(),
 });
@@ -200,6 +214,7 @@ export const clusterSchema = settingsOf<ClusterProps>()({
   // `deliveryResolver` checks it with `deliverySchema`, since it must know whether this part is valid.
   delivery: z.custom<Partial<Delivery> | false>().optional(),
   defaults: defaultsList.optional(),
+  acknowledge: acknowledgements.optional(),
   instances: instanceList.optional(),
 });
 
@@ -273,6 +288,7 @@ export const fleetSchema = settingsOf<FleetProps>()({
   crds: z.custom<FleetProps['crds']>().optional(),
   aspects: listOf(z.custom<Aspect>(isAspect, 'a function, or an object with a visit method')).optional(),
   context: z.custom<FleetProps['context']>(isMap, 'a map').optional(),
+  acknowledge: acknowledgements.optional(),
   policies: resultsOf<Policy>('definePolicy()').optional(),
   waves: listOf(waveSchema).optional(),
   // Checked like a cluster's.

@@ -5,6 +5,7 @@ import type { Located } from '../core/field';
 import type { TemplateDelivery } from '../delivery/settings';
 import type { Where } from '../kubernetes/selector';
 import { keepMarksInDerivedSchemas } from '../secrets/marks';
+import type { Acknowledgement } from './acknowledgement';
 import type { NamespaceContext, RenderContext } from './context';
 import type { Defaults, Instance, InstanceProps, PartialValues } from './instance';
 import { refuseWhileRendering } from './rendering';
@@ -50,6 +51,8 @@ export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
   readonly exclusive?: boolean;
   /** The Secrets that it may write to `dist/` with data in clear text: all, or names such as `*-db`. @default false */
   readonly allowPlainSecrets?: boolean | readonly string[];
+  /** The warnings about it and its instances that are expected. */
+  readonly acknowledge?: readonly Acknowledgement[];
   /** In place of the fleet's. With `[]`, a release reaches all instances in one step. */
   readonly waves?: readonly Wave[];
   /** Changes to the sync objects that deliver it. They come from the working copy, and not from a release. */

@@ -37,10 +37,14 @@ export function formatProblems(problems: readonly Problem[]): string {
   return blocks.join('\n\n');
 }
 
+/** The first line of a problem in the report. */
+export function headlineOf({ severity, instance, object, field, message }: Problem): string {
+  return [severity, instance, object, field, message].filter((part) => part !== undefined).join(': ');
+}
+
 function formatGroup(group: readonly Problem[]): string {
   const first = group[0] as Problem;
-  const subject = [first.instance, first.object, first.field].filter((part) => part !== undefined);
-  const lines = [`${first.severity}: ${[...subject, first.message].join(': ')}`];
+  const lines = [headlineOf(first)];
   if (first.file !== undefined) lines.push(`  at ${formatSource(first)}`);
   const ids = [...new Set(group.map((problem) => problem.instance))];
   if (ids.length > 1) {

@@ -9,6 +9,7 @@ import type { OutputFile, RenderedCluster } from '../render/model';
 import { outputFiles } from '../render/output-files';
 import { renderCluster } from '../render/render-cluster';
 import { RenderRun } from '../render/render-run';
+import { withoutAcknowledged } from '../resolve/acknowledged';
 import type { ResolvedCluster, ResolvedFleet } from '../resolve/model';
 import { IgnoredFiles } from './ignored-files';
 
@@ -62,7 +63,7 @@ export class Build {
       const rendered = this.run.hooks.amend?.(fromTemplates) ?? fromTemplates;
       const files = outputFiles(rendered, ofRender);
       const ofChecks = checks.checkCluster(rendered, files, hasErrors(ofRender));
-      problems.push(ofRender, ofChecks);
+      problems.push(withoutAcknowledged([...ofRender, ...ofChecks], fleet, cluster.name));
       isValid &&= !hasErrors(ofRender) && !hasErrors(ofChecks);
       for (const file of files) counts.objects += file.objects.length;
       if (!isValid || !selected.has(cluster)) continue;
@@ -72,7 +73,7 @@ export class Build {
     }
     if (isValid) problems.push(checks.checkFleet());
 
-    const distinct = withoutRepeats(problems.flat());
+    const distinct = withoutRepeats(withoutAcknowledged(problems.flat(), fleet));
     failOnErrors(distinct);
     this.warnings = distinct;
   }

@@ -6,7 +6,7 @@ import { suggest } from '../core/text';
 import { matches, parseSelector, type Where } from '../kubernetes/selector';
 import type { PlacedInstance, ResolvedFleet, ResolvedInstance } from './model';
 
-type Parts = Pick<ResolvedFleet, 'definition' | 'templates' | 'clusters' | 'resolveInstance'>;
+type Parts = Pick<ResolvedFleet, 'definition' | 'templates' | 'clusters' | 'resolveInstance' | 'lens'>;
 
 /** What templates may know of the rest of the fleet. Nothing is indexed or resolved until one asks. */
 export function createFleetView(fleet: Parts): FleetView {
@@ -60,7 +60,7 @@ function viewOf(placed: PlacedInstance, fleet: Parts): InstanceView {
       return resolve().namespace;
     },
     get values(): Record<string, unknown> {
-      return resolve().values;
+      return fleet.lens.valuesOf(resolve());
     },
   });
 }

@@ -11,6 +11,7 @@ import type { ResolvedDelivery } from '../delivery/settings';
 import type { Patch } from '../kubernetes/patches/patch';
 import type { Selector } from '../kubernetes/selector';
 import type { Rollout, Stage } from './rollout/model';
+import type { ValueLens } from './value-lens';
 
 /** One source of an instance's values. `locate` takes paths that start with `values`. */
 export interface ValueLayer extends Located {
@@ -83,6 +84,8 @@ export interface ResolvedFleet {
   /** Those with `managed: false`, which only the fleet view shows. */
   readonly unmanaged: readonly ResolvedCluster[];
   readonly view: FleetView;
+  /** What `view` reads values through. */
+  readonly lens: ValueLens;
   readonly policies: readonly ResolvedPolicy[];
   /** What is wrong with the definitions. */
   readonly problems: readonly Problem[];

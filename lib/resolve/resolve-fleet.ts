@@ -9,6 +9,7 @@ import { Problems } from '../core/field';
 import type { Problem } from '../core/problem';
 import { deliveryResolver } from '../delivery/resolve';
 import { isKubernetesVersion } from '../kubernetes/objects';
+import { withoutAcknowledged } from './acknowledged';
 import { checkFleet, usableClusters, usableItems, validPolicies } from './definitions';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
@@ -21,6 +22,7 @@ import { resolveInstance } from './resolve-instance';
 import type { Rollout } from './rollout/model';
 import { readRollouts } from './rollout/read-rollout';
 import { staleHolds } from './rollout/waves';
+import { ValueLens } from './value-lens';
 
 const UNMANAGED_HINT = 'Remove `managed: false` from the cluster, or move its instances.';
 
@@ -77,6 +79,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
     definition,
     templates: new Map([...rollouts].map(([name, { template }]) => [name, template])),
     rollouts,
+    lens: new ValueLens(),
     clusters: clusters.filter((cluster) => isManaged(cluster.definition)),
     unmanaged: clusters.filter((cluster) => !isManaged(cluster.definition)),
     resolveInstance: (instance: PlacedInstance, problems: Problem[]): ResolvedInstance | undefined =>
@@ -85,7 +88,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
   problems.list.push(...staleHolds(rollouts.values(), clusters));
   const policies = validPolicies(definition, problems);
   const view = createFleetView({ ...parts, clusters });
-  return { ...parts, folder, now, policies, view, problems: problems.list };
+  const fleet = { ...parts, folder, now, policies, view };
+  return { ...fleet, problems: withoutAcknowledged(problems.list, fleet) };
 }
 
 function isManaged({ managed }: Cluster): boolean {

@@ -8,7 +8,7 @@ import { readValues } from '../values/read-values';
 import { type Entry, soleEntry } from './entries';
 
 /** Any other setting is typed as YAML 1.2 types it, and all are checked like those of `defineCluster`. */
-const TEXT_SETTINGS = ['name', 'labels', 'context', 'kubernetesVersion'];
+const TEXT_SETTINGS = ['name', 'labels', 'context', 'kubernetesVersion', 'acknowledge'];
 
 export function readClusterFile(text: string, file: string, name: string, problems: Problems): Cluster {
   const entry = soleEntry(text, file, name);
