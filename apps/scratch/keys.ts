@@ -31,11 +31,11 @@ function faultOf(text: string): string | undefined {
   return bad < 0 ? undefined : `key ${bad + 1} is not a whole OpenSSH public key, such as "ssh-ed25519 AAAA… comment"`;
 }
 
-/** Marked secret, so that a private key given by mistake shows in no message. */
+/** Hidden, so that a private key given by mistake shows in no message. */
 export const publicKeys = z
   .string()
   .superRefine((text, context) => {
     const message = faultOf(text);
     if (message !== undefined) context.addIssue({ code: 'custom', message });
   })
-  .meta({ secret: true, description: 'The OpenSSH public keys that may log in, one a line' });
+  .meta({ hidden: true, description: 'The OpenSSH public keys that may log in, one a line' });

@@ -6,6 +6,7 @@ import { deliverySchema } from '../delivery/schema';
 import { patchSchema } from '../kubernetes/patches/patch';
 import { nameSchema } from '../kubernetes/settings';
 import type { Rollout } from '../resolve/rollout/model';
+import { coversMarked } from '../secrets/schema-parts';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
 /** Data files may leave text unquoted, so that an editor takes `1.10` or `true` for what the fleet reads as a string. */
@@ -76,7 +77,15 @@ function asText(schema: unknown): DataMap {
 
 /** Our own schemas describe their keys on the output side, after the check that the value is a plain map. */
 function toJsonSchema(schema: z.ZodType, io: 'input' | 'output' = 'output'): DataMap {
-  const { $schema: _draft, ...json } = z.toJSONSchema(schema, { target: 'draft-7', io, unrepresentable: 'any' });
+  const { $schema: _draft, ...json } = z.toJSONSchema(schema, {
+    target: 'draft-7',
+    io,
+    unrepresentable: 'any',
+    override({ zodSchema, jsonSchema }): void {
+      // For `forDataFiles`, which leaves out the defaults. zod itself tells only of a mark that no wrapper has dropped.
+      if (coversMarked(zodSchema)) jsonSchema.secret = true;
+    },
+  });
   return json;
 }
 
@@ -108,7 +117,7 @@ function allowKeysOf(released: unknown, schema: unknown, release: string): void 
 function forDataFiles(schema: unknown, base: string, isLayer: boolean, isSecret = false): unknown {
   if (Array.isArray(schema)) return schema.map((item) => forDataFiles(item, base, isLayer, isSecret));
   if (!isMap(schema)) return schema;
-  const { required, secret, allocate: _allocate, ...result } = schema;
+  const { required, secret, hidden: _hidden, allocate: _allocate, ...result } = schema;
   const hides = isSecret || secret === true;
   const convert = (child: unknown, merges: boolean): unknown => forDataFiles(child, base, merges, hides);
   if (!isLayer && required !== undefined) result.required = required;

@@ -13,6 +13,7 @@ import { isClusterScoped } from '../kubernetes/scope';
 import type { ResolvedInstance } from '../resolve/model';
 import { RELEASE_ANNOTATION } from '../resolve/releases/names';
 import { withoutSecrets } from '../secrets/values';
+import { renderGuarded } from './guard-secrets';
 import type { RenderedInstance } from './model';
 import type { RenderRun } from './render-run';
 import { runTemplate } from './run-template';
@@ -27,22 +28,28 @@ export function renderInstance(
   problems: Problem[],
   missingCharts?: ChartRequest[],
 ): RenderedInstance | undefined {
-  const { folder } = run.fleet;
-  const report = (found: readonly Problem[]): number => problems.push(...withoutSecrets(found, instance));
-  const details = (): ProblemDetails => ({
-    ...displaySource(folder, instance.template.locate()),
-    instance: instance.id,
-  });
-  try {
-    const scope = run.hooks.scopeOf?.(instance) ?? runTemplate(instance, run, missingCharts);
-    const objects = objectsOf(scope, instance).filter((object) => object !== undefined);
-    if (!missingCharts?.length) run.hooks.onRendered?.(instance, scope);
-    if (scope.warnings.length > 0) report(scope.warnings.map((problem) => ({ ...details(), ...problem })));
-    return { instance, objects };
-  } catch (thrown) {
-    report(problemsOfThrow(thrown, 'render', folder, details()));
-    return undefined;
-  }
+  const isWaiting = (): boolean => Boolean(missingCharts?.length);
+  const held = run.hooks.scopeOf?.(instance);
+  const render = (one: ResolvedInstance, found: Problem[], isTrial: boolean): RenderedInstance | undefined => {
+    const { folder } = run.fleet;
+    const details = (): ProblemDetails => ({ ...displaySource(folder, one.template.locate()), instance: one.id });
+    try {
+      const scope = held ?? runTemplate(one, run, missingCharts);
+      const objects = objectsOf(scope, one).filter((object) => object !== undefined);
+      if (!isTrial && !isWaiting()) run.hooks.onRendered?.(one, scope);
+      for (const problem of scope.warnings) found.push({ ...details(), ...problem });
+      return { instance: one, objects };
+    } catch (thrown) {
+      found.push(...problemsOfThrow(thrown, 'render', folder, details()));
+      return undefined;
+    }
+  };
+  if (held === undefined) return renderGuarded(instance, run.fleet, problems, render, isWaiting);
+  // Its template was guarded when these constructs were made.
+  const found: Problem[] = [];
+  const rendered = render(instance, found, false);
+  problems.push(...withoutSecrets(found, instance));
+  return rendered;
 }
 
 /**

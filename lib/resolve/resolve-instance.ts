@@ -81,7 +81,7 @@ function readLayers(placed: PlacedInstance, layers: ValueLayer[], problems: Prob
   return problems.list.length === before ? read : undefined;
 }
 
-function namespaceOf({ template, name, labels, cluster }: PlacedInstance, values: Readonly<DataMap>): unknown {
+export function namespaceOf({ template, name, labels, cluster }: PlacedInstance, values: Readonly<DataMap>): unknown {
   const { namespace = template.name } = template.props;
   if (typeof namespace === 'string') return namespace;
   return (namespace as (context: NamespaceContext) => unknown)({ name, labels, values, cluster });

@@ -3,7 +3,7 @@ import { type DataMap, type FieldPath, formatPath } from '../core/data';
 import { messageOf } from '../core/errors';
 import { markedInInput } from './find-marked';
 import { standInsFor, withStandIns } from './stand-ins';
-import { HIDDEN, hideChanged, hideParts, textsOf } from './texts';
+import { hideChanged, textsOf } from './texts';
 
 interface Parsed {
   readonly data?: DataMap;
@@ -23,18 +23,18 @@ export function parseDiscreetly(schema: z.ZodType<DataMap>, input: DataMap): Par
 
   if ('thrown' in first) {
     if (marked.length === 0) throw first.thrown;
-    const message = hideChanged(messageOf(first.thrown), 'thrown' in other ? messageOf(other.thrown) : '', texts);
+    const twin = 'thrown' in other ? messageOf(other.thrown) : undefined;
     // The frames lead to the user's line.
     const frames = String(Object(first.thrown).stack).match(/^ +at .*/gm) ?? [];
-    const safe = new Error(message ?? HIDDEN);
+    const safe = new Error(hideChanged(messageOf(first.thrown), twin, texts));
     throw Object.assign(safe, { stack: [String(safe), ...frames].join('\n') });
   }
   if (marked.length === 0) return first;
   const keyOf = ({ code, path }: z.core.$ZodIssue): string => `${code} ${formatPath(path as FieldPath)}`;
   const issues = first.issues.map((issue) => {
     const twins = other.issues.filter((one) => keyOf(one) === keyOf(issue)).map(({ message }) => message);
-    const twin = twins.includes(issue.message) ? issue.message : (twins[0] ?? '');
-    return { ...issue, message: hideChanged(issue.message, twin, texts) ?? hideParts(issue.message, texts) };
+    const twin = twins.includes(issue.message) ? issue.message : twins[0];
+    return { ...issue, message: hideChanged(issue.message, twin, texts) };
   });
   return { issues };
 }

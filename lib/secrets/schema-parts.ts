@@ -34,6 +34,14 @@ export function markWithin(schema: Schema): Mark | undefined {
   return marksWithin(schema) ?? undefined;
 }
 
+/** Whether a schema's whole input counts as marked: by a mark of its own, or since a pipe takes it to one. */
+export function coversMarked(schema: Schema): boolean {
+  return unwrapped([schema]).some((part) => {
+    const { out } = defOf(part);
+    return ownMark(part) !== undefined || (out !== undefined && markWithin(out) !== undefined);
+  });
+}
+
 const marksWithin = memoize((root: Schema): Mark | null => {
   const seen = new Set([root]);
   for (const schema of seen) {

@@ -7,6 +7,7 @@ export const HIDDEN = '<secret>';
 /** Fewer characters than this are in most messages by chance. */
 const SHORTEST_PART = 4;
 const WORD = /[^\s"'`,;()[\]{}]+/g;
+const ENCODED = /^(?=.*[\d%+=]).{8}/;
 
 /** The texts of marked values as messages and objects commonly hold them, longest first. */
 export function textsOf(marked: readonly MarkedValue[]): string[] {
@@ -58,11 +59,13 @@ export function hideParts(message: string, secrets: readonly string[]): string {
 
 /**
  * Hides the words of a message that were others when the same code ran with stand-ins, which finds a secret in any
- * encoding. Gives nothing if that run ended in a different message altogether.
+ * encoding. If that run gave no such message, it hides whatever is like a part of a secret, or looks encoded.
  */
-export function hideChanged(message: string, other: string, secrets: readonly string[]): string | undefined {
-  const [words, others] = [message.split(/(\s+)/), other.split(/(\s+)/)];
-  if (words.length !== others.length) return undefined;
+export function hideChanged(message: string, other: string | undefined, secrets: readonly string[]): string {
+  const [words, others] = [message.split(/(\s+)/), other?.split(/(\s+)/)];
+  if (words.length !== others?.length) {
+    return hideParts(message, secrets).replace(WORD, (word) => (ENCODED.test(word) ? HIDDEN : word));
+  }
   const kept = words.map((word, at) => (word === others[at] ? word : HIDDEN)).join('');
   // A stand-in keeps the punctuation, and the code may have had the real value from elsewhere.
   const distinctive = secrets.filter((text) => text.length >= 2 * SHORTEST_PART || !/[a-z\d]/i.test(text));

@@ -1,10 +1,10 @@
-import { type DataMap, type FieldPath, isMap } from '../core/data';
+import { type DataMap, deepFreeze, type FieldPath, isMap } from '../core/data';
 import type { Problem } from '../core/problem';
 import type { SchemaNode } from '../core/schema-node';
 import { markedInInput, markedInOutput } from './find-marked';
 import { ownMark } from './marks';
 import { declaresKey, markWithin, type Schema, schemasAt, unwrapped } from './schema-parts';
-import { type MarkedValue, withValueAt } from './stand-ins';
+import { type MarkedValue, type StandIns, withStandIns, withValueAt } from './stand-ins';
 import { HIDDEN, hideParts, textsOf } from './texts';
 
 export { HIDDEN, hideSecrets } from './texts';
@@ -39,7 +39,16 @@ export function recordedMarks(values: object): readonly MarkedValue[] {
   return recorded.get(values) ?? [];
 }
 
-export function markedValues({ template, values }: InstanceValues): readonly MarkedValue[] {
+/** Parsed values with stand-ins in place of some marked ones. Those stay marked, so that no chart of theirs is cached. */
+export function valuesWith(values: Readonly<DataMap>, standIns: StandIns): Readonly<DataMap> {
+  const marked = recordedMarks(values);
+  if (!marked.some((one) => standIns.has(one))) return values;
+  const copy = deepFreeze(withStandIns(values, marked, standIns));
+  recorded.set(copy, marked);
+  return copy;
+}
+
+function markedValues({ template, values }: InstanceValues): readonly MarkedValue[] {
   return recorded.get(values) ?? markedInOutput(template.values, undefined, values);
 }
 

@@ -109,7 +109,7 @@ test.each(['object', 'cluster', 'fleet'])('a %s policy cannot show a secret', (s
   const template = defineTemplate({
     name: 'db',
     allowPlainSecrets: true,
-    values: z.object({ token: z.string().meta({ secret: true }) }),
+    values: z.object({ token: z.string().meta({ hidden: true }) }),
     render(chart, { values }) {
       new ApiObject(chart, 'main', { apiVersion: 'v1', kind: 'Secret', stringData: { key: 'in-the-secret' } });
       new ApiObject(chart, 'map', { apiVersion: 'v1', kind: 'ConfigMap', data: values });

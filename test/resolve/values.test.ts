@@ -130,8 +130,8 @@ describe('problems', () => {
   });
 });
 
-describe('secret values', () => {
-  const secret = z.string().min(8).meta({ secret: true });
+describe('marked values', () => {
+  const secret = z.string().min(8).meta({ hidden: true });
 
   test('are hidden in the header, at any depth', () => {
     const schema = z.object({ user: z.string(), token: secret.optional(), keys: z.array(z.object({ key: secret })) });

@@ -14,7 +14,7 @@ const web = defineTemplate({
     size: z.enum(['small', 'large']).default('small'),
     env: z.record(z.string(), z.string()).default({}),
     ports: z.array(z.object({ port: z.int() })).optional(),
-    token: z.string().default('hunter222').meta({ secret: true }),
+    token: z.string().default('hunter222').meta({ hidden: true }),
   }),
   render(scope, { values }) {
     new TemplatedDeployment(scope, 'main', { image: 'web:' + values.tag, env: { TOKEN: values.token } });

@@ -2,7 +2,7 @@ import { synthesized } from './support';
 
 const OLD = 'old-hunter-1234';
 const NEW = 'new-walrus-5678';
-const token = (text: string) => `token: z.string().default('${text}').meta({ secret: true }),`;
+const token = (text: string) => `token: z.string().default('${text}').meta({ hidden: true }),`;
 const ENV = { env: "TOKEN: 'Bearer ' + values.token" };
 const FILE = { settings: "files: { '/etc/a.conf': 'a\\npassword ' + values.token + '\\nb\\n' }," };
 const ARGS = { settings: "args: ['--token', values.token]," };

@@ -7,7 +7,7 @@ export const MARKUP = `</script><!-- <img src=x onerror="document.title='ran'"> 
 export const NOW = '2027-01-01T12:00:00Z';
 
 export const PARTS = {
-  values: `token: z.string().default('${TOKEN}').meta({ secret: true }),`,
+  values: `token: z.string().default('${TOKEN}').meta({ hidden: true }),`,
   env: "TOKEN: 'Bearer ' + values.token",
   objects: `new ApiObject(scope, 's', { apiVersion: 'v1', kind: 'Secret', stringData: { password: '${PASSWORD}' } });`,
 };
