@@ -114,7 +114,9 @@ describe('the gate and the plan', () => {
       return [template.instance('a', { namespace: 'apps', values: { extra } })];
     };
     const { fleet } = start('template', holding(web));
-    expect(refusal(() => synthFleet(fleet('template', holding(job))))).toContain('would move to eu/job/a');
+    expect(refusal(() => synthFleet(fleet('template', holding(job))))).toContain(
+      "--allow-data-loss 'eu/job/a:PersistentVolumeClaim'",
+    );
     synthFleet(fleet('template', holding(web, KEEP_ANNOTATIONS)));
     expect(synthFleet(fleet('template', holding(job, KEEP_ANNOTATIONS))).added).toEqual(['eu/job/a']);
     expect(synthFleet(start(undefined, holding(web)).fleet(undefined, holding(job))).added).toEqual(['eu/job/a']);

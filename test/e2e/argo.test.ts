@@ -59,8 +59,8 @@ async function newFleet(id: string, source: 'oci' | 'git') {
 
 const named = (...names: string[]) => names.map((name) => ({ name }));
 
-async function ship(fleet: ArgoFleet, allowDelete?: string, now?: string) {
-  await fleet.commit(allowDelete, now);
+async function ship(fleet: ArgoFleet, approved?: string, now?: string) {
+  await fleet.commit(approved, now);
   await fleet.publish(now);
 }
 

@@ -116,9 +116,17 @@ export const SCENARIOS: Scenario[] = [
     prepare: (project) => project.remove('clusters/lone'),
   },
   { name: 'add with a namespace and an allocated number', command: 'add late/store/news --ttl 2h', isQuick: true },
-  { name: 'remove from a list, with data', command: 'remove late/store/logs', isQuick: true },
-  { name: "remove of a cluster's last instance", command: 'remove lone/store/only' },
-  { name: 'move of a file, with data', command: 'move lone/store/only early', isQuick: true },
+  {
+    name: 'remove from a list, with data',
+    command: 'remove late/store/logs --allow-data-loss late/store/logs',
+    isQuick: true,
+  },
+  { name: "remove of a cluster's last instance", command: 'remove lone/store/only --allow-data-loss lone/store/only' },
+  {
+    name: 'move of a file, with data',
+    command: 'move lone/store/only early --allow-data-loss lone/store/only',
+    isQuick: true,
+  },
   {
     name: 'move of a held, exclusive entry',
     command: 'move early/web/b late',

@@ -46,9 +46,10 @@ export default defineFleet({ root: __dirname + '/..', templates, ...${JSON.strin
     },
     /** JSON is YAML. */
     write: (file: string, data: unknown) => project.write({ [`clusters/${file}.yaml`]: JSON.stringify(data) }),
-    async commit(allowDelete?: string, now?: string) {
-      await cli(['synth', ...(allowDelete ? ['--allow-delete', allowDelete] : [])], { env: { FLEET_NOW: now } });
-      project.commit(allowDelete ? `Change the fleet\n\nAllow-Delete: ${allowDelete}` : undefined);
+    /** `approved` is a glob whose removals may happen, data included. */
+    async commit(approved?: string, now?: string) {
+      await cli(['synth', ...(approved ? ['--allow-data-loss', approved] : [])], { env: { FLEET_NOW: now } });
+      project.commit(approved ? `Change the fleet\n\nAllow-Data-Loss: ${approved}` : undefined);
     },
     async publish(now?: string) {
       if ('folder' in source) project.git('push', '--quiet', source.folder, 'main');

@@ -98,8 +98,8 @@ function stagedFleet(id: string, files: Files, settings: object, { cluster, remo
     /** Writes a template's instances. */
     place: (template: string, instances: readonly object[]) => fleet.write(`${id}/${template}`, instances),
     /** Synthesizes, commits and pushes. The first time, it also bootstraps. */
-    async ship(allowDelete?: string): Promise<void> {
-      await fleet.commit(allowDelete);
+    async ship(approved?: string): Promise<void> {
+      await fleet.commit(approved);
       await fleet.publish();
       if (!isBootstrapped) await fleet.bootstrap(id, cluster);
       isBootstrapped = true;

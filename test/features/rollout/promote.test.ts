@@ -186,6 +186,6 @@ test('a rollback that loses data needs approval', async () => {
     `new ApiObject(scope, 'disk', { apiVersion: 'v1', kind: 'PersistentVolumeClaim', spec: ${spec} });`,
   );
   expect(await at('03:00', 'rollback web', 3)).toContain('PersistentVolumeClaim');
-  await at('03:00', 'rollback web --allow-delete can/web/c');
+  await at('03:00', 'rollback web --allow-data-loss can/web/c');
   expect(waves()).toBe('one,one,one');
 });
