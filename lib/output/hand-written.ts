@@ -3,7 +3,9 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { problemsOf } from '../core/errors';
 import { error, type Problem } from '../core/problem';
+import { listSome } from '../core/text';
 import { fileNameProblem } from '../delivery';
+import { MARKER_FILE, SHARED_FOLDER } from '../delivery/layout';
 import { readOutputObjects } from '../formats/output-reader';
 import { objectKey, objectName } from '../kubernetes/objects';
 import type { OutputFile } from '../render/model';
@@ -63,8 +65,9 @@ export function inspectHandWritten(
     }),
   );
   const manifests = new Map<string, string>();
+  const units = unitFolders(generated);
   for (const [name, bytes] of files) {
-    const bad = fileNameProblem(name);
+    const bad = fileNameProblem(name) ?? coverageProblem(name, units);
     if (bad) problems.push(error(bad.message, { file: describe(name), hint: bad.hint }));
     else if (!MANIFEST_FILE.test(name)) continue;
     else if (isUtf8(bytes)) manifests.set(describe(name), normalizeText(String(bytes)));
@@ -87,4 +90,21 @@ export function inspectHandWritten(
     }
   }
   return problems;
+}
+
+/** Each unit besides the root has a marker, so there are none on a cluster that is not split. */
+function unitFolders(generated: readonly OutputFile[]): string[] {
+  return generated.flatMap((file) =>
+    file.path.endsWith(`/${MARKER_FILE}`) ? file.path.slice(0, -MARKER_FILE.length) : [],
+  );
+}
+
+function coverageProblem(name: string, units: readonly string[]): ReturnType<typeof fileNameProblem> {
+  const folders = [`${SHARED_FOLDER}/`, ...units];
+  if (units.length === 0 || !MANIFEST_FILE.test(name) || folders.some((folder) => name.startsWith(folder)))
+    return undefined;
+  return {
+    message: 'the cluster is split, and no sync object covers this file, so nothing would apply it',
+    hint: `Move it into one of these folders of the cluster: ${listSome(folders, 5)}.`,
+  };
 }

@@ -1,7 +1,9 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
+import { synthFleet } from 'cdk8s-fleet';
 import { readClusterContent } from '../../lib/features/push/content';
 import { OutputFolder } from '../../lib/output/output-folder';
+import { FLUX, syncFleet } from '../delivery/sync-fleet';
 import { exampleProject, runCli } from '../support';
 import { apps, failure, project } from './support';
 
@@ -50,6 +52,29 @@ test.each([
     expect(problems).toMatchObject([{ file: `dist/eu/${name}`, message: expect.stringContaining(message) }]);
   }
   expect(p.state()).toEqual(before);
+});
+
+test.each([
+  [
+    'template',
+    ['mine.yaml', 'extra/mine.yml', 'web-2/mine.yaml'],
+    ['_fleet/mine.yaml', 'web/more/mine.yaml', 'README.md'],
+  ],
+  [{ shards: 2 }, ['web/mine.yaml', 'web/1-of-4/mine.yaml'], ['web/1-of-2/mine.yaml']],
+])('with the split %j, a manifest that no sync object covers is an error', (split, uncovered, fine) => {
+  const p = project();
+  const synth = (split) => synthFleet(syncFleet({ ...FLUX, split }, undefined, { root: p.root }));
+  for (const [index, name] of [...uncovered, ...fine].entries()) {
+    fs.mkdirSync(path.dirname(p.dist(`eu/${name}`)), { recursive: true });
+    fs.writeFileSync(p.dist(`eu/${name}`), configMap(`mine${index}`));
+  }
+  expect(synth(false).problems).toEqual([]);
+  const { problems } = failure(() => synth(split));
+  expect(problems.map(({ file }) => file).sort()).toEqual(uncovered.map((name) => `dist/eu/${name}`).sort());
+  expect(problems[0]).toMatchObject({
+    message: expect.stringContaining('no sync object covers'),
+    hint: expect.stringContaining('_fleet/'),
+  });
 });
 
 test('a link is an error, and a folder that is no cluster is left alone', () => {
