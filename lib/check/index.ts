@@ -5,23 +5,34 @@ import type { ResolvedFleet } from '../resolve/model';
 import { checkClusterObjects } from './check-objects';
 import { checkCollisions, checkExclusiveNames } from './collisions';
 import { checkDeliveredFiles, checkDeliveries } from './delivery';
+import { checkIsolation } from './isolation';
+import { MissingCrds } from './missing-crds';
+import { checkCycles, checkNeedsArePresent } from './needs';
 import { PolicyRun } from './policies';
 
 type DefinitionCheck = (fleet: ResolvedFleet) => Problem[];
 type ClusterCheck = (rendered: RenderedCluster, run: RenderRun, files: readonly OutputFile[]) => Problem[];
 
 /** They run once, before anything is rendered. */
-const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, checkDeliveries];
+const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, checkDeliveries, checkNeedsArePresent];
 
 /** They run on each rendered cluster. */
-const CLUSTER_CHECKS: readonly ClusterCheck[] = [checkClusterObjects, checkCollisions, checkDeliveredFiles];
+const CLUSTER_CHECKS: readonly ClusterCheck[] = [
+  checkClusterObjects,
+  checkCollisions,
+  checkDeliveredFiles,
+  checkCycles,
+  checkIsolation,
+];
 
 /** Every check of one build: the built-in ones, and then the user's policies. */
 export class FleetChecks {
   private readonly policies: PolicyRun;
+  private readonly missingCrds: MissingCrds;
 
   constructor(private readonly run: RenderRun) {
     this.policies = new PolicyRun(run.fleet);
+    this.missingCrds = new MissingCrds(run);
   }
 
   /** Whether the clusters that were not selected must be rendered too. */
@@ -35,12 +46,13 @@ export class FleetChecks {
 
   /** Policies may rely on valid objects, so they see only a cluster that rendered and passed without an error. */
   checkCluster(rendered: RenderedCluster, files: readonly OutputFile[], hasRenderErrors: boolean): Problem[] {
+    this.missingCrds.addCluster(rendered);
     const problems = CLUSTER_CHECKS.flatMap((check) => check(rendered, this.run, files));
     return hasRenderErrors || hasErrors(problems) ? problems : [...problems, ...this.policies.checkCluster(rendered)];
   }
 
   /** Call it last, and only if no cluster had an error. */
   checkFleet(): Problem[] {
-    return this.policies.checkFleet();
+    return [...this.missingCrds.check(), ...this.policies.checkFleet()];
   }
 }

@@ -117,6 +117,14 @@ function checkValuesSchema(values: unknown, field: Field): void {
   field.error('this is not a schema of zod 4', "Give z.object({ … }), with z imported from 'zod' 4.");
 }
 
+function checkNeed(need: unknown, field: Field): void {
+  if (need === undefined) {
+    field.error('this is undefined, as happens when two files import each other', "Give the template's name instead.");
+  } else if (typeof need !== 'string' && !(isDefined(need) && 'instance' in need)) {
+    reportExpected('a template or its name', need, field);
+  }
+}
+
 export const templateSchema = settingsOf<AnyTemplateProps>()({
   name: checkedBy<string>(nameExcept((name) => ownValue(RESERVED_TEMPLATE_NAMES, name))),
   namespace: checkedBy<AnyTemplateProps['namespace']>(checkNamespace).optional(),
@@ -127,6 +135,7 @@ export const templateSchema = settingsOf<AnyTemplateProps>()({
       "a path such as 'prod/web', or a function",
     )
     .optional(),
+  needs: listOf(checkedBy<AnyTemplate | string>(checkNeed)).optional(),
   exclusive: z.boolean().optional(),
   allowPlainSecrets: z
     .union(

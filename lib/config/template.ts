@@ -47,6 +47,8 @@ export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
    * selectors are then made as cdk8s made them. @default `<template>/<instance>`, and names start with the instance's
    */
   readonly constructPath?: string | ((context: NamespaceContext<z.output<Schema>>) => string);
+  /** The templates, or their names, that must reach each cluster before this one. It takes `delivery.split`. */
+  readonly needs?: readonly (AnyTemplate | string)[];
   /** Whether an instance's name may be on one cluster only. @default false */
   readonly exclusive?: boolean;
   /** The Secrets that it may write to `dist/` with data in clear text: all, or names such as `*-db`. @default false */

@@ -5,6 +5,7 @@ import type { Problem } from '../core/problem';
 import type { settingsOf, textThat } from '../core/settings';
 import type { KubeObject } from '../kubernetes/objects';
 import type { SyncTarget } from './layout';
+import type { Ordering } from './ordering';
 import type { Delivery, DeliverySource, ResolvedDelivery } from './settings';
 import type { Revisions, SyncReading } from './status';
 
@@ -40,6 +41,9 @@ export interface Engine<Settings = object> {
   /** The keys of `spec` for each of their kinds, to find a patch's misspelt ones. */
   readonly specFields: Readonly<Record<string, readonly string[]>>;
   readonly ignoring: Ignoring;
+  readonly ordering: Ordering;
+  /** A copy of an object that says how to apply it, if the sync objects cannot. */
+  withApplyOptions?(object: KubeObject, origin: KindOrigin): KubeObject;
   readonly limits: readonly Limit[];
   /** Reports what the engine would drop, change or fail on, though an API server would take it. */
   checkObject(object: KubeObject, field: Field, settings: Delivery): void;
@@ -64,6 +68,9 @@ export interface Engine<Settings = object> {
   matches(live: Sync, wanted: Sync): boolean;
   readStatus(live: Sync, revisions: Revisions): SyncReading;
 }
+
+/** Where a cluster gets a kind from: Kubernetes or the engine, a CRD in the cluster's output, or something else. */
+export type KindOrigin = 'built-in' | 'output' | 'elsewhere';
 
 /** How an engine leaves a field to the controller that owns it. */
 export interface Ignoring {

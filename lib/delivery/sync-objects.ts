@@ -1,18 +1,13 @@
-import { append, type DataMap } from '../core/data';
+import type { DataMap } from '../core/data';
 import type { KubeObject } from '../kubernetes/objects';
 import { ownedFieldsOf } from '../kubernetes/owned-fields';
 import { engineNamed } from './index';
-import {
-  type FleetOutline,
-  instanceFolder,
-  MARKER_FILE,
-  type SyncTarget,
-  type SyncUnit,
-  syncMetadata,
-  syncTarget,
-} from './layout';
+import { type FleetOutline, MARKER_FILE, type SyncTarget, type SyncUnit, syncMetadata, syncTarget } from './layout';
+import type { InstanceObjects } from './needs';
+import type { UnitOrder } from './ordering';
 import { patchedSyncObjects } from './patches';
 import type { ResolvedDelivery } from './settings';
+import { byUnit, unitOrders } from './unit-order';
 
 interface Cluster {
   readonly name: string;
@@ -26,38 +21,44 @@ interface SyncFile {
   readonly objects: KubeObject[];
 }
 
-interface InstanceObjects {
-  readonly instance: { readonly name: string; readonly template: { readonly name: string } };
-  readonly objects: readonly KubeObject[];
+/** What a unit's sync object and marker take from its instances. It holds none of their objects. */
+interface UnitFacts {
+  /** The engine's rules for the fields that controllers own. */
+  readonly ignoreRules: readonly DataMap[];
+  readonly order: UnitOrder;
 }
 
-/** An engine's rules for the fields that controllers own, by the folder of the unit that needs them. */
-export type IgnoreRules = ReadonlyMap<string, readonly DataMap[]>;
+/** By the folder of each unit that has instances. */
+export type FactsByUnit = ReadonlyMap<string, UnitFacts>;
 
-export function ignoreRules({ engine, split }: ResolvedDelivery, instances: readonly InstanceObjects[]): IgnoreRules {
-  if (!instances.some(({ objects }) => objects.some((object) => ownedFieldsOf(object).length > 0))) return new Map();
-  const byFolder = new Map<string, KubeObject[]>();
-  for (const { instance, objects } of instances) {
-    const folder = split === undefined ? '' : instanceFolder(instance.template.name, instance.name, split);
-    for (const object of objects) append(byFolder, folder, object);
-  }
-  return new Map([...byFolder].map(([folder, objects]) => [folder, engineNamed(engine).ignoring.rulesFor(objects)]));
+export function unitFacts(target: SyncTarget, instances: readonly InstanceObjects[]): FactsByUnit {
+  const { engine, split } = target.delivery;
+  const contents = byUnit(instances, split);
+  const hasOwned = instances.some(({ objects }) => objects.some((object) => ownedFieldsOf(object).length > 0));
+  const rulesIn = (folder: string): DataMap[] =>
+    hasOwned
+      ? engineNamed(engine).ignoring.rulesFor(contents.get(folder)?.flatMap(({ objects }) => objects) ?? [])
+      : [];
+  return new Map(
+    [...unitOrders(target, contents)].map(([folder, order]) => [folder, { ignoreRules: rulesIn(folder), order }]),
+  );
 }
 
 /** What delivery adds to a cluster's folder: the sync objects that it holds, for itself or as a hub, and its markers. */
 export function syncFiles<Served extends Cluster>(
   fleet: FleetOutline,
-  { name, delivery }: Cluster,
+  cluster: Served,
   clusters: readonly Served[],
-  rulesOf: (cluster: Served) => IgnoreRules,
+  factsOf: (cluster: Served) => FactsByUnit,
 ): SyncFile[] {
+  const { name, delivery } = cluster;
   const held = clusters.flatMap((served): SyncFile[] => {
     if (served.delivery?.host !== name) return [];
-    const objects = syncObjects(fleet, syncTarget(fleet, served.name, served.delivery), rulesOf(served));
+    const objects = syncObjects(fleet, syncTarget(fleet, served.name, served.delivery), factsOf(served));
     return [{ name: served.name === name ? 'sync' : `sync-${served.name}`, objects }];
   });
   if (delivery === undefined) return held;
-  return [...held, ...markersOf(syncTarget(fleet, name, delivery))];
+  return [...held, ...markersOf(syncTarget(fleet, name, delivery), factsOf(cluster))];
 }
 
 /** The sync objects to apply by hand. The root then applies the other units, unless they are on a hub. */
@@ -65,19 +66,20 @@ export function bootstrapObjects(
   fleet: FleetOutline,
   cluster: string,
   delivery: ResolvedDelivery,
-  rules: IgnoreRules,
+  facts: FactsByUnit,
 ): KubeObject[] {
   const target = syncTarget(fleet, cluster, delivery);
-  return syncObjects(fleet, delivery.host === cluster ? { ...target, units: [] } : target, rules);
+  return syncObjects(fleet, delivery.host === cluster ? { ...target, units: [] } : target, facts);
 }
 
-/** The rules come after the patches, since a patch that sets a list would replace them. */
-function syncObjects(fleet: FleetOutline, target: SyncTarget, rules: IgnoreRules): KubeObject[] {
-  const { syncKind, ignoring } = engineNamed(target.delivery.engine);
-  const byName = new Map([target.root, ...target.units].map(({ name, folder }) => [name, rules.get(folder)]));
-  return patchedSyncObjects(fleet, target).map((object) => {
+/** The rules and the order come after the patches, since a patch that sets a list would replace them. */
+function syncObjects(fleet: FleetOutline, target: SyncTarget, facts: FactsByUnit): KubeObject[] {
+  const { syncKind, ignoring, ordering } = engineNamed(target.delivery.engine);
+  const byName = new Map([target.root, ...target.units].map(({ name, folder }) => [name, facts.get(folder)]));
+  return patchedSyncObjects(fleet, target).flatMap((object) => {
     const own = object.kind === syncKind ? byName.get(object.metadata.name) : undefined;
-    return own?.length ? ignoring.add(object, own) : object;
+    if (own === undefined) return object;
+    return ordering.arrange(own.ignoreRules.length > 0 ? ignoring.add(object, own.ignoreRules) : object, own.order);
   });
 }
 
@@ -85,13 +87,16 @@ function syncObjects(fleet: FleetOutline, target: SyncTarget, rules: IgnoreRules
  * A unit prunes its last instance only if its folder still exists, and under Argo CD only if an object is left in it.
  * A root that holds its own sync object needs no marker.
  */
-function markersOf(target: SyncTarget): SyncFile[] {
+function markersOf(target: SyncTarget, facts: FactsByUnit): SyncFile[] {
   const isOnHub = target.delivery.host !== target.cluster;
   // The engine's namespace is on the hub.
   const namespace = isOnHub ? 'default' : target.delivery.namespace;
-  const objectsOf = ({ name }: SyncUnit): KubeObject[] => [
-    { apiVersion: 'v1', kind: 'ConfigMap', metadata: { ...syncMetadata(target, name), namespace } },
-  ];
+  const { markerObjects } = engineNamed(target.delivery.engine).ordering;
+  const objectsOf = ({ name, folder }: SyncUnit): KubeObject[] => {
+    const metadata = { ...syncMetadata(target, name), namespace };
+    const order = facts.get(folder)?.order;
+    return [{ apiVersion: 'v1', kind: 'ConfigMap', metadata }, ...((order && markerObjects?.(metadata, order)) ?? [])];
+  };
   const ofUnits = target.units.map((unit) => ({
     name: `marker.${unit.folder.replace('/', '.')}`,
     path: `${unit.folder}/${MARKER_FILE}`,

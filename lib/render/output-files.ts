@@ -1,5 +1,6 @@
 import { problemsOf } from '../core/errors';
 import type { Problem } from '../core/problem';
+import { applyOptionsFor } from '../delivery/apply-options';
 import { instanceFolder } from '../delivery/layout';
 import { type Header, writeHeader } from '../formats/header';
 import { writeYaml } from '../formats/yaml-writer';
@@ -9,14 +10,16 @@ import type { OutputFile, RenderedCluster } from './model';
 
 /** The files of a cluster's folder. Objects that YAML cannot hold are added to `problems`. */
 export function outputFiles({ cluster, instances, shared }: RenderedCluster, problems: Problem[]): OutputFile[] {
+  const withOptions = applyOptionsFor(cluster.delivery, [...shared, ...instances]);
   const files = shared.map(({ name, path, objects }) =>
-    fileOf(path ?? `_fleet/${name}.yaml`, { id: `${cluster.name}/_fleet/${name}` }, objects),
+    fileOf(path ?? `_fleet/${name}.yaml`, { id: `${cluster.name}/_fleet/${name}` }, withOptions(objects)),
   );
   for (const { instance, objects } of instances) {
     const { id, template, name, expiresAt, stage } = instance;
     const path = `${instanceFolder(template.name, name, cluster.delivery?.split)}/${name}.yaml`;
     try {
-      files.push(fileOf(path, { id, release: stage.release, expiresAt, values: maskedValues(instance) }, objects));
+      const header = { id, release: stage.release, expiresAt, values: maskedValues(instance) };
+      files.push(fileOf(path, header, withOptions(objects)));
     } catch (thrown) {
       problems.push(...withoutSecrets(problemsOf(thrown), instance).map((problem) => ({ ...problem, instance: id })));
     }

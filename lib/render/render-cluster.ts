@@ -3,7 +3,8 @@ import type { ChartRequest } from '../constructs/helm/request';
 import { compareText } from '../core/data';
 import type { Problem } from '../core/problem';
 import { KEEP_ANNOTATIONS } from '../delivery';
-import { type IgnoreRules, ignoreRules, syncFiles } from '../delivery/sync-objects';
+import { syncTarget } from '../delivery/layout';
+import { type FactsByUnit, syncFiles, unitFacts } from '../delivery/sync-objects';
 import { groupKindOf, type KubeObject } from '../kubernetes/objects';
 import { clusterScopedKindsIn } from '../kubernetes/scope';
 import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
@@ -24,18 +25,18 @@ export function renderCluster(
 ): RenderedCluster {
   const { fleet } = run;
   const instances = renderDelivered(cluster, run, problems, onInstance);
-  const sync = syncFiles(fleet, cluster, fleet.clusters, (served) => ignoreRulesOf(served, run, problems));
+  const sync = syncFiles(fleet, cluster, fleet.clusters, (served) => unitFactsOf(served, run, problems));
   return { cluster, instances, shared: [...renderNamespaces(instances), ...sync] };
 }
 
 /** A cluster's sync objects depend on its instances. So a hub renders each member that this run has not rendered. */
-export function ignoreRulesOf(cluster: ResolvedCluster, run: RenderRun, problems: Problem[]): IgnoreRules {
-  if (!run.ignoreRules.has(cluster.name)) {
+export function unitFactsOf(cluster: ResolvedCluster, run: RenderRun, problems: Problem[]): FactsByUnit {
+  if (!run.unitFacts.has(cluster.name)) {
     const ofRender: Problem[] = [];
     renderDelivered(cluster, run, ofRender);
     problems.push(...ofRender.filter(({ severity }) => severity === 'error'));
   }
-  return run.ignoreRules.get(cluster.name) ?? new Map();
+  return run.unitFacts.get(cluster.name) ?? new Map();
 }
 
 function renderDelivered(
@@ -46,7 +47,8 @@ function renderDelivered(
 ): RenderedInstance[] {
   const instances = renderInstances(cluster, run, problems, onInstance);
   yieldToKnownOwners(instances, run.crds.objects);
-  if (cluster.delivery) run.ignoreRules.set(cluster.name, ignoreRules(cluster.delivery, instances));
+  if (cluster.delivery)
+    run.unitFacts.set(cluster.name, unitFacts(syncTarget(run.fleet, cluster.name, cluster.delivery), instances));
   return instances;
 }
 

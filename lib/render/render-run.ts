@@ -8,7 +8,7 @@ import { fail } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
-import type { IgnoreRules } from '../delivery/sync-objects';
+import type { FactsByUnit } from '../delivery/sync-objects';
 import { readManifestsAt } from '../exec/manifests-at';
 import { isCrd, type KubeObject } from '../kubernetes/objects';
 import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
@@ -41,7 +41,7 @@ export class RenderRun {
   /** The charts and manifests that templates have asked for. */
   readonly includes: Includes;
   /** Of each cluster that has been rendered, for the cluster that holds its sync objects. */
-  readonly ignoreRules = new Map<string, IgnoreRules>();
+  readonly unitFacts = new Map<string, FactsByUnit>();
   #crds: FleetCrds | undefined;
 
   constructor(

@@ -11,5 +11,7 @@ export default defineFleet({
   delivery: {
     engine: '{{engine}}',
     source: '{{source}}',
+    // Each template gets a sync object of its own, so that none can hold up another.
+    split: 'template',
   },
 });

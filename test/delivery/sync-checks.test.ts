@@ -41,7 +41,15 @@ describe('a unit that is too large', () => {
     const { problems } = built(syncFleet(ARGO, instances));
     expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringContaining('5,002 objects') }]);
     expect(built(syncFleet({ ...ARGO, split: splitIn(problems[0]) }, instances)).problems).toEqual([]);
-    expect(built(syncFleet(FLUX, instances)).problems).toEqual([]);
+  });
+
+  test('over 3,000 objects under Flux are an error, and the split that it names works', () => {
+    const instances = webs(601, { count: 5 });
+    const problems = problemsOf(syncFleet(FLUX, instances));
+    expect(problems).toMatchObject([
+      { severity: 'error', message: expect.stringMatching(/3,008 objects.*too long to build/) },
+    ]);
+    expect(built(syncFleet({ ...FLUX, split: splitIn(problems[0]) }, instances)).problems).toEqual([]);
   });
 
   test('over 10,000,000 bytes under Argo CD are an error', () => {
@@ -52,15 +60,17 @@ describe('a unit that is too large', () => {
   });
 
   test("Flux's inventory must fit in one object", () => {
+    const long = (letter) => [letter.repeat(60), letter.repeat(60), letter.repeat(60), letter.repeat(60)].join('.');
+    const extra = (n) => ({ apiVersion: `${long('g')}/v1`, kind: 'Thing', metadata: { name: `${long('n')}${n}` } });
     const named = (template) =>
-      Array.from({ length: 60 }, (_, n) =>
-        template.instance(template.name.repeat(17) + n, { namespace: 'n'.repeat(63), values: { count: 100 } }),
+      Array.from({ length: 1400 }, (_, n) =>
+        template.instance(`i${n}`, { namespace: template.name.repeat(21), values: { count: 0, extra: extra(n) } }),
       );
     const instances = [...named(web), ...named(job)];
-    expect(problemsOf(syncFleet(FLUX, instances))).toMatchObject([
-      { hint: expect.stringContaining("split: 'template'") },
+    const errors = problemsOf(syncFleet(FLUX, instances)).filter(({ severity }) => severity === 'error');
+    expect(errors).toMatchObject([
+      { message: expect.stringContaining('inventory'), hint: expect.stringContaining("split: 'template'") },
     ]);
-    expect(built(syncFleet({ ...FLUX, split: 'template' }, instances)).problems).toEqual([]);
   });
 
   test('no split is named where none helps', () => {

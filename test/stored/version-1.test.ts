@@ -20,11 +20,22 @@ function storedProject() {
   return { project, run };
 }
 
-test('an upgrade alone changes no file', async () => {
+test('an upgrade alone changes nothing but how Argo CD applies objects', async () => {
   const { project, run } = storedProject();
-  expect(await run('plan --base HEAD')).toMatchObject({ upToDate: true, restarts: 0, instances: 5, unreleased: [] });
+  const plan = await run('plan --base HEAD');
+  expect(plan).toMatchObject({ added: [], removed: [], hazards: [], restarts: 0, instances: 5, unreleased: [] });
   await run('synth');
-  expect(project.git('status', '--porcelain')).toBe('');
+  expect(project.git('status', '--porcelain', '--', ':!dist/canary')).toBe('');
+  const lines = project.git('diff', '--unified=0').split('\n');
+  expect(new Set(lines.filter((line) => /^[-+](?!--|\+\+)/.test(line)))).toEqual(
+    new Set([
+      '-      - ServerSideApply=true',
+      '+  annotations:',
+      '+    argocd.argoproj.io/sync-options: ServerSideApply=true',
+      '-    argocd.argoproj.io/sync-options: Prune=false,Delete=false',
+      '+    argocd.argoproj.io/sync-options: Prune=false,Delete=false,ServerSideApply=true',
+    ]),
+  );
 });
 
 test('the pins, the hold and the headers are read whole', async () => {
@@ -44,6 +55,7 @@ test('the pins, the hold and the headers are read whole', async () => {
 
 test('a rollback renders the stored release', async () => {
   const { project, run } = storedProject();
+  await run('synth');
   expect(await run('rollback web')).toMatchObject({ to: 'v1', changed: ['canary/web/try', 'prod/web/shop'] });
   expect(project.read('dist/prod/web/shop.yaml')).toContain('image: acme/web:1');
 });

@@ -6,6 +6,6 @@ kind: Namespace
 metadata:
   annotations:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
-    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false,ServerSideApply=true
     kustomize.toolkit.fluxcd.io/prune: disabled
   name: pipeline

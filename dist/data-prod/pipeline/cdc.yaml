@@ -14,6 +14,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: v1
   labels:
     cdk8s-fleet/instance: cdc
@@ -83,6 +84,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: v1
   labels:
     cdk8s-fleet/instance: cdc
@@ -100,6 +102,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: v1
   labels:
     cdk8s-fleet/instance: cdc
@@ -171,6 +174,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: v1
   labels:
     cdk8s-fleet/instance: cdc
@@ -242,6 +246,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: v1
   labels:
     cdk8s-fleet/instance: cdc
@@ -267,6 +272,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: v1
   labels:
     cdk8s-fleet/instance: cdc
@@ -284,6 +290,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: v1
   labels:
     cdk8s-fleet/instance: cdc

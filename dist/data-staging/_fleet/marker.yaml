@@ -4,6 +4,8 @@
 apiVersion: v1
 kind: ConfigMap
 metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
   labels:
     cdk8s-fleet/cluster: data-staging
     cdk8s-fleet/fleet: acme

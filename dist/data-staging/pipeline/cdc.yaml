@@ -14,6 +14,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: cdc
@@ -82,6 +83,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: cdc
@@ -99,6 +101,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: cdc
@@ -170,6 +173,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: cdc
@@ -241,6 +245,7 @@ apiVersion: v1
 kind: ConfigMap
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: cdc
@@ -259,6 +264,7 @@ apiVersion: v1
 kind: Service
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: cdc
@@ -276,6 +282,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: cdc

@@ -4,6 +4,8 @@
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: ServerSideApply=true
   labels:
     cdk8s-fleet/cluster: data-prod
     cdk8s-fleet/fleet: acme
@@ -31,6 +33,5 @@ spec:
       limit: 5
       refresh: true
     syncOptions:
-      - ServerSideApply=true
       - ApplyOutOfSyncOnly=true
       - PrunePropagationPolicy=background

@@ -6,7 +6,9 @@ import { isEncrypted } from '../../secrets/objects';
 import type { DeliveredCluster, Engine, Limit, Schemas, SchemaTools } from '../engine';
 import { type SyncTarget, type SyncUnit, sourcePath, syncMetadata } from '../layout';
 import type { Delivery, ResolvedDelivery } from '../settings';
+import { HOOK, optionsIn, SYNC_OPTIONS, withSyncOptions } from './annotations';
 import { ignoring } from './ignore';
+import { ordering, RETRIES } from './order';
 import { recreates } from './recreate';
 import { matches, readStatus } from './status';
 
@@ -22,7 +24,6 @@ export interface ArgoSettings {
 type Destination = NonNullable<ArgoSettings['destination']>;
 
 const OWN_SERVER = 'https://kubernetes.default.svc';
-const SYNC_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 const LIMITS: readonly Limit[] = [
   {
@@ -62,6 +63,8 @@ export const argo: Engine<ArgoSettings> = {
     Application: 'destination ignoreDifferences info project revisionHistoryLimit source syncPolicy'.split(' '),
   },
   ignoring,
+  ordering,
+  withApplyOptions: withSyncOptions,
   limits: LIMITS,
   checkObject,
   fileRules: [
@@ -76,7 +79,7 @@ export const argo: Engine<ArgoSettings> = {
     [SYNC_OPTIONS]: 'Prune=false,Delete=false',
   },
   keeps,
-  hookAnnotation: 'argocd.argoproj.io/hook',
+  hookAnnotation: HOOK,
   recreates,
   syncKind: 'Application',
   pathOf: (object) => valueAt(object, ['spec', 'source', 'path']),
@@ -143,11 +146,11 @@ function applicationOf(target: SyncTarget, unit: SyncUnit): KubeObject {
       syncPolicy: {
         automated: { prune: true, selfHeal: true },
         // In the background, an Application that prunes itself does not wait for its own deletion.
-        syncOptions: ['ServerSideApply=true', 'ApplyOutOfSyncOnly=true', 'PrunePropagationPolicy=background'],
-        // Argo CD gives up on a revision after the last retry. A unit retries for longer, since its namespaces arrive
-        // only with the root's next poll. With `refresh`, each retry takes the latest revision, which may hold a fix.
+        syncOptions: ['ApplyOutOfSyncOnly=true', 'PrunePropagationPolicy=background'],
+        // Argo CD gives up on a revision after the last retry. With `refresh`, each retry takes the latest revision,
+        // which may hold a fix.
         retry: {
-          limit: unit === target.root ? 5 : 10,
+          limit: unit === target.root ? RETRIES.root : RETRIES.unit,
           refresh: true,
           backoff: { duration: '5s', factor: 2, maxDuration: '1m' },
         },
@@ -161,7 +164,6 @@ function checkObject(object: KubeObject, field: Field): void {
   field.at('sops').error('Argo CD cannot decrypt what SOPS encrypted', 'Refer to a Secret that is made elsewhere.');
 }
 
-function keeps({ metadata }: KubeObject): boolean {
-  const options = String(metadata.annotations?.[SYNC_OPTIONS] ?? '').split(',');
-  return options.some((option) => option.trim() === 'Prune=false');
+function keeps(object: KubeObject): boolean {
+  return optionsIn(object, SYNC_OPTIONS).includes('Prune=false');
 }

@@ -7,6 +7,7 @@ import type { Engine, FileRule, Limit } from '../engine';
 import { type SyncTarget, type SyncUnit, sourcePath, syncMetadata, syncName } from '../layout';
 import type { Delivery, NameReference } from '../settings';
 import { ignoring } from './ignore';
+import { ordering } from './order';
 import { recreates } from './recreate';
 import { checkSettings, type FluxSettings, settings, settingsForSource, type Verification } from './settings';
 import { findSource, matches, readStatus } from './status';
@@ -18,6 +19,15 @@ const LOCAL_CONFIG = 'config.kubernetes.io/local-config';
 /** kustomize parses its own JSON as YAML, which refuses or rewrites these. */
 const LOST_CHARACTERS = /[\x7f-\x9f\ufffe\uffff]/;
 const LONGEST_KEY = 1022;
+
+/** kustomize's time grows faster than the square of the count, and Flux builds a unit again at each interval. */
+const BUILD_LIMIT: Limit = {
+  severity: 'error',
+  most: 3_000,
+  unit: 'objects',
+  reason: 'Flux takes too long to build a Kustomization with more than',
+  measure: ({ objects }) => objects.length,
+};
 
 const INVENTORY_LIMIT: Limit = {
   severity: 'error',
@@ -67,7 +77,8 @@ export const flux: Engine<FluxSettings> = {
   fixedFields: ['path', 'deletionPolicy', 'targetNamespace', 'namePrefix', 'nameSuffix'].map((key) => ['spec', key]),
   specFields: SPEC_FIELDS,
   ignoring,
-  limits: [INVENTORY_LIMIT],
+  ordering,
+  limits: [BUILD_LIMIT, INVENTORY_LIMIT],
   checkObject,
   fileRules: FILE_RULES,
   keepAnnotations: { [PRUNE]: 'disabled' },

@@ -1,6 +1,7 @@
 import { checkDeliveries } from '../../check/delivery';
 import { fail, failOnErrors } from '../../core/errors';
 import type { Problem } from '../../core/problem';
+import { applyOptionsFor } from '../../delivery/apply-options';
 import type { EngineName } from '../../delivery/settings';
 import { bootstrapObjects } from '../../delivery/sync-objects';
 import { writeYaml } from '../../formats/yaml-writer';
@@ -9,7 +10,7 @@ import { loadProject } from '../../project/load-project';
 import type { CommandOptions } from '../../project/options';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
-import { ignoreRulesOf } from '../../render/render-cluster';
+import { unitFactsOf } from '../../render/render-cluster';
 import { RenderRun } from '../../render/render-run';
 import type { ResolvedCluster } from '../../resolve/model';
 
@@ -48,10 +49,11 @@ export async function bootstrap(options: BootstrapOptions): Promise<BootstrapRes
     });
   }
   const { engine, host } = delivery;
-  // Without its rules, the first sync would reset what controllers own on a cluster that is already running.
-  const rules = ignoreRulesOf(selected, new RenderRun(fleet), problems);
+  // Without its ignore rules, the first sync would reset what controllers own on a cluster that is already running.
+  const facts = unitFactsOf(selected, new RenderRun(fleet), problems);
   failOnErrors(problems);
-  const objects = bootstrapObjects(fleet, name, delivery, rules);
-  const context = fleet.clusters.find((cluster) => cluster.name === host)?.definition.context;
+  const holder = fleet.clusters.find((cluster) => cluster.name === host);
+  const objects = applyOptionsFor(holder?.delivery, [])(bootstrapObjects(fleet, name, delivery, facts));
+  const context = holder?.definition.context;
   return { cluster: name, engine, host, ...(context && { context }), objects, yaml: writeYaml(objects), problems };
 }

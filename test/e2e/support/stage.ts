@@ -90,6 +90,7 @@ function stagedFleet(id: string, files: Files, settings: object, { cluster, remo
   return {
     project: fleet.project,
     cli: fleet.cli,
+    commit: (allowDelete?: string) => fleet.commit(allowDelete),
     publish: () => fleet.publish(),
     units,
     eventually,

@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { parse } from 'yaml';
+import { parse, parseAllDocuments } from 'yaml';
 import { init } from '../../../lib/features/init/init';
 import { VENDORED } from '../../../lib/features/init/package-json';
 import { schemas } from '../../../lib/features/schemas/schemas';
@@ -38,11 +38,14 @@ test("the workflows log in to the source's registry", async () => {
   }
 });
 
+const sourcesIn = (project, dist) =>
+  parseAllDocuments(project.read(`${dist}/staging/_fleet/sync.yaml`)).map((document) => document.toJS().spec.source);
+
 test('an address stays text', async () => {
   const url = "https://git.example.com/a'+b`${c}`\\'$&\"{{name}}";
   const project = folder();
   await init({ cwd: project.root, engine: 'argo', source: url });
-  expect(parse(project.read('dist/staging/_fleet/sync.yaml')).spec.source.repoURL).toBe(url);
+  expect(sourcesIn(project, 'dist').map(({ repoURL }) => repoURL)).toEqual([url, url]);
 });
 
 test('it names the fleet after a new folder, and prints the next steps', async () => {
@@ -67,8 +70,10 @@ test('inside a repository, the source has the path from its top', async () => {
   const project = folder();
   project.commit();
   const { problems } = await init({ cwd: project.root, dir: 'infra/fleet', engine: 'argo' });
-  const application = parse(project.read('infra/fleet/dist/staging/_fleet/sync.yaml'));
-  expect(application.spec.source.path).toBe('infra/fleet/dist/staging');
+  expect(sourcesIn(project, 'infra/fleet/dist').map(({ path }) => path)).toEqual([
+    'infra/fleet/dist/staging/_fleet',
+    'infra/fleet/dist/staging/web',
+  ]);
   expect(problems.map(({ file }) => file)).toContain('.github/workflows');
 });
 

@@ -37,8 +37,9 @@ export async function applyInStages(api: ApiClient, objects: readonly Live[], op
     const members = inApplyOrder(objects.filter((object) => stageOf(object) === stage));
     const changed: Live[] = [];
     for (const object of members) {
+      if (isLeftAlone(object)) continue;
       const live = await read(api, object);
-      if (isLeftAlone(object) || isLeftAlone(live) || (live && isMarked(object, 'ssa', 'ifnotpresent'))) continue;
+      if (isLeftAlone(live) || (live && isMarked(object, 'ssa', 'ifnotpresent'))) continue;
       managed.push(object);
       const payload = await dryRun(api, object, live, options);
       if (payload) changed.push(payload);
