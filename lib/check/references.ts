@@ -11,6 +11,7 @@ import type { Field } from '../core/field';
 import { quote, suggest } from '../core/text';
 import type { KubeObject } from '../kubernetes/objects';
 import { containersOf, podOf } from '../kubernetes/pod-template';
+import { checkRouteBackends, isGatewayRoute } from './route-references';
 
 /** The valid objects that were rendered with one, in its namespace. */
 type Neighbours = readonly KubeObject[];
@@ -21,6 +22,7 @@ export function checkReferences(object: KubeObject, root: Field, neighbours: Nei
   if (!spec) return;
   if (kind === 'Service' && apiVersion === 'v1') checkTargetPorts(spec, root.at('spec'), neighbours);
   if (kind === 'Ingress' && apiVersion === 'networking.k8s.io/v1') checkBackends(spec, root.at('spec'), neighbours);
+  if (isGatewayRoute(object)) checkRouteBackends(object, root, (name) => find(neighbours, 'Service', name));
   const pod = podOf(object);
   if (pod) checkKeys(pod.spec, root.atPath(pod.path), neighbours);
 }

@@ -87,3 +87,20 @@ test('an unknown kind is one warning, however many objects have it', () => {
     'warning the kind Widget.example.com has no known CRD, so it is not checked',
   ]);
 });
+
+test("a Gateway route needs the ports of its instance's Services", () => {
+  const service = core('Service', { spec: { ports: [{ port: 80, targetPort: 8080 }] } });
+  const errorsOn = (rule, kind = 'HTTPRoute') => {
+    const route = { ...core(kind, { spec: { rules: [rule] } }), apiVersion: 'gateway.networking.k8s.io/v1' };
+    return findingsOn([service, route]).filter((line) => line.startsWith('error'));
+  };
+  const wrong = { name: 'it', port: 8080 };
+  expect(errorsOn({ backendRefs: [{ name: 'it', port: 80 }, wrong] }, 'GRPCRoute')).toEqual([
+    'error spec.rules[0].backendRefs[1].port',
+  ]);
+  expect(errorsOn({ filters: [{ requestMirror: { backendRef: { ...wrong, namespace: 'a' } } }] })).toEqual([
+    'error spec.rules[0].filters[0].requestMirror.backendRef.port',
+  ]);
+  const others = [{ name: 'other' }, { namespace: 'other' }, { kind: 'Bucket' }, { group: 'example.com' }];
+  expect(errorsOn({ backendRefs: [...others.map((other) => ({ ...wrong, ...other })), 'text'] })).toEqual([]);
+});
