@@ -43,7 +43,7 @@ export function checkClusterObjects(rendered: RenderedCluster, { fleet, crds }: 
   });
   const ofUser = all.filter((object) => !isDeliveryObject(object));
   const unknown = unknownKinds(ofUser, api, "Add its CustomResourceDefinition to the fleet's `crds`.");
-  return [...ofShared, ...ofInstances, ...unknown];
+  return [...ofShared, ...ofInstances, ...unknown, ...api.skippedRules];
 }
 
 /** Checks objects that belong together: each as the API server would, and then their references to each other. */

@@ -1,7 +1,18 @@
 import * as rules from './rules';
 import { libraryFiles, readModules } from './sources';
 
-const HEAVY_PACKAGES = ['cdk8s-plus-28', 'diff', 'esbuild', 'https', 're2js', 'semver', 'tar-stream', 'yaml', 'zod'];
+const HEAVY_PACKAGES = [
+  '@bufbuild/cel',
+  'cdk8s-plus-28',
+  'diff',
+  'esbuild',
+  'https',
+  're2js',
+  'semver',
+  'tar-stream',
+  'yaml',
+  'zod',
+];
 
 describe('lib/', () => {
   const modules = readModules(libraryFiles());

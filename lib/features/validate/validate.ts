@@ -71,7 +71,10 @@ export function validateFiles(
     return { file, line: lineOf(problem.path), ...problemOf(problem) };
   });
   const unknown = unknownKinds(objects, api, 'Give its CustomResourceDefinition with --crds.');
-  return { problems: [...unreadable, ...found, ...repeats(manifests), ...unknown], objects: objects.length };
+  return {
+    problems: [...unreadable, ...found, ...repeats(manifests), ...unknown, ...api.skippedRules],
+    objects: objects.length,
+  };
 }
 
 /** The objects that can refer to each other: a folder's or a file's, unless it holds two versions of one object. */

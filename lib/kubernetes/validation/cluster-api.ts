@@ -1,7 +1,10 @@
 import { formatPath, memoize, valueAt } from '../../core/data';
 import type { FieldProblem } from '../../core/field';
+import { type Problem, warning } from '../../core/problem';
+import { oneLine } from '../cel/messages';
 import { groupKindOf, groupOf, type KubeObject } from '../objects';
-import { checkCustomResource } from './custom';
+import { checkCustomResource, checkCustomUpdate } from './custom';
+import type { Skip } from './custom/rules';
 import { KIND_RULES } from './kinds';
 import { nearMissProblem } from './near-miss';
 import { collect, type Rule } from './rule';
@@ -23,6 +26,7 @@ interface KindChecks {
 /** What one cluster's API server would say of new objects. Making one is cheap. */
 export class ClusterApi {
   readonly minor: number;
+  private readonly unchecked = new Map<string, Problem>();
   /** By API version and then by kind, since joining the two for each object is slow. */
   private readonly checksOf = memoize((apiVersion: string) => memoize((kind: string) => this.find(apiVersion, kind)));
 
@@ -47,8 +51,7 @@ export class ClusterApi {
     const metadata = type ? undefined : metadataType(nearestMinor(this.minor));
     if (metadata) walk.child('metadata', object.metadata, metadata);
     else walk.value(object, type as Type);
-    if (crd)
-      for (const problem of collect(this, (root) => checkCustomResource(object, crd, root))) problems.push(problem);
+    if (crd) problems.push(...collect(this, (root) => checkCustomResource(object, crd, root, this.skipRuleOf(crd))));
     if (!walk.fits) return problems;
 
     let decoded = object;
@@ -61,6 +64,33 @@ export class ClusterApi {
       rule?.(decoded as never, root);
     });
     return ofRules.length === 0 ? problems : merge(problems, ofRules);
+  }
+
+  /** What a CRD's rules refuse of an update, although both objects are valid as new ones. */
+  checkUpdate(before: KubeObject, after: KubeObject): FieldProblem[] {
+    const crd = this.crdOf(after);
+    return crd ? collect(this, (root) => checkCustomUpdate(before, after, crd, root, this.skipRuleOf(crd))) : [];
+  }
+
+  crdOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): KubeObject | undefined {
+    return this.checksOf(apiVersion)(kind).crd;
+  }
+
+  /** One warning for each rule that could not be run so far, on however many objects. */
+  get skippedRules(): Problem[] {
+    return [...this.unchecked.values()];
+  }
+
+  /** Records that a rule of a CRD or of a policy could not be run. */
+  skip(owner: string, rule: string, reason: string): void {
+    const key = `${owner}\n${rule}`;
+    if (this.unchecked.has(key)) return;
+    const message = `${owner} has a rule that is not checked, because ${reason}: ${oneLine(rule)}`;
+    this.unchecked.set(key, warning(message, { hint: 'Only the cluster can say whether it holds.' }));
+  }
+
+  private skipRuleOf(crd: KubeObject): Skip {
+    return (rule, reason) => this.skip(`the CRD of ${valueAt(crd, ['spec', 'names', 'kind'])}`, rule, reason);
   }
 
   private find(apiVersion: string, kind: string): KindChecks {

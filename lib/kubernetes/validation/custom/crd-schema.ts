@@ -4,7 +4,8 @@ import { type DataMap, isMap, memoize, ownValue, setOwn } from '../../../core/da
 import { quote } from '../../../core/text';
 import type { Field } from '../rule';
 
-type Nested = 'properties' | 'additionalProperties' | 'items' | 'allOf' | 'anyOf' | 'oneOf' | 'not';
+type Nested =
+  'properties' | 'additionalProperties' | 'items' | 'allOf' | 'anyOf' | 'oneOf' | 'not' | 'x-kubernetes-validations';
 
 /** The part of OpenAPI that a CRD may use, with the extensions that the `kubernetes-types` package lacks. */
 export interface CrdSchema extends Omit<JSONSchemaProps, Nested> {
@@ -20,6 +21,16 @@ export interface CrdSchema extends Omit<JSONSchemaProps, Nested> {
   readonly 'x-kubernetes-int-or-string'?: boolean;
   readonly 'x-kubernetes-list-type'?: string;
   readonly 'x-kubernetes-list-map-keys'?: readonly string[];
+  readonly 'x-kubernetes-validations'?: readonly CrdRule[];
+}
+
+/** A rule in CEL. */
+export interface CrdRule {
+  readonly rule: string;
+  readonly message?: string;
+  readonly messageExpression?: string;
+  readonly fieldPath?: string;
+  readonly optionalOldSelf?: boolean;
 }
 
 export function schemaAt({ properties, additionalProperties }: CrdSchema, key: string): CrdSchema | undefined {

@@ -6,10 +6,11 @@ import type { Field } from '../rule';
 import { type Form, shown, WANTED } from '../schema/scalars';
 import { checkRepeats } from '../schema/walk';
 import { type CrdSchema, schemaAt, withDefaults } from './crd-schema';
+import { checkRules, checkTransitions, type Skip } from './rules';
 import { checkValues } from './values';
 
 /** Checks all of a custom resource but the shape of its metadata. */
-export function checkCustomResource(object: KubeObject, crd: KubeObject, root: Field): void {
+export function checkCustomResource(object: KubeObject, crd: KubeObject, root: Field, skip: Skip): void {
   const group = groupOf(object.apiVersion);
   const listed = valueAt(crd, ['spec', 'versions']);
   const served: CrdVersion[] = Array.isArray(listed) ? listed.filter((it) => isMap(it) && it.served !== false) : [];
@@ -25,15 +26,39 @@ export function checkCustomResource(object: KubeObject, crd: KubeObject, root: F
   if (!isMap(schema)) return;
   try {
     checkStructure(object, schema, root, 'root');
-    const filled = withDefaults(object, schema) as KubeObject;
-    // The server drops a new object's status where that is a subresource.
-    if (version.subresources?.status) delete filled.status;
+    const filled = asStored(object, version);
     checkValues(filled, schema, root);
+    if (root.isValid) checkRules(filled, schema, root, skip);
   } catch (error) {
     // A CRD is the user's input too, and a keyword in it may hold anything.
     if (!(error instanceof TypeError)) throw error;
     root.warn(`the schema in the CRD of ${object.kind} is malformed`, 'Run cdk8s-fleet validate on the CRD.');
   }
+}
+
+/** Runs the CRD's rules that compare an object with the one it replaces. `after` has passed the other checks. */
+export function checkCustomUpdate(
+  before: KubeObject,
+  after: KubeObject,
+  crd: KubeObject,
+  root: Field,
+  skip: Skip,
+): void {
+  const version = versionOf(after, crd);
+  const schema = version?.schema?.openAPIV3Schema as CrdSchema | undefined;
+  if (version) checkTransitions(asStored(before, version), asStored(after, version), schema, root, skip);
+}
+
+export function versionOf({ apiVersion }: KubeObject, crd: KubeObject): CrdVersion | undefined {
+  const listed = valueAt(crd, ['spec', 'versions']);
+  return Array.isArray(listed) ? listed.find((it) => apiVersion.endsWith(`/${it?.name}`)) : undefined;
+}
+
+/** A copy with the defaults. The server drops the status of what is applied, where that is a subresource. */
+export function asStored(object: KubeObject, version: CrdVersion): KubeObject {
+  const filled = { ...(withDefaults(object, version.schema?.openAPIV3Schema as CrdSchema | undefined) as KubeObject) };
+  if (version.subresources?.status) delete filled.status;
+  return filled;
 }
 
 /** Below a field that preserves unknown fields, the server refuses none, though it may drop them. */

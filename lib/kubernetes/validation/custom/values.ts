@@ -5,11 +5,10 @@ import { hasErrors } from '../../../core/problem';
 import { count, quote, suggest } from '../../../core/text';
 import { collect, type Field } from '../rule';
 import { CIDR, IP } from '../rules/addresses';
-import { isBase64, isDate, shown } from '../schema/scalars';
+import { isBase64, isDate, isDateTime, shown } from '../schema/scalars';
 import { type CrdSchema, compilePattern, PATTERN_HINT, schemaAt } from './crd-schema';
 
 const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
-const CLOCK = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$/;
 
 /** Tests of the common formats, each with an example. They accept all that the server does, and a little more. */
 const FORMATS: ReadonlyMap<string, readonly [test: (text: string) => boolean, example: string]> = new Map([
@@ -118,9 +117,4 @@ function problemsOf(value: unknown, schema: CrdSchema, field: Field): FieldProbl
 /** These keywords are checked leniently or elsewhere, so a match here does not prove one on the server. */
 function isExact(schema: CrdSchema): boolean {
   return !/"(format|multipleOf|type)":["\d]/.test(JSON.stringify(schema));
-}
-
-function isDateTime(text: string): boolean {
-  const [date = '', clock = ''] = text.toLowerCase().split('t');
-  return isDate(date) && CLOCK.test(clock);
 }

@@ -4,6 +4,7 @@ import { parseQuantity } from '../../quantity';
 
 const BASE64 = /^[A-Za-z0-9+/]*={0,2}$/;
 const TIME = /^(\d{4}-\d\d-\d\d)T(?:[01]?\d|2[0-3]):[0-5]\d:[0-5]\d([.,]\d+)?(?:Z|[+-]\d\d:\d\d)$/;
+const CLOCK = /^([01]\d|2[0-3]):[0-5]\d:[0-5]\d(.\d+)?(z|[+-]\d\d:\d\d)$/;
 
 /** What each form wants, and how to write it. */
 export const WANTED = {
@@ -72,6 +73,12 @@ export function isBase64(text: string): boolean {
 export function isDate(text: string): boolean {
   const date = new Date(`${text}T00:00:00Z`);
   return !Number.isNaN(date.getTime()) && date.toISOString().slice(0, 10) === text;
+}
+
+/** The format `date-time` of a custom resource, which is more lenient than a time in a built-in kind. */
+export function isDateTime(text: string): boolean {
+  const [date = '', clock = ''] = text.toLowerCase().split('t');
+  return isDate(date) && CLOCK.test(clock);
 }
 
 function isTime(text: string): boolean {
