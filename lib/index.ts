@@ -180,6 +180,8 @@ export {
   type EditedFile,
   type EditOptions,
   type EditResult,
+  type RenderTemplateOptions,
+  renderTemplate,
   type SnapshotOptions,
   type SynthOptions,
   type SynthResult,

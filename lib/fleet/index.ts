@@ -1,15 +1,20 @@
 // The pipeline is loaded when it is first used, since every template imports the library.
 import type { Construct } from 'constructs';
+import type { z } from 'zod';
 import type { Fleet } from '../config/fleet';
+import type { AnyTemplate } from '../config/template';
+import { callSiteOf } from '../core/call-site';
+import type { KubeObject } from '../kubernetes/objects';
 import type { FleetCharts } from './charts/fleet-charts';
 import type { CheckOptions, CheckResult } from './check';
 import type { ClusterFleet } from './cluster-fleet';
+import type { RenderTemplateOptions } from './render-template';
 import type { SnapshotOptions } from './snapshot';
 import type { SynthOptions, SynthResult } from './synth';
 
 export type { EditedFile, EditOptions, EditResult } from './change-sources';
 export type { Changes } from './summary';
-export type { CheckOptions, CheckResult, SnapshotOptions, SynthOptions, SynthResult };
+export type { CheckOptions, CheckResult, RenderTemplateOptions, SnapshotOptions, SynthOptions, SynthResult };
 
 // A template that does not compile ends the app of `cdk8s synth` before it calls anything here.
 if (process.env.CDK8S_OUTDIR) {
@@ -44,6 +49,18 @@ export function snapshotInstance(fleet: Fleet | ClusterFleet, id: string, option
 /** The text of all of one cluster's files in `dist/`, in the order of their paths. It writes nothing. */
 export function snapshotCluster(fleet: Fleet | ClusterFleet, cluster: string, options: SnapshotOptions = {}): string {
   return (require('./snapshot') as typeof import('./snapshot')).snapshotCluster(fleet, cluster, options);
+}
+
+/**
+ * The checked objects of one instance of a template's working copy, for tests. It reads no releases or data files, and
+ * writes nothing. It throws a `FleetError` with every error.
+ */
+export function renderTemplate<Given extends AnyTemplate>(
+  template: Given,
+  options: RenderTemplateOptions<z.input<Given['values']>> = {},
+): KubeObject[] {
+  const own = require('./render-template') as typeof import('./render-template');
+  return own.renderTemplate(template, options as RenderTemplateOptions, callSiteOf(renderTemplate));
 }
 
 export function startCharts(owner: Construct, definition: Fleet): FleetCharts {

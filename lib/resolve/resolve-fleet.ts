@@ -20,7 +20,7 @@ import { placedBy, placeInstances, readDefaults, readPlacements } from './placin
 import { type ReleaseOptions, Releases } from './releases';
 import { resolveInstance } from './resolve-instance';
 import type { Rollout } from './rollout/model';
-import { readRollouts } from './rollout/read-rollout';
+import { readRollouts, unstagedRollouts } from './rollout/read-rollout';
 import { staleHolds } from './rollout/waves';
 import { ValueLens } from './value-lens';
 
@@ -33,23 +33,27 @@ export interface ResolveOptions extends ReleaseOptions {
   readonly overlay?: Overlay;
   /** In place of every cluster's own. */
   readonly kubernetesVersion?: string;
+  /** Leaves out data files, waves and releases, so that only the declared instances render, from the working copies. */
+  readonly isCodeOnly?: boolean;
 }
 
 /** Works out which instances are on which cluster at a given time. An instance's values are worked out only on request. */
 export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptions): ResolvedFleet {
-  const { root: folder, overlay = new Map(), kubernetesVersion } = options;
+  const { root: folder, overlay = new Map(), kubernetesVersion, isCodeOnly } = options;
   if (!isDefined(definition)) fail('this is not a fleet', { hint: 'Give the result of defineFleet().' });
   const root = typeof definition.root === 'string' ? definition.root : undefined;
   const problems = new Problems(folder);
   checkFleet(definition, problems);
   const releases = new Releases(folder, options);
-  const templates = readRollouts(definition, { folder, hasRoot: root !== undefined, overlay, releases }, problems);
+  const templates = isCodeOnly
+    ? unstagedRollouts(definition, problems)
+    : readRollouts(definition, { folder, hasRoot: root !== undefined, overlay, releases }, problems);
   const rollouts = new Map([...templates].filter((entry): entry is [string, Rollout] => entry[1] !== undefined));
   const placements = readPlacements(definition);
   const fleetDefaults = readDefaults(definition, 'fleet', templates, problems);
   const declared = usableItems(definition.clusters, isDefined);
   const files =
-    root !== undefined && path.isAbsolute(root)
+    root !== undefined && path.isAbsolute(root) && !isCodeOnly
       ? readDataFiles(root, overlay, declared, templates, problems)
       : undefined;
 

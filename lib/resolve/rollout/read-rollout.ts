@@ -41,6 +41,17 @@ export function readRollouts(fleet: Fleet, sources: Sources, problems: Problems)
   return rollouts;
 }
 
+/** Puts every instance on its template's working copy, whatever its waves and releases. */
+export function unstagedRollouts(fleet: Fleet, problems: Problems): Templates {
+  const unstaged = { waves: [ONLY_WAVE], hasWaves: false, state: undefined, available: [], pinned: new Map() };
+  return new Map(
+    [...validTemplates(fleet, problems)].map(([name, template]) => [
+      name,
+      template && { ...unstaged, template, schemas: [nodeOf(template.values)] },
+    ]),
+  );
+}
+
 function readRollout(template: AnyTemplate, fleet: Fleet, sources: Sources, problems: Problems): Rollout | undefined {
   const defined = readWaves(template.props.waves ?? fleet.waves);
   const waves = defined.length > 0 ? defined : [ONLY_WAVE];
