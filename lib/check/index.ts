@@ -9,6 +9,7 @@ import { checkIsolation } from './isolation';
 import { MissingCrds } from './missing-crds';
 import { checkCycles, checkNeedsArePresent } from './needs';
 import { PolicyRun } from './policies';
+import { checkSplicedText } from './spliced-text';
 
 type DefinitionCheck = (fleet: ResolvedFleet) => Problem[];
 type ClusterCheck = (rendered: RenderedCluster, run: RenderRun, files: readonly OutputFile[]) => Problem[];
@@ -19,6 +20,7 @@ const DEFINITION_CHECKS: readonly DefinitionCheck[] = [checkExclusiveNames, chec
 /** They run on each rendered cluster. */
 const CLUSTER_CHECKS: readonly ClusterCheck[] = [
   checkClusterObjects,
+  checkSplicedText,
   checkCollisions,
   checkDeliveredFiles,
   checkCycles,

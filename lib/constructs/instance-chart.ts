@@ -7,6 +7,7 @@ import { toNamePart } from '../kubernetes/names';
 import type { KubeObject } from '../kubernetes/objects';
 import type { ChartRequest } from './helm/request';
 import type { Includes } from './includes';
+import { refuseMissingValues } from './missing-values';
 import { collectApiObjects } from './plain-object';
 
 const INSTANCE_CHART = Symbol.for('cdk8s-fleet.InstanceChart');
@@ -123,11 +124,16 @@ export class InstanceChart extends Chart {
     Object.defineProperty(this.node, 'locked', { get: () => this.#refuseLateConstruct() });
   }
 
-  /** Gives `work` the API objects to turn into plain data. */
-  finish<Result>(work: (apiObjects: ApiObject[]) => Result): Result {
+  /** Gives `work` the API objects to turn into plain data, one for one. */
+  finish(work: (apiObjects: ApiObject[]) => (KubeObject | undefined)[]): (KubeObject | undefined)[] {
     this.isFinishing = true;
     try {
-      return work(collectApiObjects(this));
+      const apiObjects = collectApiObjects(this);
+      const objects = work(apiObjects);
+      apiObjects.forEach((apiObject, index) => {
+        if (objects[index] !== undefined) refuseMissingValues(apiObject, objects[index]);
+      });
+      return objects;
     } finally {
       this.isFinishing = false;
     }

@@ -82,7 +82,7 @@ function buildIngress(workload: Workload<ReplicatedSettings>, service: KubeObjec
   if (host === '') field.at('host').error('is empty', 'Give a host, or leave it out to match every host.');
   const shortKey = (['host', 'path', 'pathType', 'port'] as const).find((key) => given[key] !== undefined);
   if (rules === undefined) {
-    if (shortKey !== undefined || defaultBackend === undefined) rules = ruleFor(given, service, field);
+    if (shortKey !== undefined || defaultBackend === undefined) rules = ruleFor(workload, given, service, field);
   } else if (shortKey !== undefined) reportConflict('ingress.rules', field.at(shortKey));
   if (tls !== undefined && !Array.isArray(tls)) {
     const secretName = referredName(tls, 'Secret', field.at('tls'));
@@ -94,7 +94,12 @@ function buildIngress(workload: Workload<ReplicatedSettings>, service: KubeObjec
   return { apiVersion: 'networking.k8s.io/v1', kind: 'Ingress', metadata, spec };
 }
 
-function ruleFor(given: IngressSettings, service: KubeObject | undefined, field: Field): IngressRule[] {
+function ruleFor(
+  workload: Workload,
+  given: IngressSettings,
+  service: KubeObject | undefined,
+  field: Field,
+): IngressRule[] {
   const ports = (service?.spec as ServiceSpec | undefined)?.ports ?? [];
   const { host, path = '/', pathType = 'Prefix', port = ports[0]?.port } = given;
   if (service === undefined || port === undefined) {
@@ -106,7 +111,16 @@ function ruleFor(given: IngressSettings, service: KubeObject | undefined, field:
     field.at('port').error(`the Service has no port ${quote(port)}`, suggest(String(port), choices));
   }
   const target = { name: service.metadata.name, port: typeof port === 'number' ? { number: port } : { name: port } };
-  return [{ host, http: { paths: [{ path, pathType, backend: { service: target } }] } }];
+  const http = { paths: [{ path, pathType, backend: { service: target } }] };
+  // A host that was given as `undefined` keeps its key, by which `refuseMissingValues` knows it.
+  return [host === undefined && !isHostMissing(workload) ? { http } : { host, http }];
+}
+
+/** Merging drops `undefined`, so this asks the props. There, `null` removes a host on purpose. */
+function isHostMissing({ props }: Workload): boolean {
+  const layers = [props, props.template].map((layer) => (layer as { ingress?: unknown } | undefined)?.ingress);
+  const last = layers.filter(isMap).find((ingress) => 'host' in ingress);
+  return last !== undefined && last.host === undefined;
 }
 
 function buildAutoscaler(workload: Workload<ReplicatedSettings>): KubeObject | undefined {

@@ -10,6 +10,7 @@ import type { PodSpec } from '../../kubernetes/api-types';
 import { isDnsSubdomain, toNamePart } from '../../kubernetes/names';
 import type { KubeObject } from '../../kubernetes/objects';
 import { InstanceChart } from '../instance-chart';
+import { refuseMissingValues } from '../missing-values';
 import { PlainObject } from '../plain-object';
 import { type PodSelectorConfig, toContainers, toPodSelectorConfig } from './cdk8s-plus';
 import { buildServiceAccount } from './companions';
@@ -70,6 +71,9 @@ export abstract class TemplatedWorkload extends Construct {
       if (childId === 'Resource') new Main(this, childId, manifest, settings.restartOnConfigChange !== false);
       else new (manifest.kind === 'Service' ? ServiceObject : PlainObject)(this, childId, manifest);
     }
+    // In a fleet this waits for the patches, which may give the host.
+    if (!instance && manifests.Ingress)
+      refuseMissingValues(this.node.findChild('Ingress') as ApiObject, manifests.Ingress);
     this.apiObject = this.node.findChild('Resource') as ApiObject;
     this.manifests = manifests;
     this.pod = pod;

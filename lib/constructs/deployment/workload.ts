@@ -46,7 +46,7 @@ export class Workload<Settings extends WorkloadSettings = WorkloadSettings> {
     readonly kind: Pick<WorkloadKind, 'kind' | 'label' | 'whyShortName'>,
     readonly name: string,
     readonly settings: Settings,
-    private readonly props: WorkloadProps,
+    readonly props: WorkloadProps,
     readonly root: Field,
   ) {
     const { namespace, selector, podLabels }: ReplicatedSettings = settings;

@@ -47,7 +47,7 @@ export class HelmChart extends Construct {
     super(scope, id);
     const owner = InstanceChart.find(this);
     const releaseName = props.releaseName ?? owner?.nameFor(this) ?? toNamePart(id);
-    const namespace = props.namespace ?? Chart.of(this).namespace ?? 'default';
+    const namespace = props.namespace ?? Chart.of(this).namespace ?? owner?.namespace ?? 'default';
     checkProps({ ...props, releaseName, namespace });
 
     const includes = Includes.of(this);
