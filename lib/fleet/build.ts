@@ -12,8 +12,12 @@ import { RenderRun } from '../render/render-run';
 import { withoutAcknowledged } from '../resolve/acknowledged';
 import type { ResolvedCluster, ResolvedFleet } from '../resolve/model';
 import { IgnoredFiles } from './ignored-files';
+import { checkWorkingCopies } from './working-copies';
 
-interface BuildOptions extends CommandOptions, ClusterSelection {}
+export interface BuildOptions extends CommandOptions, ClusterSelection {
+  /** Also reports the errors of working copies that no instance runs. */
+  readonly triesWorkingCopies?: boolean;
+}
 
 /** The files that a cluster's folder should hold. A cluster that has left the fleet has none, and is not rendered. */
 export interface ClusterOutput {
@@ -72,6 +76,7 @@ export class Build {
       yield { name: cluster.name, files, rendered };
     }
     if (isValid) problems.push(checks.checkFleet());
+    if (isValid && options.triesWorkingCopies) problems.push(checkWorkingCopies(this.run, [...selected]));
 
     const distinct = withoutRepeats(withoutAcknowledged(problems.flat(), fleet));
     failOnErrors(distinct);

@@ -11,7 +11,7 @@ import { loadProject } from '../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../project/options';
 import { distOf, type Project } from '../project/project';
 import type { ResolvedCluster } from '../resolve/model';
-import { Build } from './build';
+import { Build, type BuildOptions } from './build';
 import { GateRun } from './gate-run';
 import { ChangedIds, type OutputSummary } from './summary';
 
@@ -27,11 +27,11 @@ export interface CheckResult extends OutputSummary {
 }
 
 export async function check(options: CheckOptions = {}): Promise<CheckResult> {
-  return checkProject(await loadProject(options.cwd), options);
+  return checkProject(await loadProject(options.cwd, { now: options.now }), { ...options, triesWorkingCopies: true });
 }
 
 /** `check`, for a project that is already loaded. */
-export function checkProject(project: Project, options: CheckOptions): CheckResult {
+export function checkProject(project: Project, options: CheckOptions & BuildOptions): CheckResult {
   const dist = new OutputFolder(distOf(project), project.root);
   const base =
     options.base === undefined ? undefined : commitBaseline(CommittedOutput.at(dist.folder, options.base), dist);

@@ -33,12 +33,13 @@ export interface ExplainResult extends ListedInstance {
 }
 
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
-  const fleet = resolveProject(await loadProject(options.cwd), options);
+  const project = await loadProject(options.cwd, { now: options.now });
+  const fleet = resolveProject(project, options);
   const { cluster, placed, isExpired } = findInstance(fleet, options.id);
   const problems = fleet.problems.filter((problem) => (problem.instance ?? placed.id) === placed.id);
   const instance = fleet.resolveInstance(placed, problems);
   if (instance === undefined) throw new FleetError(problems);
-  const run = new RenderRun(fleet);
+  const run = new RenderRun(fleet, project.hooksFor?.(fleet));
   const { instances } = renderCluster({ ...cluster, instances: isExpired ? [] : [placed] }, run, problems);
   failOnErrors(problems);
   const secrets = secretTexts(nodeOf(instance.template.values), instance.values);

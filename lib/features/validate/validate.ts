@@ -38,10 +38,10 @@ export async function validate(options: ValidateOptions = {}): Promise<ValidateR
   }
   if (crds) fail('--crds goes with paths', { hint: "For the fleet, list them in the fleet's `crds`." });
 
-  const project = await loadProject(options.cwd);
+  const project = await loadProject(options.cwd, { now: options.now, kubernetesVersion });
   let build: Build | undefined;
   try {
-    build = new Build({ ...project, kubernetesVersion }, options);
+    build = new Build({ ...project, kubernetesVersion }, { ...options, triesWorkingCopies: true });
     return { problems: build.validate(), objects: build.counts.objects };
   } catch (thrown) {
     return { problems: problemsOf(thrown), objects: build?.counts.objects ?? 0 };
