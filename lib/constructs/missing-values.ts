@@ -7,9 +7,9 @@ import { type KubeObject, objectName } from '../kubernetes/objects';
 export const ALLOW_UNDEFINED = 'checks.cdk8s-fleet/allow-undefined';
 
 /** The kinds in which a field that is left out lets more traffic in, and what leaving out each field does. */
-const WIDENING: ReadonlyMap<string, (path: FieldPath) => string | undefined> = new Map([
-  ['Ingress', (path: FieldPath) => (path.at(-1) === 'host' ? 'the rule would match every host' : undefined)],
-  ['NetworkPolicy', (path: FieldPath) => (path.at(-2) === 'matchLabels' ? 'the selector would pick more' : undefined)],
+const WIDENING = new Map<string, (path: FieldPath) => string | undefined>([
+  ['Ingress', (path) => (path.at(-1) === 'host' ? 'the rule would match every host' : undefined)],
+  ['NetworkPolicy', (path) => (path.at(-2) === 'matchLabels' ? 'the selector would pick more' : undefined)],
 ]);
 
 export function allowsUndefined({ metadata }: KubeObject): boolean {
