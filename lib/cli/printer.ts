@@ -1,4 +1,5 @@
 import { createColors } from 'picocolors';
+import { toJson } from '../core/data';
 import type { Problem } from '../core/problem';
 import { formatProblems } from '../core/problem-report';
 import type { Progress } from '../project/options';
@@ -41,7 +42,7 @@ export class Printer {
   }
 
   json(value: unknown): void {
-    this.line(JSON.stringify(value, undefined, 2));
+    this.line(toJson(value, 2));
   }
 
   problems(problems: readonly Problem[]): void {

@@ -14,6 +14,21 @@ export function isMap(value: unknown): value is DataMap {
   return prototype === Object.prototype || prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
+/** True for a bigint too, which is how an object holds an integer above 2^53. */
+export function isInteger(value: unknown): value is number | bigint {
+  return typeof value === 'bigint' || Number.isInteger(value);
+}
+
+/** `JSON.stringify` for data that may hold a bigint, which it gives as text. */
+export function toJson(value: unknown, indent?: number): string {
+  try {
+    return JSON.stringify(value, undefined, indent);
+  } catch {
+    // A replacer makes it several times slower, and is seldom needed.
+    return JSON.stringify(value, (_key, item: unknown) => (typeof item === 'bigint' ? String(item) : item), indent);
+  }
+}
+
 /** Reads a key that the map itself holds, so that `constructor` and its like are ordinary keys. */
 export function ownValue<T>(map: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(map, key) ? map[key] : undefined;

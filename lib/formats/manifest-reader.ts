@@ -2,11 +2,12 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { displayPath } from '../core/call-site';
 import { type FieldPath, formatPath, isMap, valueAt } from '../core/data';
-import { codeOf, fail, failOnErrors } from '../core/errors';
+import { codeOf, fail, failOnErrors, problemsOf } from '../core/errors';
 import { error, type Problem } from '../core/problem';
 import type { KubeObject } from '../kubernetes/objects';
 import { enterFolder, readAtMost } from './bounded-files';
 import { readText } from './text';
+import { indentWrappedLines } from './wrapped-lines';
 import { FieldLines, readYaml, type YamlRules } from './yaml-reader';
 import { resolvePlainScalar } from './yaml-scalars';
 
@@ -42,56 +43,76 @@ const KUBERNETES_RULES: YamlRules = {
     if (tag === undefined ? type !== 'PLAIN' : !TYPED_TAG.test(tag)) return source;
     const value = resolvePlainScalar(source);
     if (Number.isNaN(value)) return report('Kubernetes has no infinity or NaN', 'Quote the value if it is text.');
-    if (typeof value !== 'bigint') return value;
-    // CRDs give the bounds of int64 here, and the API server rounds these two fields likewise.
-    if (key === 'maximum' || key === 'minimum') return Number(value);
-    return report('an integer is too large to keep exactly', 'Quote it, or keep it below 2^53.');
+    return typeof value === 'bigint' ? exactInteger(value, key) : value;
   },
 };
 
+/** An integer that a JavaScript number would change, as the API server keeps it. */
+export function exactInteger(value: bigint, key: string | undefined): number | bigint {
+  // CRDs give the bounds of int64 in these two fields, which are floats on the server. So is whatever int64 cannot hold.
+  return key === 'maximum' || key === 'minimum' || value >= 2n ** 63n ? Number(value) : value;
+}
+
 /** Reads every document of a file as Kubernetes does. */
 export function readYamlDocuments(text: string, file: string, options?: ReadOptions): YamlDocument[] {
-  const lines = new FieldLines();
-  const values = readYaml(text, file, { ...KUBERNETES_RULES, ...options }, lines);
-  return values.map((value, index) => ({ value, lineOf: (path) => lines.get([index, ...path]) }));
+  const read = (source: string): YamlDocument[] => {
+    const lines = new FieldLines();
+    const values = readYaml(source, file, { ...KUBERNETES_RULES, ...options }, lines);
+    return values.map((value, index) => ({ value, lineOf: (path) => lines.get([index, ...path]) }));
+  };
+  const isSyntax = (thrown: unknown): boolean => problemsOf(thrown).some(({ message }) => /^not valid/.test(message));
+  try {
+    return read(text);
+  } catch (thrown) {
+    if (!isSyntax(thrown)) throw thrown;
+    try {
+      return read(indentWrappedLines(text));
+    } catch (again) {
+      // The first error is the nearer one to a quote or a bracket that was never closed.
+      throw isSyntax(again) ? thrown : again;
+    }
+  }
+}
+
+/** Reads a file that need not hold objects, and stops at the limit. */
+export function readYamlFile(target: string, file: string): YamlDocument[] {
+  return readYamlDocuments(readText(readAtMost(target, MAX_MEBIBYTES) ?? tooLarge(file), file), file);
 }
 
 /** Reads the objects of a YAML or JSON file as Kubernetes does. Lists are flattened, and empty documents ignored. */
 export function readManifests(text: string, file: string, options?: ReadOptions): Manifest[] {
-  const manifests: Manifest[] = [];
   const problems: Problem[] = [];
-
-  const collect = (value: unknown, lineOf: Manifest['lineOf']): void => {
-    if (!isMap(value)) {
-      const hint = 'Write each object as a map with apiVersion, kind and metadata, with "---" between objects.';
-      problems.push(error(`expected a Kubernetes object, found ${typeOf(value)}`, { file, line: lineOf([]), hint }));
-      return;
-    }
-    const items = value.kind === 'List' ? (value.items ?? []) : value.items;
-    if (typeof value.kind === 'string' && value.kind.endsWith('List') && Array.isArray(items)) {
-      for (const [index, item] of items.entries()) collect(item, (path) => lineOf(['items', index, ...path]));
-      return;
-    }
-    // Charts often leave `namespace:` empty, which Kubernetes takes for none.
-    if (isMap(value.metadata) && (value.metadata.namespace ?? '') === '') delete value.metadata.namespace;
-    for (const path of valueAt(value, NAMESPACE) === undefined ? REQUIRED : [...REQUIRED, NAMESPACE]) {
-      const found = valueAt(value, path) ?? '';
-      if (typeof found === 'string' && found !== '') continue;
-      const field = formatPath(path);
-      const [message, hint] =
-        found === ''
-          ? [`the object has no ${field}`, 'Give every object an apiVersion, a kind and a metadata.name.']
-          : [`expected a string, found ${typeOf(found)}`, 'Put the value in quotes.'];
-      problems.push(error(message, { file, line: lineOf(path), field, hint }));
-    }
-    manifests.push({ object: value as KubeObject, line: lineOf([]), lineOf });
-  };
-
-  for (const { value, lineOf } of readYamlDocuments(text, file, options)) {
-    if (value !== null) collect(value, lineOf);
-  }
+  const manifests = readYamlDocuments(text, file, options).flatMap(({ value, lineOf }) =>
+    value === null ? [] : manifestsOf(value, lineOf, file, problems),
+  );
   failOnErrors(problems);
   return manifests;
+}
+
+/** The object that a document holds, or the items of its list. */
+export function manifestsOf(value: unknown, lineOf: Manifest['lineOf'], file: string, problems: Problem[]): Manifest[] {
+  if (!isMap(value)) {
+    const hint = 'Write each object as a map with apiVersion, kind and metadata, with "---" between objects.';
+    problems.push(error(`expected a Kubernetes object, found ${typeOf(value)}`, { file, line: lineOf([]), hint }));
+    return [];
+  }
+  const items = value.kind === 'List' ? (value.items ?? []) : value.items;
+  if (typeof value.kind === 'string' && value.kind.endsWith('List') && Array.isArray(items)) {
+    return items.flatMap((item, at) => manifestsOf(item, (path) => lineOf(['items', at, ...path]), file, problems));
+  }
+  // Charts often leave `namespace:` empty, which Kubernetes takes for none.
+  if (isMap(value.metadata) && (value.metadata.namespace ?? '') === '') delete value.metadata.namespace;
+  for (const path of valueAt(value, NAMESPACE) === undefined ? REQUIRED : [...REQUIRED, NAMESPACE]) {
+    const found = valueAt(value, path) ?? '';
+    if (typeof found === 'string' && found !== '') continue;
+    const field = formatPath(path);
+    const [message, hint] =
+      found === ''
+        ? [`the object has no ${field}`, 'Give every object an apiVersion, a kind and a metadata.name.']
+        : [`expected a string, found ${typeOf(found)}`, 'Put the value in quotes.'];
+    problems.push(error(message, { file, line: lineOf(path), field, hint }));
+  }
+  return [{ object: value as KubeObject, line: lineOf([]), lineOf }];
 }
 
 /** Names the type alone, since the value may be a secret. */

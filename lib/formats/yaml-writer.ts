@@ -57,6 +57,9 @@ function writeValue(value: unknown, depth: number, isItem: boolean): string {
     case 'number':
       if (!Number.isFinite(value)) throw new Unwritable(String(value));
       return ` ${inlineNumber(value)}\n`;
+    case 'bigint':
+      if (BigInt.asIntN(64, value) !== value) throw new Unwritable('an integer of over 64 bits', 'Make it a string.');
+      return ` ${value}\n`;
     case 'boolean':
       return value ? ' true\n' : ' false\n';
     case 'object': {

@@ -3,7 +3,7 @@ const DECIMAL = 'num kMGTPE';
 
 /** The value of a Kubernetes quantity such as `250m` or `1.5Gi`, or nothing if it is not one. */
 export function parseQuantity(quantity: unknown): number | undefined {
-  if (typeof quantity === 'number') return quantity;
+  if (typeof quantity === 'number' || typeof quantity === 'bigint') return Number(quantity);
   const match = typeof quantity === 'string' ? QUANTITY.exec(quantity.trim()) : null;
   if (match === null) return undefined;
   const [, digits, binary, decimal, exponent = '0'] = match;

@@ -47,7 +47,7 @@ export function maskObject(object: KubeObject, secrets: readonly string[]): Kube
 
 function maskedCopy(value: unknown, secrets: readonly string[]): unknown {
   if (typeof value === 'string') return hideSecrets(value, secrets);
-  if (typeof value === 'number') return secrets.includes(String(value)) ? HIDDEN : value;
+  if (typeof value === 'number' || typeof value === 'bigint') return secrets.includes(String(value)) ? HIDDEN : value;
   if (Array.isArray(value)) return value.map((item) => maskedCopy(item, secrets));
   if (!isMap(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, maskedCopy(item, secrets)]));

@@ -80,6 +80,9 @@ test('we read a manifest as kubectl does', () => {
       '{ <<: *a, q: 2 }',
       '{ on: 1, 0x10: 2 }',
       '>\n  a\n  b',
+      '"a\nb"',
+      "\n  - 'a\n\n b'",
+      '[a\nb,\n{ c: "d\ne" }]',
     ],
     ...fc.sample(numbers, { seed: 6, numRuns: 3000 }).filter((text) => !/:$|^-[0_.]*(?:e.*)?$/i.test(text)),
   ];

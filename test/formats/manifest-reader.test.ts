@@ -17,8 +17,16 @@ test.each([
   ['!!str 1', '1'],
   ['', null],
   ['{ maximum: 9223372036854775807 }', { maximum: 2 ** 63 }],
-])('%s is read as %j', (written, value) => {
+  ['"a\nb"', 'a b'],
+  ["\n  - 'it''s\n\n  b'\n  - \"c\\\"\n\td\"", ["it's\nb", 'c" d']],
+  ['\n  a: [1,\n{ b: "c\nd" }\n]\n  e: |\n    "f\n  g: 1', { a: [1, { b: 'c d' }], e: '"f\n', g: 1 }],
+])('%j is read as %j', (written, value) => {
   expect(read(`${HEAD}spec: ${written}\n`)[0].object.spec).toEqual(value);
+});
+
+test('an integer stays exact as far as int64 goes', () => {
+  const [{ object }] = read(`${HEAD}spec: [9007199254740993, 9223372036854775809]\n`);
+  expect(object.spec).toEqual([2n ** 53n + 1n, 2 ** 63]);
 });
 
 test('aliases are copies, and own keys win over merged ones', () => {
@@ -46,7 +54,8 @@ test.each([
   [`${HEAD}data: *hunter2\n`, 5, 'no anchor'],
   [`${HEAD}data: |hunter2\n`, 5, 'not valid YAML'],
   [`${HEAD}data: {{ hunter2 }}\n`, 5, 'a key is null, a list or a map'],
-  [`${HEAD}data: 9007199254740993\n`, 5, 'too large'],
+  [`${HEAD}data: "hunter2\nmore: "a"\n`, 5, 'closing quote'],
+  [`${HEAD}data: "a\nb"\ndata: hunter2\n`, 7, 'duplicate key'],
   [`${HEAD}data: &a [*a]\n`, 5, 'nested over'],
   [`${HEAD}---\nhunter2\n`, 6, 'found a string'],
   [HEAD.replace('name: a', 'name: 1'), 4, 'found a number'],

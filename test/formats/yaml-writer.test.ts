@@ -53,7 +53,7 @@ test.each([
   [Number.POSITIVE_INFINITY, 'Infinity'],
   ['a\ud800', 'lone surrogate'],
   [() => 1, 'a function'],
-  [1n, 'a bigint'],
+  [2n ** 63n, 'over 64 bits'],
   [new Date(0), 'an instance of Date'],
 ])('a value that YAML cannot hold is refused with its path (%#)', (value, found) => {
   expect(problemsOf(() => writeYaml([widget({ list: [1, { value }] })]))).toMatchObject([

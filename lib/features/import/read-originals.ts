@@ -66,6 +66,7 @@ export function readOriginals(
     problems.push(
       ...manifests.filter(({ object }) => !isAllowedInClear(object, allowPlainSecrets)).flatMap(plainSecrets),
     );
+    problems.push(...manifests.flatMap(largeIntegers));
     return { name, path: file, objects: manifests.map(({ object }) => object) };
   });
   failOnErrors(problems);
@@ -85,6 +86,14 @@ export function cleanExports(originals: readonly Original[], warnings: Problem[]
 
 function plainSecrets({ object, file, line }: ManifestInFile): Problem[] {
   return plainSecretProblems(object, 'error', SECRET_HINT).map((problem) => ({ file, line, ...problemOf(problem) }));
+}
+
+/** A template's values are numbers, which would round it. */
+function largeIntegers({ object, file, line }: ManifestInFile): Problem[] {
+  const holdsOne = (value: unknown): boolean =>
+    typeof value === 'bigint' || (typeof value === 'object' && Object.values(value ?? {}).some(holdsOne));
+  const hint = 'Include this file with Manifests instead, which keeps it exactly.';
+  return holdsOne(object) ? [error('the object has an integer above 2^53', { file, line, hint })] : [];
 }
 
 /** Whether an object was saved from a cluster, as by `kubectl get -o yaml`. */

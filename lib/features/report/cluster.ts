@@ -1,5 +1,6 @@
 import { displaySource } from '../../core/call-site';
 import type { StringMap } from '../../core/data';
+import { toJson } from '../../core/data';
 import { nodeOf } from '../../core/schema-node';
 import { writeYaml } from '../../formats/yaml-writer';
 import type { KubeObject } from '../../kubernetes/objects';
@@ -82,5 +83,5 @@ function describeObject(object: KubeObject): { kind: string; name?: string; yaml
 }
 
 function formatValue(value: unknown): string {
-  return typeof value === 'object' ? JSON.stringify(value) : String(value);
+  return typeof value === 'object' ? toJson(value) : String(value);
 }

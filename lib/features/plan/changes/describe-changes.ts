@@ -113,7 +113,8 @@ function showDifference(difference: Difference, owner: KubeObject | undefined, s
 }
 
 function masked(value: unknown, secrets: readonly string[]): unknown {
-  if (typeof value === 'string') return hideSecrets(value, secrets);
+  // A plan is JSON, whose readers would round a bigint.
+  if (typeof value === 'string' || typeof value === 'bigint') return hideSecrets(String(value), secrets);
   if (typeof value === 'number') return secrets.includes(String(value)) ? HIDDEN : value;
   if (Array.isArray(value)) return value.map((item) => masked(item, secrets));
   if (!isMap(value)) return value;

@@ -1,5 +1,5 @@
 import type { CustomResourceDefinitionVersion as CrdVersion } from 'kubernetes-types/apiextensions/v1';
-import { type DataMap, isMap, valueAt } from '../../../core/data';
+import { type DataMap, isInteger, isMap, valueAt } from '../../../core/data';
 import { quote, suggest } from '../../../core/text';
 import { groupOf, type KubeObject } from '../../objects';
 import type { Field } from '../rule';
@@ -71,15 +71,12 @@ const RESOURCE_FIELDS = ['apiVersion', 'kind', 'metadata'];
 const TYPES = new Map<unknown, readonly [form: Form, fits: (value: unknown) => boolean]>([
   ['string', ['string', (value) => typeof value === 'string']],
   ['boolean', ['boolean', (value) => typeof value === 'boolean']],
-  ['integer', ['int64', Number.isInteger]],
-  ['number', ['number', (value) => typeof value === 'number']],
+  ['integer', ['int64', isInteger]],
+  ['number', ['number', (value) => typeof value === 'number' || isInteger(value)]],
   ['object', ['map', isMap]],
   ['array', ['list', Array.isArray]],
 ]);
-const INT_OR_STRING = [
-  'intOrString',
-  (value: unknown) => typeof value === 'string' || Number.isInteger(value),
-] as const;
+const INT_OR_STRING = ['intOrString', (value: unknown) => typeof value === 'string' || isInteger(value)] as const;
 
 /** What server-side apply refuses before it validates anything: wrong types, unknown fields and repeated items. */
 function checkStructure(value: unknown, schema: CrdSchema, field: Field, within: Within): void {

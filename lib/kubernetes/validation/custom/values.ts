@@ -1,5 +1,5 @@
 import { canonicalJson } from '../../../core/canonical-json';
-import { type DataMap, isMap, ownValue } from '../../../core/data';
+import { type DataMap, isMap, ownValue, toJson } from '../../../core/data';
 import type { FieldProblem } from '../../../core/field';
 import { hasErrors } from '../../../core/problem';
 import { count, quote, suggest } from '../../../core/text';
@@ -36,7 +36,7 @@ export function checkValues(value: unknown, schema: CrdSchema, field: Field): vo
     field.error(`${shown(value)} is not a supported value`, suggest(typeof value === 'string' ? value : '', words));
   }
   if (typeof value === 'string') checkText(value, schema, field);
-  else if (typeof value === 'number') checkNumber(value, schema, field);
+  else if (typeof value === 'number' || typeof value === 'bigint') checkNumber(value, schema, field);
   else if (Array.isArray(value)) checkList(value, schema, field);
   else if (isMap(value)) checkMap(value, schema, field);
   checkAlternatives(value, schema, field);
@@ -51,7 +51,7 @@ function checkText(text: string, { minLength, maxLength, pattern, format }: CrdS
   if (test?.(text) === false) field.error(`this text is not in the format ${format}`, `Write it like "${example}".`);
 }
 
-function checkNumber(value: number, schema: CrdSchema, field: Field): void {
+function checkNumber(value: number | bigint, schema: CrdSchema, field: Field): void {
   const { minimum = -Infinity, maximum = Infinity, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
   if (value < minimum || (exclusiveMinimum && value === minimum)) {
     field.error(`${value} is too small`, `Use ${exclusiveMinimum ? 'more than' : 'at least'} ${minimum}.`);
@@ -59,7 +59,7 @@ function checkNumber(value: number, schema: CrdSchema, field: Field): void {
   if (value > maximum || (exclusiveMaximum && value === maximum)) {
     field.error(`${value} is too large`, `Use ${exclusiveMaximum ? 'less than' : 'at most'} ${maximum}.`);
   }
-  if (multipleOf && Math.abs(value / multipleOf - Math.round(value / multipleOf)) > 1e-6) {
+  if (multipleOf && Math.abs(Number(value) / multipleOf - Math.round(Number(value) / multipleOf)) > 1e-6) {
     field.error(`${value} is not a multiple of ${multipleOf}`, `Round it to a multiple of ${multipleOf}.`);
   }
 }
@@ -116,5 +116,5 @@ function problemsOf(value: unknown, schema: CrdSchema, field: Field): FieldProbl
 
 /** These keywords are checked leniently or elsewhere, so a match here does not prove one on the server. */
 function isExact(schema: CrdSchema): boolean {
-  return !/"(format|multipleOf|type)":["\d]/.test(JSON.stringify(schema));
+  return !/"(format|multipleOf|type)":["\d]/.test(toJson(schema));
 }

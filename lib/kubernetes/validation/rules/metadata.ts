@@ -1,5 +1,5 @@
 import type { LabelSelector, ObjectMeta, OwnerReference } from 'kubernetes-types/meta/v1';
-import { ownValue, type StringMap, valueAt } from '../../../core/data';
+import { ownValue, type StringMap, toJson, valueAt } from '../../../core/data';
 import { count, quote } from '../../../core/text';
 import { groupKindOf, groupOf, type KubeObject } from '../../objects';
 import { OPERATORS } from '../../selector';
@@ -116,7 +116,7 @@ function checkOwners(owners: readonly OwnerReference[], field: Field): void {
 }
 
 function checkSize(object: KubeObject, root: Field): void {
-  const bytes = Buffer.byteLength(JSON.stringify(object));
+  const bytes = Buffer.byteLength(toJson(object));
   if (bytes <= STORED_BYTES) return;
   const message = `the object takes ${count(bytes, 'byte')}`;
   if (bytes > REQUEST_BYTES) root.error(message, 'Split it: the API server reads at most 3 MiB.');

@@ -1,4 +1,4 @@
-import { memoize } from '../../../core/data';
+import { isInteger, memoize } from '../../../core/data';
 import { quote } from '../../../core/text';
 import { parseQuantity } from '../../quantity';
 
@@ -34,8 +34,9 @@ export function fitsScalar(value: unknown, form: Exclude<Form, 'struct' | 'map' 
     case 'number':
       return typeof value === form;
     case 'int32':
-    case 'int64':
       return Number.isInteger(value);
+    case 'int64':
+      return isInteger(value);
     case 'intOrString':
       return typeof value === 'string' || (Number.isInteger(value) && isInt32(value as number));
     case 'quantity':

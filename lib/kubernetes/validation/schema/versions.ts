@@ -66,11 +66,24 @@ function unknownApi(apiVersion: string, kind: string, minor: number): FieldProbl
   return { severity, path: ['apiVersion'], message, hint: "A custom resource's apiVersion is like example.com/v1." };
 }
 
+/** The built-in kinds that a cluster serves with its default settings. */
+export function kindsOnByDefault(minor: number): { apiVersion: string; kind: string }[] {
+  const current = servedIn(nearestMinor(minor)).filter(
+    ({ apiVersion, kind }) => !availabilityProblem(apiVersion, kind, minor),
+  );
+  const early = [...EARLY_REMOVALS].filter(([key, removal]) => minor < removal.minor && !key.includes('alpha'));
+  return [...current, ...early.map(([key]) => kindOf(key))];
+}
+
+function kindOf(key: string): { apiVersion: string; kind: string } {
+  const [apiVersion, kind] = key.split(' ') as [string, string];
+  return { apiVersion, kind };
+}
+
 function servedIn(minor: number): { apiVersion: string; kind: string }[] {
   return Object.entries(builtInKinds())
     .filter(([, entry]) => entry.in.includes(minor))
-    .map(([key]) => key.split(' ') as [string, string])
-    .map(([apiVersion, kind]) => ({ apiVersion, kind }));
+    .map(([key]) => kindOf(key));
 }
 
 /** The most mature version of a kind, in the same group if it is there. */

@@ -1,4 +1,4 @@
-import { type DataMap, type FieldPath, setOwn } from '../../../core/data';
+import { type DataMap, type FieldPath, setOwn, toJson } from '../../../core/data';
 import type { FieldProblem } from '../../../core/field';
 import { quote, suggest } from '../../../core/text';
 import { fitsScalar, isBareSuffix, isInt32, shown, typeName, WANTED } from './scalars';
@@ -34,6 +34,7 @@ export class Walk {
 
   value(value: unknown, type: Type): void {
     const { form } = type;
+    this.needsDecoding ||= typeof value === 'bigint';
     if (value === null || value === undefined) this.needsDecoding = true;
     else if (form === 'struct' || form === 'map') {
       if (typeof value !== 'object' || Array.isArray(value)) this.wrongType(value, type);
@@ -50,7 +51,7 @@ export class Walk {
       if (form !== 'quantity' || !isBareSuffix(value)) this.wrongType(value, type);
       else this.misread(`${quote(value)} has no digits, so the server reads it as 0`, WANTED.quantity[1]);
     } else if (form === 'int32' && !isInt32(value as number)) this.overflow(value as number, 32);
-    else if (form === 'int64' && Math.abs(value as number) > 2 ** 63) this.overflow(value as number, 64);
+    else if (form === 'int64' && Math.abs(Number(value)) > 2 ** 63) this.overflow(value as number, 64);
   }
 
   private struct(map: DataMap, type: Type): void {
@@ -112,6 +113,8 @@ export class Walk {
 export function asDecoded(value: unknown, type: Type | undefined): unknown {
   if (type === undefined || type.form === 'any') return value;
   if (value === null || value === undefined) return emptyValue(type);
+  // The rules do arithmetic, and none of them minds the rounding.
+  if (typeof value === 'bigint') return Number(value);
   if (type.form === 'int32') return (value as number) | 0;
   if (type.form === 'quantity' && isBareSuffix(value)) return '0';
   if (typeof value !== 'object') return value;
@@ -141,7 +144,7 @@ export function checkRepeats(items: readonly unknown[], unique: UniqueBy, report
   for (const [index, item] of items.entries()) {
     if (item === null || item === undefined) continue;
     const parts = keys.length === 0 ? [item] : keys.map((key) => (item as DataMap)[key] ?? unique[key]);
-    const identity = JSON.stringify(parts);
+    const identity = toJson(parts);
     if (firsts.has(identity)) {
       const what = parts.map((part, at) => `${keys[at] ?? 'value'} ${shown(part)}`).join(' and ');
       const hint = 'Remove or change one of them: server-side apply refuses duplicates.';
