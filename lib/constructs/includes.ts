@@ -1,13 +1,17 @@
 import * as path from 'node:path';
 import type { ApiObject } from 'cdk8s';
 import type { Construct } from 'constructs';
+import { displayPath } from '../core/call-site';
+import { type DataMap, memoize } from '../core/data';
 import { FleetError, problemsOf } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { readManifestsAt } from '../exec/manifests-at';
+import { fillNullTexts } from '../kubernetes/nulls';
 import { groupKindOf, type KubeObject, objectKey } from '../kubernetes/objects';
 import { clusterScopedKindsIn, isClusterScoped } from '../kubernetes/scope';
+import { builtInApis, customApis, joinApis } from './helm/capabilities';
 import { ChartStore } from './helm/chart-store';
-import { apiVersionsOf } from './helm/request';
+import { readValuesFile } from './helm/values';
 import { InstanceChart } from './instance-chart';
 import { PlainObject } from './plain-object';
 
@@ -25,7 +29,9 @@ export class Includes {
 
   readonly charts: ChartStore;
   readonly #manifests = new Map<string, { objects: KubeObject[] } | { problems: readonly Problem[] }>();
-  #apiVersions: readonly string[] | undefined;
+  readonly #values = memoize((target: string) => readValuesFile(target, displayPath(this.root, target)));
+  /** What charts see as `.Capabilities.APIVersions` in a version of Kubernetes, before any instance adds a CRD. */
+  readonly apiVersions = memoize((version: string) => joinApis(builtInApis(version), customApis(this.crds())));
 
   constructor(
     private readonly root?: string,
@@ -34,15 +40,13 @@ export class Includes {
     this.charts = new ChartStore(root);
   }
 
-  /** What charts see as `.Capabilities.APIVersions`. */
-  get apiVersions(): readonly string[] {
-    this.#apiVersions ??= apiVersionsOf(this.crds());
-    return this.#apiVersions;
-  }
-
   /** Relative paths start at the root, so that the current folder plays no part in a fleet. */
   resolve(user: Construct, target: string): string {
     return InstanceChart.find(user)?.instance.resolvePath?.(target) ?? path.resolve(this.root ?? '.', target);
+  }
+
+  values(user: Construct, target: string): readonly DataMap[] {
+    return this.#values(this.resolve(user, target));
   }
 
   manifests(user: Construct, target: string): readonly KubeObject[] {
@@ -55,6 +59,7 @@ export class Includes {
         result = {
           objects: readManifestsAt(absolute, this.root, undefined, { allowsOddSpaces }).map(({ object }) => object),
         };
+        result.objects.forEach(fillNullTexts);
       } catch (thrown) {
         result = { problems: problemsOf(thrown) };
       }

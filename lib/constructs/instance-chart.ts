@@ -5,7 +5,7 @@ import { fail } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { toNamePart } from '../kubernetes/names';
 import type { KubeObject } from '../kubernetes/objects';
-import type { ChartRequest } from './helm/request';
+import type { ChartPass } from './helm/chart-pass';
 import type { Includes } from './includes';
 import { refuseMissingValues } from './missing-values';
 import { collectApiObjects } from './plain-object';
@@ -35,8 +35,8 @@ interface InstanceChartProps {
   readonly kubernetesVersion?: string | undefined;
   /** The charts and manifests of this run, which all instances share. */
   readonly includes?: Includes;
-  /** If given, a chart that needs helm is added to this list and has no objects, so that helm can run in parallel. */
-  readonly missingCharts?: ChartRequest[] | undefined;
+  /** What its charts are told of the cluster, and what they need of it. */
+  readonly chartPass?: ChartPass | undefined;
   /** Resolves the path of a chart or of manifests, for an instance that is pinned to a release. */
   readonly resolvePath?: (target: string) => string | undefined;
   /** The files of the release that it is pinned to. */

@@ -57,6 +57,12 @@ export interface Engine<Settings = object> {
   recreates(update: Update): boolean;
   /** Marks an object that it runs during a sync, and may delete afterwards. */
   readonly hookAnnotation?: string;
+  /** Holds the number of the step in which it applies an object, if it has steps. The default step is 0. */
+  readonly stepAnnotation?: string;
+  /** Make it replace a Job whose pod template has changed, and at no other time, if it can be told so. */
+  readonly rerunAnnotations?: StringMap;
+  /** Those of its annotations that hold a list of options, with commas between them. */
+  readonly optionAnnotations?: readonly string[];
 
   /** The kind of the object that applies one unit. `status` lists it, and the kind of its source. */
   readonly syncKind: string;

@@ -4,6 +4,8 @@ import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
 export interface RenderedInstance {
   readonly instance: ResolvedInstance;
   readonly objects: KubeObject[];
+  /** Those of its Helm releases, which are made as its own namespace is. */
+  readonly chartNamespaces?: ReadonlySet<string> | undefined;
 }
 
 /** Objects that belong to no instance. They go to `_fleet/<name>.yaml`. */

@@ -1,5 +1,4 @@
 import type { NamespacePolicy } from '../config/template';
-import type { ChartRequest } from '../constructs/helm/request';
 import { compareText } from '../core/data';
 import type { Problem } from '../core/problem';
 import { KEEP_ANNOTATIONS } from '../delivery';
@@ -8,9 +7,10 @@ import { type FactsByUnit, syncFiles, unitFacts } from '../delivery/sync-objects
 import { groupKindOf, type KubeObject } from '../kubernetes/objects';
 import { clusterScopedKindsIn } from '../kubernetes/scope';
 import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
+import { makeDeliverable } from './deliverable';
 import { yieldToKnownOwners } from './known-owners';
 import type { RenderedCluster, RenderedInstance, SharedObjects } from './model';
-import { renderInstance } from './render-instance';
+import { renderInPasses } from './passes';
 import type { RenderRun } from './render-run';
 
 /** Every cluster has these, and no fleet should own them. */
@@ -46,6 +46,7 @@ function renderDelivered(
   onInstance?: () => void,
 ): RenderedInstance[] {
   const instances = renderInstances(cluster, run, problems, onInstance);
+  makeDeliverable(cluster, instances, run.crds.objects, problems);
   yieldToKnownOwners(instances, run.crds.objects);
   if (cluster.delivery)
     run.unitFacts.set(cluster.name, unitFacts(syncTarget(run.fleet, cluster.name, cluster.delivery), instances));
@@ -59,28 +60,7 @@ export function renderInstances(
   problems: Problem[],
   onInstance?: () => void,
 ): RenderedInstance[] {
-  const attempts = cluster.instances.map((placed) => {
-    const instance = run.fleet.resolveInstance(placed, problems);
-    const missingCharts: ChartRequest[] = [];
-    const ofRender: Problem[] = [];
-    const rendered = instance && renderInstance(instance, run, ofRender, missingCharts);
-    // Its problems are dropped, since the template may have failed only because those charts had no objects yet.
-    if (missingCharts.length > 0) return { waiting: instance, missingCharts };
-    problems.push(...ofRender);
-    onInstance?.();
-    return { rendered, missingCharts };
-  });
-
-  // A template's `render` is synchronous, so helm can run in parallel only here, between two passes.
-  run.includes.charts.render(attempts.flatMap(({ missingCharts }) => missingCharts));
-
-  const instances = attempts.flatMap(({ rendered, waiting }) => {
-    if (waiting === undefined) return rendered ?? [];
-    const withCharts = renderInstance(waiting, run, problems);
-    onInstance?.();
-    return withCharts ?? [];
-  });
-
+  const instances = renderInPasses(cluster, run, problems, onInstance);
   problems.push(...run.crds.problems);
   unsetCustomNamespaces(instances, run.crds.objects);
   return instances;
@@ -102,15 +82,16 @@ function unsetCustomNamespaces(instances: readonly RenderedInstance[], crds: rea
 function renderNamespaces(instances: readonly RenderedInstance[]): SharedObjects[] {
   const policies = new Map<string, NamespacePolicy>();
   const rendered = new Map<string, KubeObject>();
-  for (const { instance, objects } of instances) {
-    const policy = policyOf(instance, objects);
+  for (const { instance, objects, chartNamespaces } of instances) {
+    const ownPolicy = policyOf(instance, objects);
     for (const object of objects) {
       const isNamespace = object.kind === 'Namespace' && object.apiVersion === 'v1';
       if (isNamespace) rendered.set(object.metadata.name, object);
-      if ((isNamespace ? object.metadata.name : object.metadata.namespace) !== instance.namespace) continue;
+      const name = isNamespace ? object.metadata.name : (object.metadata.namespace ?? '');
+      if (name !== instance.namespace && !chartNamespaces?.has(name)) continue;
+      const policy = name === instance.namespace ? ownPolicy : (instance.template.props.namespacePolicy ?? 'keep');
       // If templates disagree, `keep` is the safe policy: it creates the namespace and never deletes it.
-      const agreed = (policies.get(instance.namespace) ?? policy) === policy;
-      policies.set(instance.namespace, agreed ? policy : 'keep');
+      policies.set(name, (policies.get(name) ?? policy) === policy ? policy : 'keep');
     }
   }
   return [...policies]

@@ -1,6 +1,6 @@
 import type { ApiObject } from 'cdk8s';
 import { restartsOnConfigChange, stampConfigHash } from '../constructs/deployment/config-hash';
-import type { ChartRequest } from '../constructs/helm/request';
+import type { ChartPass } from '../constructs/helm/chart-pass';
 import type { InstanceChart } from '../constructs/instance-chart';
 import { displaySource } from '../core/call-site';
 import { FleetError, fail, problemsOf } from '../core/errors';
@@ -20,25 +20,25 @@ import { runTemplate } from './run-template';
 
 /**
  * Runs the template's `render` for one instance. If that fails, it adds to `problems` and gives nothing.
- * With `missingCharts`, helm is not run: the charts that need it are added to that list, and have no objects.
+ * Without a `chartPass`, charts run helm at once and know nothing of the cluster's other instances.
  */
 export function renderInstance(
   instance: ResolvedInstance,
   run: RenderRun,
   problems: Problem[],
-  missingCharts?: ChartRequest[],
+  chartPass?: ChartPass,
 ): RenderedInstance | undefined {
-  const isWaiting = (): boolean => Boolean(missingCharts?.length);
+  const isWaiting = (): boolean => Boolean(chartPass?.missing.length);
   const held = run.hooks.scopeOf?.(instance);
   const render = (one: ResolvedInstance, found: Problem[], isTrial: boolean): RenderedInstance | undefined => {
     const { folder } = run.fleet;
     const details = (): ProblemDetails => ({ ...displaySource(folder, one.template.locate()), instance: one.id });
     try {
-      const scope = held ?? runTemplate(one, run, missingCharts);
+      const scope = held ?? runTemplate(one, run, chartPass);
       const objects = objectsOf(scope, one).filter((object) => object !== undefined);
       if (!isTrial && !isWaiting()) run.hooks.onRendered?.(one, scope);
       for (const problem of scope.warnings) found.push({ ...details(), ...problem });
-      return { instance: one, objects };
+      return { instance: one, objects, chartNamespaces: scope.instance.chartPass?.namespaces };
     } catch (thrown) {
       found.push(...problemsOfThrow(thrown, 'render', folder, details()));
       return undefined;

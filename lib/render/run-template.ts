@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import type { NamespaceContext, RenderContext } from '../config/context';
 import { whileRendering } from '../config/rendering';
-import type { ChartRequest } from '../constructs/helm/request';
+import type { ChartPass } from '../constructs/helm/chart-pass';
 import { InstanceChart } from '../constructs/instance-chart';
 import { displayPath } from '../core/call-site';
 import { isMap } from '../core/data';
@@ -17,16 +17,16 @@ import type { RenderRun } from './render-run';
 import { refuseHelmWithoutNamespace } from './stock-helm';
 
 /** Makes one instance's constructs: the template's `render`, and then the fleet's aspects. */
-export function runTemplate(instance: ResolvedInstance, run: RenderRun, missingCharts?: ChartRequest[]): InstanceChart {
-  const scope = makeConstructs(instance, run, missingCharts);
+export function runTemplate(instance: ResolvedInstance, run: RenderRun, chartPass?: ChartPass): InstanceChart {
+  const scope = makeConstructs(instance, run, chartPass);
   // A release cannot be corrected, and must go on giving what it gave.
-  if (instance.stage.frozenFolder === undefined && !missingCharts?.length) {
-    refuseHelmWithoutNamespace(scope, instance.namespace, () => makeConstructs(instance, run));
+  if (instance.stage.frozenFolder === undefined && !chartPass?.missing.length) {
+    refuseHelmWithoutNamespace(scope, instance.namespace, () => makeConstructs(instance, run, chartPass));
   }
   return scope;
 }
 
-function makeConstructs(instance: ResolvedInstance, run: RenderRun, missingCharts?: ChartRequest[]): InstanceChart {
+function makeConstructs(instance: ResolvedInstance, run: RenderRun, chartPass?: ChartPass): InstanceChart {
   const { fleet, includes } = run;
   const { id, name, namespace, labels, values, expiresAt, cluster, template } = instance;
   const scope = new InstanceChart({
@@ -38,7 +38,7 @@ function makeConstructs(instance: ResolvedInstance, run: RenderRun, missingChart
     resolvers: run.hooks.resolvers,
     kubernetesVersion: cluster.kubernetesVersion,
     includes,
-    missingCharts,
+    chartPass,
     resolvePath: (target) => frozenPath(instance, fleet.folder, target),
     frozenFolder: instance.stage.frozenFolder,
     hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0,

@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { type Files, type TempProject, tempProject } from '../support';
-import { REPO_ROOT, run, runTool, startRegistry, toolPath } from './support';
+import { REPO_ROOT, run, runTool, startCluster, startRegistry, toolPath } from './support';
 
 const configMap = (data: string) =>
   `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  ${data}\n`;
@@ -44,9 +44,12 @@ export default defineFleet({ name: 'test', root: path.join(__dirname, '..'), tem
   });
 }
 
+function homesOf(project: TempProject) {
+  return { HELM_CACHE_HOME: project.path('.fleet/cache'), HELM_CONFIG_HOME: project.path('.fleet/config') };
+}
+
 function synth(project: TempProject, env = {}) {
-  const homes = { HELM_CACHE_HOME: project.path('.fleet/cache'), HELM_CONFIG_HOME: project.path('.fleet/config') };
-  const options = { cwd: project.root, env: { ...homes, ...env }, allowFailure: true };
+  const options = { cwd: project.root, env: { ...homesOf(project), ...env }, allowFailure: true };
   return run(process.execPath, [path.join(REPO_ROOT, 'bin/cdk8s-fleet.js'), 'synth'], options);
 }
 
@@ -72,11 +75,144 @@ test('gives what helm install would: CRDs, no test pod, flat lists and a namespa
   });
 });
 
-test('leaves out delete and rollback hooks, and says what each engine does with the others', async () => {
-  const events = ['pre-delete', 'post-rollback', 'pre-upgrade'];
-  const project = projectWith(Object.fromEntries(events.map((event) => [`templates/${event}.yaml`, hook(event)])));
-  expect((await objectsOf(project)).map(({ metadata }) => metadata.name)).toEqual(['pre-upgrade']);
-  expect((await synth(project)).stderr).toMatch(/pre-upgrade hook: Flux .* Argo CD runs it as a PreSync hook/);
+test.each([
+  ['', [/^pre-upgrade-[\da-f]{8}$/, /^post-install-[\da-f]{5}-[\da-f]{8}$/]],
+  ["hooks: 'engine'", [/^pre-upgrade$/, /^post-install-[\da-f]{5}$/]],
+  ["hooks: 'drop'", []],
+])('names the hooks that it keeps, and warns of none (%s)', async (mode, names) => {
+  const generated = (event: string) => hook(event).replace(`name: ${event}`, `generateName: ${event}-`);
+  const hooks = [hook('pre-upgrade'), hook('post-rollback'), generated('post-install'), generated('pre-delete')];
+  const chart = { 'templates/a.yaml': [configMap('a: b'), ...hooks].join('---\n') };
+  const project = projectWith(chart, { props: `chart: file('chart'), ${mode}` });
+  const jobs = (await objectsOf(project)).slice(1).map(({ metadata }) => metadata.name);
+  expect(jobs.sort().reverse()).toEqual(names.map((name) => expect.stringMatching(name)));
+  expect((await synth(project)).stderr).not.toContain('warning');
+});
+
+test('names a hook Job after the patches, which find it by the name that the chart gave it', async () => {
+  const project = projectWith({ 'templates/a.yaml': hook('pre-install') });
+  const [before] = await objectsOf(project);
+  const patches = [{ target: { kind: 'Job', name: 'pre-install' }, patch: { spec: { completions: 2 } } }];
+  const [after] = await objectsOf(
+    project.write({ 'clusters/one/app.yaml': JSON.stringify([{ name: 'web', patches }]) }),
+  );
+  expect([after.spec.completions, after.metadata.name === before.metadata.name]).toEqual([2, false]);
+});
+
+test("reads a chart's output as kubectl does, from the cache too", async () => {
+  const text = `apiVersion: example.com/v1
+kind: Widget
+metadata:
+  name: a
+  labels: { a: first, a: last }
+spec:
+  wrapped: "one
+  two"#comment
+  list: [-,
+0644, yes]
+  merged: { a: 1, <<: { a: 2 } }
+  big: [9007199254740992, 9007199254740993, -0x20000000000003, "9007199254740993", a 9007199254740993]
+`;
+  const project = projectWith({ 'templates/a.yaml': text }).write({ empty: '' });
+  const read = async (input: string) => {
+    const args = ['label', '--local', '-f', '-', 'b=b', '-o', 'jsonpath={.metadata.labels.a} {.spec}'];
+    return (await runTool('kubectl', args, { input, env: { KUBECONFIG: project.path('empty') } })).stdout;
+  };
+  await objectsOf(project);
+  expect(await synth(project.remove('dist'), { PATH: project.path('nowhere') })).toMatchObject({ code: 0 });
+  expect(await read(project.read('dist/one/app/web.yaml'))).toBe(await read(text));
+  expect(await read(text)).toMatch(/^last .*9007199254740992,9007199254740993/);
+});
+
+test('lays values over values files, and keeps large integers whole', async () => {
+  const data = `all: '{{ range $key, $value := .Values.all }}{{ $key }}={{ $value }} {{ end }}{{ gt .Values.small 1.0 }}'`;
+  const props = `chart: file('chart'), valuesFiles: [file('a.yaml'), file('b.yaml')],
+    values: { small: 2, all: { c: 10485760, 'd.,=[': [1, { e: 2000000 }] } }`;
+  const project = projectWith({ 'templates/a.yaml': configMap(data), 'values.yaml': 'all: { gone: 1 }' }, { props });
+  project.write({
+    'apps/app/a.yaml': 'all: { a: 9007199254740993, b: 1, c: 1, gone: null }\n',
+    'apps/app/b.yaml': '# Later\nall: { b: yes }\n',
+  });
+  const all = 'a=9007199254740993 b=true c=10485760 d.,=[=[1 map[e:2000000]] true';
+  expect((await objectsOf(project))[0].data).toEqual({ all });
+  project.edit('apps/app/b.yaml', 'yes', 'no');
+  expect((await objectsOf(project))[0].data.all).toContain('b=false');
+});
+
+test("makes the release's namespace, by the template's policy", async () => {
+  const props = "chart: file('chart'), namespace: 'monitoring'";
+  const project = projectWith({ 'templates/a.yaml': configMap('a: b') }, { props });
+  await objectsOf(project);
+  expect(project.list('dist/one/_fleet')).toEqual(['dist/one/_fleet/namespace-monitoring.yaml']);
+  expect(project.read('dist/one/_fleet/namespace-monitoring.yaml')).toContain('Prune=false');
+  project.edit('clusters/index.ts', "name: 'app',", "name: 'app', namespacePolicy: 'external',").remove('dist');
+  await objectsOf(project);
+  expect(project.list('dist/one').filter((file) => file.includes('namespace'))).toEqual([]);
+});
+
+test('caches a chart with a Secret only if the template allows plain ones', async () => {
+  const secret = 'apiVersion: v1\nkind: Secret\nmetadata: { name: a }\nstringData: { a: b }\n';
+  const project = projectWith({ 'templates/a.yaml': secret });
+  expect([(await synth(project)).code, project.list('.fleet/helm')]).toEqual([1, []]);
+  await objectsOf(project.edit('clusters/index.ts', "name: 'app',", "name: 'app', allowPlainSecrets: true,"));
+  expect(project.list('.fleet/helm')).toHaveLength(1);
+});
+
+test("tells a chart and its subcharts a real server's APIs, and with no version that of the checks", async () => {
+  const told = configMap(`version: '{{ .Capabilities.KubeVersion.Minor }}'
+  full: {{ .Capabilities.KubeVersion.GitVersion }} {{ .Capabilities.KubeVersion }} {{ .Capabilities.KubeVersion.Version }}
+  apis: {{ tpl "{{ join \\" \\" .Capabilities.APIVersions }}" . }}
+  removed: '{{ .Capabilities.APIVersions.Has "policy/v1beta1" }}'`).replace('.Release.Name', '.Chart.Name');
+  const project = projectWith({
+    'templates/a.yaml': told,
+    'charts/sub/Chart.yaml': 'apiVersion: v2\nname: sub\nversion: 1.0.0\n',
+    'charts/sub/templates/deep/down/a.yaml': told,
+  }).write({ 'clusters/one/cluster.yaml': 'labels: {}\n' });
+  const [first, second] = (await objectsOf(project)).map(({ data }) => data);
+  expect([first, second]).toEqual([
+    expect.objectContaining({ version: '34', full: 'v1.34.0 v1.34.0 v1.34.0', removed: 'false' }),
+    first,
+  ]);
+
+  const cluster = await startCluster();
+  try {
+    const lines = (await cluster.kubectl(['api-resources', '--no-headers'])).stdout.trim().split('\n');
+    const kinds = lines.map((line) => line.split(/ +/).slice(-3)).map(([api, , kind]) => `${api}/${kind}`);
+    const apis: string[] = first.apis.split(' ');
+    const versions = (await cluster.kubectl(['api-versions'])).stdout.trim().split('\n');
+    expect(apis.filter((api) => !/\/[A-Z]/.test(api)).sort()).toEqual(versions.sort());
+    expect(kinds.filter((kind) => !apis.includes(kind))).toEqual([]);
+  } finally {
+    await cluster.stop();
+  }
+});
+
+test('tells a chart of the CRDs that others install on its cluster, and needs no helm the next time', async () => {
+  const has = (kind: string) => `.Capabilities.APIVersions.Has "example.com/v1/${kind}"`;
+  const project = projectWith(
+    {
+      'crds/own.yaml': crd('example.com', 'Own'),
+      'templates/lazy.yaml': `{{ if not (${has('Lazy')}) }}\n${crd('example.com', 'Lazy')}{{ end }}`,
+      'templates/a.yaml': `{{ if not (${has('Monitor')}) }}{{ fail "install Monitor first" }}{{ end }}
+${configMap(`own: '{{ ${has('Own')} }}'`)}`,
+    },
+    { clusters: ['one', 'two'] },
+  );
+  const operator = `defineTemplate({ name: 'operator', render(scope, { file }) { new HelmChart(scope, 'main', { chart: file('chart') }); } })`;
+  project.edit('clusters/index.ts', 'templates: [app]', `templates: [app, ${operator}]`).write({
+    'apps/operator/chart/Chart.yaml': 'apiVersion: v2\nname: operator\nversion: 1.0.0\n',
+    'apps/operator/chart/templates/crd.yaml': crd('example.com', 'Monitor'),
+    'clusters/one/operator.yaml': '- name: main\n',
+  });
+  const { stderr } = await synth(project);
+  expect(stderr).toMatch(/two\/app\/web[\s\S]*install Monitor first/);
+  expect(stderr).not.toContain('one/app/web');
+
+  const objects = await objectsOf(project.remove('clusters/two'));
+  expect(objects.map(({ spec, data }) => spec?.names.kind ?? data)).toEqual(['Own', { own: 'true' }, 'Lazy']);
+  const dist = project.tree('dist');
+  expect(await synth(project.remove('dist'), { PATH: project.path('nowhere') })).toMatchObject({ code: 0 });
+  expect(project.tree('dist')).toEqual(dist);
 });
 
 test("tells the chart the cluster's version and the fleet's CRDs", async () => {
@@ -115,8 +251,8 @@ test('renders equal inputs once, needs no helm afterwards, and says how to insta
   });
   fs.chmodSync(project.path('spy/helm'), 0o755);
   expect(await synth(project, { PATH: project.path('spy') })).toMatchObject({ code: 0 });
-  // The second rendering looks for unstable output.
-  expect(project.read('calls')).toBe('template\ntemplate\n');
+  // The second rendering looks for unstable output, and the third call reads both.
+  expect(project.read('calls')).toBe('template\n'.repeat(3));
   const [dist, cache] = [project.tree('dist'), project.list('.fleet/helm')];
 
   expect(await synth(project.remove('dist'), { PATH: project.path('nowhere') })).toMatchObject({ code: 0 });
@@ -185,6 +321,27 @@ describe('remote charts', () => {
       expect((await objectsOf(at('1.2.3')))[0].data).toEqual({ version: '1.2.3' });
       expect((await synth(at('9.9.9'))).stderr).toContain('helm cannot fetch the chart');
       expect((await synth(at('^1.2'))).stderr).toContain('needs an exact version');
+    } finally {
+      server.close();
+    }
+  });
+
+  test('come from a private repository after helm repo add, even if its index has changed since', async () => {
+    let isPublished = false;
+    const server = http.createServer(({ headers, url = '' }, response) => {
+      if (headers.authorization !== `Basic ${btoa('user:password')}`) response.writeHead(401).end();
+      else if (isPublished) response.end(fs.readFileSync(source.path(`repo/${path.basename(url)}`)));
+      else response.end('apiVersion: v1\nentries: {}\n');
+    });
+    await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+    const repo = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const project = projectWith({}, { props: `chart: 'demo', repo: '${repo}/', version: '1.2.3'` });
+    try {
+      expect((await synth(project)).stderr).toMatch(/401[\s\S]*helm repo add/);
+      const login = ['--username=user', '--password=password'];
+      await runTool('helm', ['repo', 'add', 'private', repo, ...login], { env: homesOf(project) });
+      isPublished = true;
+      expect((await objectsOf(project))[0].data).toEqual({ version: '1.2.3' });
     } finally {
       server.close();
     }

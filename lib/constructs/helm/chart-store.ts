@@ -1,8 +1,9 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { displayPath } from '../../core/call-site';
+import { isMap } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
-import { FleetError, fail, messageOf } from '../../core/errors';
+import { fail, messageOf } from '../../core/errors';
 import { refuseLinks, replaceFile } from '../../core/files';
 import { error, type Problem, warning } from '../../core/problem';
 import { readText } from '../../formats/text';
@@ -13,6 +14,12 @@ import { type ChartRequest, type LocalChart, readLocalChart } from './request';
 
 /** Bounds how much of helm's output is in memory at once. */
 const BATCH = 200;
+
+export interface Secrecy {
+  readonly hasSecretValues: boolean;
+  /** A Secret that is committed in `dist/` as it is loses nothing by being in the cache too. */
+  readonly allowsPlainSecrets: boolean;
+}
 
 /** The charts of one run: from memory, from the cache, or else from helm. It writes nothing before `save`. */
 export class ChartStore {
@@ -38,12 +45,12 @@ export class ChartStore {
   /** Whether a chart's objects are available without running helm. */
   has({ entry }: ChartRequest): boolean {
     if (this.#outcomes.has(entry)) return true;
-    const objects = this.#cache?.read(entry);
-    if (objects !== undefined) this.#outcomes.set(entry, { objects });
-    return objects !== undefined;
+    const outcome = this.#cache?.read(entry);
+    if (outcome !== undefined) this.#outcomes.set(entry, outcome);
+    return outcome !== undefined;
   }
 
-  /** Runs helm in parallel, once for equal requests. A chart's problems are thrown when its objects are asked for. */
+  /** Runs helm in parallel, once for equal requests. */
   render(requests: readonly ChartRequest[]): void {
     const queue = [...new Map(requests.map((request) => [request.entry, request])).values()];
     while (queue.length > 0) {
@@ -54,29 +61,31 @@ export class ChartStore {
     }
   }
 
-  /** A chart's objects, which the caller must not change. If they stay out of the cache, `warnings` gets the reason. */
-  objectsOf(request: ChartRequest, hasSecretValues: boolean, warnings: Problem[]): readonly KubeObject[] {
-    const { entry } = request;
+  outcomeOf(request: ChartRequest): ChartOutcome {
     if (!this.has(request)) this.render([request]);
-    const outcome = this.#outcomes.get(entry) as ChartOutcome;
-    if ('problems' in outcome) throw new FleetError([...this.#damageOf(entry), ...outcome.problems]);
+    return this.#outcomes.get(request.entry) as ChartOutcome;
+  }
 
-    const secret = outcome.objects.find((object) => clearTextFields(object).length > 0);
-    if (secret === undefined && !hasSecretValues) this.#kept.add(entry);
-    else if (this.#cache !== undefined) warnings.push(notCached(request.releaseName, secret));
-    return outcome.objects;
+  /** Marks an outcome to be cached, or gives a warning with the reason why it must not be. */
+  keep(request: ChartRequest, { hasSecretValues, allowsPlainSecrets }: Secrecy): Problem[] {
+    const outcome = this.outcomeOf(request);
+    const objects = 'objects' in outcome && !allowsPlainSecrets ? outcome.objects : [];
+    const secret = objects.find((object) => clearTextFields(object).length > 0);
+    if (secret === undefined && !hasSecretValues) this.#kept.add(request.entry);
+    else if (this.#cache !== undefined) return [notCached(request.releaseName, secret)];
+    return [];
   }
 
   /** Writes the new entries. `prune` deletes the unused ones, and is only for a successful run over every cluster. */
   save({ prune }: { readonly prune: boolean }): void {
     for (const name of this.#kept) {
       const outcome = this.#outcomes.get(name);
-      if (this.#unsaved.delete(name) && outcome && 'objects' in outcome) this.#cache?.write(name, outcome.objects);
+      if (this.#unsaved.delete(name) && outcome) this.#cache?.write(name, outcome);
     }
     if (prune) this.#cache?.keepOnly(this.#kept);
   }
 
-  #damageOf(name: string): Problem[] {
+  damageOf({ entry: name }: ChartRequest): Problem[] {
     if (!this.#cache?.has(name)) return [];
     const hint = 'Restore it with git, or run synth where helm works.';
     return [error('this cached chart is damaged, and cannot be rendered again', { file: `.fleet/helm/${name}`, hint })];
@@ -105,17 +114,18 @@ class CacheFolder {
   }
 
   /** Nothing if the entry is missing, cut off or edited. */
-  read(name: string): KubeObject[] | undefined {
+  read(name: string): ChartOutcome | undefined {
     try {
-      const { checksum, objects } = JSON.parse(readText(fs.readFileSync(path.join(this.#folder, name)), name));
-      return checksum === checksumOf(name, objects) ? objects : undefined;
+      const text = readText(fs.readFileSync(path.join(this.#folder, name)), name);
+      const { checksum, ...outcome } = JSON.parse(text, text.includes(INTEGER) ? toBigint : undefined);
+      return checksum === checksumOf(name, outcome) ? outcome : undefined;
     } catch {
       return undefined;
     }
   }
 
-  write(name: string, objects: readonly KubeObject[]): void {
-    const text = `${JSON.stringify({ checksum: checksumOf(name, objects), objects }, null, 2)}\n`;
+  write(name: string, outcome: ChartOutcome): void {
+    const text = `${JSON.stringify({ checksum: checksumOf(name, outcome), ...outcome }, fromBigint, 2)}\n`;
     // Outside the folder, which is committed, so that a killed run leaves nothing in it.
     const temporary = `${this.#folder}.${process.pid}.new`;
     this.#change(name, () => replaceFile(path.join(this.#folder, name), text, { temporary }));
@@ -142,6 +152,17 @@ class CacheFolder {
   }
 }
 
-function checksumOf(name: string, objects: unknown): string {
-  return sha256Hex(name + JSON.stringify(objects));
+function checksumOf(name: string, outcome: unknown): string {
+  return sha256Hex(name + JSON.stringify(outcome, fromBigint));
+}
+
+/** JSON's readers round an integer above 2^53, so it is stored as text under this key. */
+const INTEGER = 'cdk8s-fleet/integer';
+
+function fromBigint(_key: string, value: unknown): unknown {
+  return typeof value === 'bigint' ? { [INTEGER]: String(value) } : value;
+}
+
+function toBigint(_key: string, value: unknown): unknown {
+  return isMap(value) && typeof value[INTEGER] === 'string' ? BigInt(value[INTEGER]) : value;
 }

@@ -1,6 +1,5 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
-import { canonicalJson } from '../../core/canonical-json';
 import { type FieldPath, formatPath, isMap } from '../../core/data';
 import { failOnErrors } from '../../core/errors';
 import { Field } from '../../core/field';
@@ -8,11 +7,14 @@ import type { Problem } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
 import type { RemoteChart } from '../../exec/helm';
 import { DNS_LABEL_RULE, isDnsLabel, isDnsSubdomain, toNamePart } from '../../kubernetes/names';
-import type { KubeObject } from '../../kubernetes/objects';
 import { addObjects, Includes } from '../includes';
 import { InstanceChart } from '../instance-chart';
-import { hookWarnings } from './output';
-import { chartRequest, fullVersion } from './request';
+import { fullVersion } from './capabilities';
+import { ChartPass } from './chart-pass';
+import { versionHookJobs } from './hook-jobs';
+import { HOOK_MODES, hookWarnings, withHooks } from './hooks';
+import { chartRequest } from './request';
+import { helmValues } from './values';
 
 export interface HelmChartProps {
   /** A chart's folder or `.tgz`, such as `file('chart')`; a name in `repo`; or an `oci://` address. */
@@ -23,15 +25,23 @@ export interface HelmChartProps {
   readonly version?: string;
   /** @default in a template `<instance>` for the id `main` and `<instance>-<id>` for any other; elsewhere the id */
   readonly releaseName?: string;
-  /** @default the namespace of the instance, or of the cdk8s chart */
+  /** A fleet makes it, by the template's `namespacePolicy`. @default that of the instance, or of the cdk8s chart */
   readonly namespace?: string;
-  /** Overrides the chart's own values. `null` removes one of those. */
+  /** YAML files of values, such as `file('values.yaml')`. A later one overrides an earlier one, as in `helm -f`. */
+  readonly valuesFiles?: readonly string[];
+  /** Overrides `valuesFiles` and the chart's own values. `null` removes one of those. */
   readonly values?: Readonly<Record<string, unknown>>;
+  /**
+   * What becomes of install and upgrade hooks. With `once` they are ordinary objects, and a Job runs once for each
+   * version of itself. `drop` leaves them out. `engine` keeps Helm's annotations for the engine to read.
+   * @default 'once'
+   */
+  readonly hooks?: 'once' | 'drop' | 'engine';
   /** Reaches an OCI registry without TLS. */
   readonly plainHttp?: boolean;
 }
 
-const KEYS = ['chart', 'repo', 'version', 'releaseName', 'namespace', 'values', 'plainHttp'];
+const KEYS = ['chart', 'repo', 'version', 'releaseName', 'namespace', 'valuesFiles', 'values', 'hooks', 'plainHttp'];
 const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?$/;
 const MAX_RELEASE_NAME = 53;
 const MAX_DEPTH = 200;
@@ -40,7 +50,7 @@ const MAX_DEPTH = 200;
 export class HelmChart extends Construct {
   readonly releaseName: string;
   readonly apiObjects: readonly ApiObject[];
-  /** Such as the chart's hooks. A fleet reports them itself. */
+  /** Such as why the chart is not cached. A fleet reports them itself. */
   readonly warnings: readonly Problem[];
 
   constructor(scope: Construct, id: string, props: HelmChartProps) {
@@ -51,19 +61,22 @@ export class HelmChart extends Construct {
     checkProps({ ...props, releaseName, namespace });
 
     const includes = Includes.of(this);
+    const kubernetesVersion = fullVersion(owner?.instance.kubernetesVersion);
+    const ofFiles = (props.valuesFiles ?? []).flatMap((file) => includes.values(this, file));
     const request = chartRequest({
       source: isRemote(props) ? remoteChart(props) : includes.charts.localChart(includes.resolve(this, props.chart)),
       releaseName,
       namespace,
-      kubernetesVersion: fullVersion(owner?.instance.kubernetesVersion),
-      apiVersions: includes.apiVersions,
-      values: canonicalJson(props.values) ?? '{}',
+      kubernetesVersion,
+      apiVersions: includes.apiVersions(kubernetesVersion),
+      ...helmValues([...ofFiles, props.values ?? {}]),
     });
     const warnings: Problem[] = [];
-    const { missingCharts, hasSecrets } = owner?.instance ?? {};
-    let objects: readonly KubeObject[] = [];
-    if (missingCharts !== undefined && !includes.charts.has(request)) missingCharts.push(request);
-    else objects = includes.charts.objectsOf(request, hasSecrets?.() ?? false, warnings);
+    const { chartPass = new ChartPass(), hasSecrets } = owner?.instance ?? {};
+    const rendered = chartPass.objectsOf(includes.charts, request, hasSecrets?.() ?? false, warnings);
+    const objects = withHooks(rendered, props.hooks ?? 'once', namespace);
+    // A fleet does this itself, after the instance's patches.
+    if (owner === undefined) versionHookJobs(objects);
     this.releaseName = releaseName;
     this.apiObjects = addObjects(this, objects, namespace);
     this.warnings = [...warnings, ...hookWarnings(objects)];
@@ -83,7 +96,7 @@ function isRemote({ chart, repo }: HelmChartProps): boolean {
 
 /** Throws everything that is wrong with the props, once their defaults are filled in. */
 function checkProps(props: HelmChartProps): void {
-  const { chart, repo, version, releaseName, namespace, values = {} } = props;
+  const { chart, repo, version, releaseName, namespace, valuesFiles = [], values = {}, hooks = 'once' } = props;
   const problems: Problem[] = [];
   const field = Field.into(problems);
   for (const key of Object.keys(props)) {
@@ -106,6 +119,10 @@ function checkProps(props: HelmChartProps): void {
     field.error(`helm does not accept the release name ${quote(releaseName)}`, hint);
   }
   if (!isDnsLabel(namespace)) field.error(`${quote(namespace)} is not a namespace's name`, DNS_LABEL_RULE);
+  if (!HOOK_MODES.includes(hooks)) field.error(`hooks cannot be ${quote(hooks)}`, suggest(String(hooks), HOOK_MODES));
+  if (!Array.isArray(valuesFiles) || valuesFiles.some((file) => typeof file !== 'string' || file === '')) {
+    field.error('valuesFiles is not a list of paths', "Give one such as [file('values.yaml')].");
+  }
   const nonData = isMap(values) ? findNonData(values, ['values']) : ['values'];
   if (nonData !== undefined) {
     const hint = 'Give a map of strings, finite numbers, booleans, nulls, lists and maps.';
@@ -117,6 +134,7 @@ function checkProps(props: HelmChartProps): void {
 /** The path of the first value that JSON would drop or change. */
 function findNonData(value: unknown, path: FieldPath): FieldPath | undefined {
   if (value == null || typeof value === 'string' || typeof value === 'boolean') return undefined;
+  if (typeof value === 'bigint') return BigInt.asIntN(64, value) === value ? undefined : path;
   if (typeof value === 'number') return Number.isFinite(value) ? undefined : path;
   if (path.length > MAX_DEPTH || !(Array.isArray(value) || isMap(value))) return path;
   for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value)) {

@@ -1,40 +1,65 @@
-import { type FieldPath, formatPath, valueAt } from '../../core/data';
-import { FleetError, problemsOf } from '../../core/errors';
-import { error, type Problem, warning } from '../../core/problem';
+import { type DataMap, type FieldPath, formatPath, isMap, valueAt } from '../../core/data';
+import { fail, failOnErrors } from '../../core/errors';
+import { error, type Problem } from '../../core/problem';
 import { listSome } from '../../core/text';
-import { readManifests, readYamlDocuments } from '../../formats/manifest-reader';
-import { type KubeObject, objectName } from '../../kubernetes/objects';
+import { manifestsOf } from '../../formats/manifest-reader';
+import { fillNullTexts } from '../../kubernetes/nulls';
+import { isCrd, type KubeObject, objectName } from '../../kubernetes/objects';
+import { CHART_ANNOTATION, HELM_HOOK, RESOURCE_POLICY } from './annotations';
+import type { ChartDocument } from './documents';
+import { nameGenerated } from './hooks';
+import { PRELUDE_PATH } from './prelude';
 
-const HOOK = 'helm.sh/hook';
-
-/** Hooks for tests, deletions and rollbacks must never run on an ordinary sync, and helm itself skips unknown ones. */
-const KEPT_EVENT = /^(?:pre|post)-(?:install|upgrade)$/;
+const CRDS_FOLDER = /^(?:[^/]+\/(?:charts\/[^/]+\/)*)?crds\//;
 
 const UNSTABLE_HINT =
   'Set what the chart makes up (a password, a certificate, a time) in its values, or point it to an existing Secret.';
 
-/** The objects of helm's output that belong on a cluster. */
-export function readOutput(output: string): KubeObject[] {
-  return output.split(/^(?=---\r?\n# Source: )/m).flatMap((text) => {
-    const source = /^# Source: (.*)/m.exec(text)?.[1] ?? 'the chart';
-    try {
-      const objects = readManifests(text, source, { allowsOddSpaces: true }).map(({ object }) => object);
-      if (text.includes(HOOK) && text.includes('List')) inheritHook(objects, text, source);
-      return objects.flatMap(withKeptHooks);
-    } catch (thrown) {
-      // The file and line refer to helm's output, which the user cannot open.
-      const problems = problemsOf(thrown).map(({ file: _file, line: _line, ...problem }) => problem);
-      throw new FleetError(problems.map((one) => ({ ...one, message: `in the output of ${source}: ${one.message}` })));
+/** The objects of helm's output, hooks of every kind included. */
+export function readOutput(
+  documents: readonly ChartDocument[],
+  read: (text: string) => DataMap,
+  releaseName: string,
+): KubeObject[] {
+  const prelude = documents.find(({ source }) => source.endsWith(PRELUDE_PATH));
+  if (prelude === undefined) {
+    const hint = "Change the pattern in the chart's .helmignore that matches it.";
+    fail(`helm left out ${PRELUDE_PATH}, which tells the chart what the cluster serves`, { hint });
+  }
+  const ofCrds = { [CHART_ANNOTATION]: String(read(prelude.text).chart), [RESOURCE_POLICY]: 'keep' };
+  return documents.flatMap((document) => {
+    if (document === prelude) return [];
+    const objects = objectsOf(read(document.text), document.source, releaseName);
+    // Helm never deletes these.
+    for (const { metadata } of CRDS_FOLDER.test(document.source) ? objects.filter(isCrd) : []) {
+      metadata.annotations = { ...metadata.annotations, ...ofCrds };
     }
+    return objects;
   });
 }
 
-/** A List that is a hook makes hooks of its items. Helm prints each hook as a document of its own. */
-function inheritHook(objects: readonly KubeObject[], text: string, source: string): void {
-  const [document] = readYamlDocuments(text, source, { allowsOddSpaces: true });
-  const hook = valueAt(document?.value, ['metadata', 'annotations', HOOK]);
-  if (typeof hook !== 'string') return;
-  for (const { metadata } of objects) metadata.annotations = { ...metadata.annotations, [HOOK]: hook };
+function objectsOf(document: DataMap, source: string, releaseName: string): KubeObject[] {
+  const place = `in the output of ${source}`;
+  if (typeof document.Error === 'string' && document.kind === undefined) {
+    fail(`${place}: ${document.Error}`, { hint: 'Fix the chart, or the values that it is given.' });
+  }
+  if (Object.keys(document).length === 0) return [];
+  const annotations = valueAt(document, ['metadata', 'annotations']);
+  const ofHook = Object.entries(isMap(annotations) ? annotations : {}).filter(([key]) => key.startsWith(HELM_HOOK));
+  // A List that is a hook makes hooks of its items.
+  for (const { metadata } of [document, ...(Array.isArray(document.items) ? document.items : [])].filter(isMap)) {
+    if (ofHook.length === 0 || !isMap(metadata)) continue;
+    metadata.annotations = { ...(metadata.annotations as DataMap), ...Object.fromEntries(ofHook) };
+    nameGenerated(metadata, releaseName);
+  }
+  const problems: Problem[] = [];
+  const objects = manifestsOf(document, () => 0, source, problems).map(({ object }) => object);
+  // The file and line would refer to helm's output, which the user cannot open.
+  failOnErrors(
+    problems.map(({ file: _file, line: _line, ...one }) => ({ ...one, message: `${place}: ${one.message}` })),
+  );
+  objects.forEach(fillNullTexts);
+  return objects;
 }
 
 /** Names the fields in which two renderings differ, and never their values, which are often passwords. */
@@ -56,27 +81,4 @@ function differences(a: unknown, b: unknown, path: FieldPath): string[] {
   return [...new Set([...Object.keys(a), ...Object.keys(b)])].flatMap((key) =>
     differences(valueAt(a, [key]), valueAt(b, [key]), [...path, Array.isArray(a) ? Number(key) : key]),
   );
-}
-
-/** The object with only its install and upgrade events, or nothing if it is a hook with none. */
-function withKeptHooks(object: KubeObject): KubeObject[] {
-  const { annotations } = object.metadata;
-  if (annotations?.[HOOK] === undefined) return [object];
-  const events = String(annotations[HOOK])
-    .split(',')
-    .map((event) => event.trim().toLowerCase())
-    .filter((event) => KEPT_EVENT.test(event));
-  annotations[HOOK] = events.join(',');
-  return events.length === 0 ? [] : [object];
-}
-
-export function hookWarnings(objects: readonly KubeObject[]): Problem[] {
-  return objects.flatMap((object) => {
-    const events = object.metadata.annotations?.[HOOK];
-    if (events === undefined) return [];
-    const phases = new Set(events.split(',').map((event) => (event.startsWith('pre-') ? 'PreSync' : 'PostSync')));
-    const message = `this is a Helm ${events} hook: Flux applies it as an ordinary object, in no special order, and Argo CD runs it as a ${[...phases].join(' and ')} hook on every sync`;
-    const hint = "Make sure that it is safe to run that way, or turn it off in the chart's values.";
-    return [warning(message, { object: objectName(object), hint })];
-  });
 }

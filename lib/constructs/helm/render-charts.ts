@@ -5,58 +5,87 @@ import { problemsOf } from '../../core/errors';
 import type { Problem } from '../../core/problem';
 import { type HelmResult, pullCharts, type RemoteChart, templateCharts } from '../../exec/helm';
 import type { KubeObject } from '../../kubernetes/objects';
+import { readDocuments, splitDocuments } from './documents';
 import { readOutput, unstableFields } from './output';
-import { type ChartRequest, identityOf, writeLocalChart } from './request';
+import { FIRST_API, mayContain, withPrintedVersions, writeWithPrelude } from './prelude';
+import { type ChartRequest, identityOf, type LocalChart } from './request';
 
-export type ChartOutcome = { readonly objects: readonly KubeObject[] } | { readonly problems: readonly Problem[] };
+type Rendering = { readonly objects: readonly KubeObject[] } | { readonly problems: readonly Problem[] };
+
+export type ChartOutcome = Rendering & {
+  /** Whether other APIs may give another outcome. It is false for a chart that could not be fetched. */
+  readonly asksForApis: boolean;
+};
+
+/** A chart on disk. */
+interface PlacedChart {
+  readonly path: string;
+  readonly asksForApis: boolean;
+  readonly readsClock: boolean;
+}
+
+const ASKS_FOR_APIS = /\bCapabilities\b(?!\.(?:Kube|Helm)Version)/;
+const READS_CLOCK = /(?:\{\{-?|[(|=]|"|\bdate\w*)\s*now\b/;
 
 /** Renders each chart twice, to find output that is not stable. It gives the outcomes by cache entry. */
 export function renderCharts(requests: readonly ChartRequest[]): Map<string, ChartOutcome> {
   const temp = fs.mkdtempSync(path.join(os.tmpdir(), 'cdk8s-fleet-helm-'));
+  const newFolder = (): string => fs.mkdtempSync(temp + path.sep);
   try {
-    const places = placeCharts(requests, temp);
+    const places = placeCharts(requests, newFolder);
     const outcomes = new Map<string, ChartOutcome>();
-    const ready: (ChartRequest & { path: string })[] = [];
+    const ready: (ChartRequest & PlacedChart)[] = [];
     for (const request of requests) {
-      const place = places.get(identityOf(request.source)) as HelmResult;
-      if (typeof place === 'string') ready.push({ ...request, path: place });
-      else outcomes.set(request.entry, { problems: [place] });
+      const place = places.get(identityOf(request.source)) as PlacedChart | Problem;
+      if ('severity' in place) outcomes.set(request.entry, { problems: [place], asksForApis: false });
+      else {
+        const asksForApis = place.asksForApis || ASKS_FOR_APIS.test(request.values);
+        const apiVersions = asksForApis ? [FIRST_API, ...request.apiVersions] : request.apiVersions;
+        ready.push({ ...request, ...place, asksForApis, apiVersions });
+      }
     }
-    const firsts = templateCharts(ready);
-    if (ready.some(mayReadClock)) waitForNextSecond();
-    const seconds = templateCharts(ready);
-    ready.forEach(({ entry }, index) => {
-      outcomes.set(entry, outcomeOf(firsts[index] as HelmResult, seconds[index] as HelmResult));
+    const render = (): HelmResult[] =>
+      templateCharts(ready).map((output) => (typeof output === 'string' ? withPrintedVersions(output) : output));
+    const firsts = render();
+    if (ready.some(({ readsClock, values }) => readsClock || READS_CLOCK.test(values))) waitForNextSecond();
+    const seconds = render();
+
+    const outputs = [...new Set([...firsts, ...seconds])].filter((output) => typeof output === 'string');
+    const texts = outputs.flatMap(splitDocuments).map(({ text }) => text);
+    const read = readDocuments(texts, newFolder());
+    ready.forEach(({ entry, releaseName, asksForApis }, index) => {
+      const objectsIn = (output: string): KubeObject[] => readOutput(splitDocuments(output), read, releaseName);
+      const rendering = renderingOf(firsts[index] as HelmResult, seconds[index] as HelmResult, objectsIn);
+      outcomes.set(entry, { ...rendering, asksForApis });
     });
     return outcomes;
   } catch (thrown) {
     const problems = problemsOf(thrown);
-    return new Map(requests.map(({ entry }) => [entry, { problems }]));
+    return new Map(requests.map(({ entry }) => [entry, { problems, asksForApis: false }]));
   } finally {
     fs.rmSync(temp, { recursive: true, force: true });
   }
 }
 
-/** Puts each distinct chart on disk once, and gives its path or why it cannot be fetched. */
-function placeCharts(requests: readonly ChartRequest[], temp: string): Map<string, HelmResult> {
-  const places = new Map<string, HelmResult>();
+/** Puts each distinct chart on disk once, or says why it cannot be fetched. */
+function placeCharts(requests: readonly ChartRequest[], newFolder: () => string): Map<string, PlacedChart | Problem> {
+  // Helm gets a copy of a local chart too, so that it renders exactly what was hashed.
+  const place = (files: LocalChart['files']): PlacedChart => ({
+    path: writeWithPrelude(files, newFolder()),
+    asksForApis: mayContain(files, ASKS_FOR_APIS),
+    readsClock: mayContain(files, READS_CLOCK),
+  });
+  const places = new Map<string, PlacedChart | Problem>();
   const pulls: (RemoteChart & { folder: string })[] = [];
   for (const [identity, source] of new Map(requests.map(({ source }) => [identityOf(source), source]))) {
-    const folder = fs.mkdtempSync(temp + path.sep);
-    if ('digest' in source) places.set(identity, writeLocalChart(source, folder));
-    else pulls.push({ ...source, folder });
+    if ('digest' in source) places.set(identity, place(source.files));
+    else pulls.push({ ...source, folder: newFolder() });
   }
-  const archives = pullCharts(pulls);
-  for (const [index, pull] of pulls.entries()) places.set(identityOf(pull), archives[index] as HelmResult);
+  pullCharts(pulls).forEach((archive, index) => {
+    const placed = typeof archive === 'string' ? place(new Map([['', fs.readFileSync(archive)]])) : archive;
+    places.set(identityOf(pulls[index] as RemoteChart), placed);
+  });
   return places;
-}
-
-function mayReadClock({ source, values }: ChartRequest): boolean {
-  if (!('files' in source)) return true;
-  const callsNow = (text: string): boolean => /(?:\{\{-?|[(|=]|"|\bdate\w*)\s*now\b/.test(text);
-  const mayCallNow = ([name, bytes]: [string, Buffer]): boolean =>
-    name === '' || name.endsWith('.tgz') || callsNow(bytes.toString());
-  return callsNow(values) || [...source.files].some(mayCallNow);
 }
 
 /** Two renderings within one second would agree on a timestamp. */
@@ -64,12 +93,12 @@ function waitForNextSecond(): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1001 - (Date.now() % 1000));
 }
 
-function outcomeOf(first: HelmResult, second: HelmResult): ChartOutcome {
+function renderingOf(first: HelmResult, second: HelmResult, objectsIn: (output: string) => KubeObject[]): Rendering {
   if (typeof first !== 'string') return { problems: [first] };
   try {
-    const objects = readOutput(first);
+    const objects = objectsIn(first);
     if (typeof second !== 'string') return { problems: [second] };
-    const problems = first === second ? [] : unstableFields(objects, readOutput(second));
+    const problems = first === second ? [] : unstableFields(objects, objectsIn(second));
     return problems.length > 0 ? { problems } : { objects };
   } catch (thrown) {
     return { problems: problemsOf(thrown) };

@@ -5,10 +5,9 @@ import { fail } from '../../core/errors';
 import type { HelmRelease, RemoteChart } from '../../exec/helm';
 import { enterFolder } from '../../formats/bounded-files';
 import { withUnixLineEnds } from '../../formats/text';
-import type { KubeObject } from '../../kubernetes/objects';
 
 /** Raise it when the same inputs come to give other objects, so that no older cache entry is used. */
-const CACHE_FORMAT = 1;
+const CACHE_FORMAT = 2;
 
 /** Everything that decides what helm renders. */
 interface ChartInputs extends HelmRelease {
@@ -21,8 +20,9 @@ export interface ChartRequest extends ChartInputs {
 }
 
 export function chartRequest(inputs: ChartInputs): ChartRequest {
-  const { source, releaseName, namespace, kubernetesVersion, apiVersions, values } = inputs;
-  const hashed = [CACHE_FORMAT, identityOf(source), releaseName, namespace, kubernetesVersion, apiVersions, values];
+  const { source, releaseName, namespace, kubernetesVersion, apiVersions, values, settings } = inputs;
+  const cluster = [kubernetesVersion, apiVersions];
+  const hashed = [CACHE_FORMAT, identityOf(source), releaseName, namespace, cluster, values, settings];
   return { ...inputs, entry: `${releaseName}-${sha256Hex(JSON.stringify(hashed)).slice(0, 32)}.json` };
 }
 
@@ -61,63 +61,4 @@ export function readLocalChart(target: string, shown: string): LocalChart {
   add('', []);
   const digests = [...files].map(([name, bytes]) => [name.normalize(), sha256Hex(bytes)]);
   return { files, digest: sha256Hex(JSON.stringify(digests)) };
-}
-
-/** Helm gets this copy, so that it renders exactly what was hashed. */
-export function writeLocalChart({ files }: LocalChart, folder: string): string {
-  const target = path.join(folder, files.has('') ? 'chart.tgz' : 'chart');
-  for (const [name, bytes] of files) {
-    fs.mkdirSync(path.dirname(path.join(target, name)), { recursive: true });
-    fs.writeFileSync(path.join(target, name), bytes);
-  }
-  return target;
-}
-
-/** Fixed, because helm's own default is the version that it was built with. */
-const DEFAULT_KUBERNETES_VERSION = '1.28';
-
-/** `helm install` lists kinds in `.Capabilities`, and `helm template` does not. These are served from 1.28 on. */
-const BUILT_IN_KINDS: Readonly<Record<string, string>> = {
-  v1: 'ConfigMap Endpoints LimitRange Namespace PersistentVolume PersistentVolumeClaim Pod ResourceQuota Secret Service ServiceAccount',
-  'admissionregistration.k8s.io/v1': 'MutatingWebhookConfiguration ValidatingWebhookConfiguration',
-  'apiextensions.k8s.io/v1': 'CustomResourceDefinition',
-  'apiregistration.k8s.io/v1': 'APIService',
-  'apps/v1': 'DaemonSet Deployment ReplicaSet StatefulSet',
-  'autoscaling/v1': 'HorizontalPodAutoscaler',
-  'autoscaling/v2': 'HorizontalPodAutoscaler',
-  'batch/v1': 'CronJob Job',
-  'coordination.k8s.io/v1': 'Lease',
-  'discovery.k8s.io/v1': 'EndpointSlice',
-  'networking.k8s.io/v1': 'Ingress IngressClass NetworkPolicy',
-  'node.k8s.io/v1': 'RuntimeClass',
-  'policy/v1': 'PodDisruptionBudget',
-  'rbac.authorization.k8s.io/v1': 'ClusterRole ClusterRoleBinding Role RoleBinding',
-  'scheduling.k8s.io/v1': 'PriorityClass',
-  'storage.k8s.io/v1': 'CSIDriver StorageClass',
-};
-
-interface CrdSpec {
-  readonly group: string;
-  readonly names: { readonly kind: string };
-  readonly versions: readonly { readonly name: string; readonly served?: boolean }[];
-}
-
-/** What `.Capabilities.APIVersions` must have on a cluster with these CRDs, sorted. */
-export function apiVersionsOf(crds: readonly KubeObject[]): string[] {
-  const builtIn = Object.entries(BUILT_IN_KINDS).flatMap(([api, kinds]) => withKinds(api, kinds.split(' ')));
-  const custom = crds.flatMap((crd) => {
-    const { group, names, versions } = crd.spec as CrdSpec;
-    const served = versions.filter((version) => version.served !== false);
-    return served.flatMap(({ name }) => withKinds(`${group}/${name}`, [names.kind]));
-  });
-  return [...new Set([...builtIn, ...custom])].sort();
-}
-
-function withKinds(api: string, kinds: readonly string[]): string[] {
-  return [api, ...kinds.map((kind) => `${api}/${kind}`)];
-}
-
-/** Turns `1.33` into `v1.33.0`, as a cluster reports it. */
-export function fullVersion(version: string = DEFAULT_KUBERNETES_VERSION): string {
-  return version.replace(/^v?(\d+\.\d+)(\.\d+)?/, (_all, minor: string, patch = '.0') => `v${minor}${patch}`);
 }

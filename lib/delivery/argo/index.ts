@@ -81,6 +81,8 @@ export const argo: Engine<ArgoSettings> = {
   keeps,
   hookAnnotation: HOOK,
   recreates,
+  stepAnnotation: 'argocd.argoproj.io/sync-wave',
+  optionAnnotations: [SYNC_OPTIONS, 'argocd.argoproj.io/compare-options'],
   syncKind: 'Application',
   pathOf: (object) => valueAt(object, ['spec', 'source', 'path']),
   matches,

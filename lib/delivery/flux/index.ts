@@ -85,6 +85,7 @@ export const flux: Engine<FluxSettings> = {
   keeps: ({ metadata }) =>
     String(metadata.annotations?.[PRUNE] ?? metadata.labels?.[PRUNE]).toLowerCase() === 'disabled',
   recreates,
+  rerunAnnotations: { 'kustomize.toolkit.fluxcd.io/force': 'enabled' },
   syncKind: 'Kustomization',
   pathOf: (object) => valueAt(object, ['spec', 'path']),
   sourceOf: findSource,

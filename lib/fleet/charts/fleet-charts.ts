@@ -61,7 +61,8 @@ export class FleetCharts {
     this.#run = new RenderRun(fleet, {
       resolvers: app.resolvers?.slice(0, -STOCK_RESOLVERS),
       onRendered: (instance, scope) => {
-        if (!this.#held.has(instance.id)) this.#held.set(instance.id, new HeldInstance(instance, scope));
+        // An instance is rendered again once its Helm charts know the cluster's CRDs.
+        if (!this.charts.has(instance.cluster.name)) this.#held.set(instance.id, new HeldInstance(instance, scope));
       },
     });
 
