@@ -35,7 +35,7 @@ export class Includes {
 
   constructor(
     private readonly root?: string,
-    private readonly crds: () => readonly KubeObject[] = () => [],
+    readonly crds: () => readonly KubeObject[] = () => [],
   ) {
     this.charts = new ChartStore(root);
   }

@@ -22,7 +22,7 @@ export function customApis(objects: readonly KubeObject[]): string[] {
   });
 }
 
-function apisOf(apiVersion: string, kind: string): string[] {
+export function apisOf(apiVersion: string, kind: string): string[] {
   return [apiVersion, `${apiVersion}/${kind}`];
 }
 

@@ -118,7 +118,9 @@ class CacheFolder {
     try {
       const text = readText(fs.readFileSync(path.join(this.#folder, name)), name);
       const { checksum, ...outcome } = JSON.parse(text, text.includes(INTEGER) ? toBigint : undefined);
-      return checksum === checksumOf(name, outcome) ? outcome : undefined;
+      // The first format has only objects.
+      const summed = 'asksForApis' in outcome ? outcome : outcome.objects;
+      return checksum === checksumOf(name, summed) ? { asksForApis: false, ...outcome } : undefined;
     } catch {
       return undefined;
     }

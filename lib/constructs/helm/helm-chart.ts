@@ -11,6 +11,7 @@ import { addObjects, Includes } from '../includes';
 import { InstanceChart } from '../instance-chart';
 import { fullVersion } from './capabilities';
 import { ChartPass } from './chart-pass';
+import { inFirstFormat } from './first-format';
 import { versionHookJobs } from './hook-jobs';
 import { HOOK_MODES, hookWarnings, withHooks } from './hooks';
 import { chartRequest } from './request';
@@ -63,7 +64,7 @@ export class HelmChart extends Construct {
     const includes = Includes.of(this);
     const kubernetesVersion = fullVersion(owner?.instance.kubernetesVersion);
     const ofFiles = (props.valuesFiles ?? []).flatMap((file) => includes.values(this, file));
-    const request = chartRequest({
+    const current = chartRequest({
       source: isRemote(props) ? remoteChart(props) : includes.charts.localChart(includes.resolve(this, props.chart)),
       releaseName,
       namespace,
@@ -71,6 +72,8 @@ export class HelmChart extends Construct {
       apiVersions: includes.apiVersions(kubernetesVersion),
       ...helmValues([...ofFiles, props.values ?? {}]),
     });
+    const former = inFirstFormat(current, owner?.instance.kubernetesVersion, includes.crds());
+    const request = includes.charts.has(former) ? former : current;
     const warnings: Problem[] = [];
     const { chartPass = new ChartPass(), hasSecrets } = owner?.instance ?? {};
     const rendered = chartPass.objectsOf(includes.charts, request, hasSecrets?.() ?? false, warnings);
