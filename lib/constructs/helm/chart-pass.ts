@@ -22,13 +22,13 @@ export class ChartPass {
     /** What the CRDs of the cluster's instances add to it, as far as is known. */
     private readonly clusterApis: readonly string[] = [],
     private readonly runsHelm = true,
-    private readonly allowsPlainSecrets = false,
+    private readonly allowPlainSecrets: Secrecy['allowPlainSecrets'] = false,
     /** Each chart's requests in the instance's passes so far, by the entry of its first. */
     private readonly history = new Map<string, ChartRequest[]>(),
   ) {}
 
   next(clusterApis: readonly string[], runsHelm: boolean): ChartPass {
-    return new ChartPass(clusterApis, runsHelm, this.allowsPlainSecrets, this.history);
+    return new ChartPass(clusterApis, runsHelm, this.allowPlainSecrets, this.history);
   }
 
   /** A chart's objects, which the caller must not change. If they stay out of the cache, `warnings` gets the reason. */
@@ -39,7 +39,7 @@ export class ChartPass {
     warnings: Problem[],
   ): readonly KubeObject[] {
     this.namespaces.add(alone.namespace);
-    const secrecy: Secrecy = { hasSecretValues, allowsPlainSecrets: this.allowsPlainSecrets };
+    const secrecy: Secrecy = { hasSecretValues, allowPlainSecrets: this.allowPlainSecrets };
     const first = this.outcomeOf(store, alone);
     if (first === undefined) return [];
     this.asksForApis ||= first.asksForApis;

@@ -8,7 +8,7 @@ import { refuseLinks, replaceFile } from '../../core/files';
 import { error, type Problem, warning } from '../../core/problem';
 import { readText } from '../../formats/text';
 import { type KubeObject, objectName } from '../../kubernetes/objects';
-import { clearTextFields } from '../../secrets/objects';
+import { clearTextFields, isAllowedInClear } from '../../secrets/objects';
 import { type ChartOutcome, renderCharts } from './render-charts';
 import { type ChartRequest, type LocalChart, readLocalChart } from './request';
 
@@ -18,7 +18,7 @@ const BATCH = 200;
 export interface Secrecy {
   readonly hasSecretValues: boolean;
   /** A Secret that is committed in `dist/` as it is loses nothing by being in the cache too. */
-  readonly allowsPlainSecrets: boolean;
+  readonly allowPlainSecrets: boolean | readonly string[];
 }
 
 /** The charts of one run: from memory, from the cache, or else from helm. It writes nothing before `save`. */
@@ -67,10 +67,12 @@ export class ChartStore {
   }
 
   /** Marks an outcome to be cached, or gives a warning with the reason why it must not be. */
-  keep(request: ChartRequest, { hasSecretValues, allowsPlainSecrets }: Secrecy): Problem[] {
+  keep(request: ChartRequest, { hasSecretValues, allowPlainSecrets }: Secrecy): Problem[] {
     const outcome = this.outcomeOf(request);
-    const objects = 'objects' in outcome && !allowsPlainSecrets ? outcome.objects : [];
-    const secret = objects.find((object) => clearTextFields(object).length > 0);
+    const objects = 'objects' in outcome ? outcome.objects : [];
+    const secret = objects.find(
+      (object) => clearTextFields(object).length > 0 && !isAllowedInClear(object, allowPlainSecrets),
+    );
     if (secret === undefined && !hasSecretValues) this.#kept.add(request.entry);
     else if (this.#cache !== undefined) return [notCached(request.releaseName, secret)];
     return [];
