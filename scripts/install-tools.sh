@@ -13,6 +13,7 @@ conda_packages=(
   'flux=2.8 flux'
   'argocd-cli=3.4 argocd'
   'redis-server=8 redis-server'
+  'cosign=3.0.4 cosign'
   'actionlint=1.7.12 actionlint'
   'time=1.9 time'
 )

@@ -44,6 +44,8 @@ export interface Engine<Settings = object> {
   readonly ordering: Ordering;
   /** A copy of an object that says how to apply it, if the sync objects cannot. */
   withApplyOptions?(object: KubeObject, origin: KindOrigin): KubeObject;
+  /** The cosign signature without which one of them takes no artifact. */
+  signatureAskedBy?(object: KubeObject): SignatureKind | undefined;
   readonly limits: readonly Limit[];
   /** Reports what the engine would drop, change or fail on, though an API server would take it. */
   checkObject(object: KubeObject, field: Field, settings: Delivery): void;
@@ -77,6 +79,8 @@ export interface Engine<Settings = object> {
 
 /** Where a cluster gets a kind from: Kubernetes or the engine, a CRD in the cluster's output, or something else. */
 export type KindOrigin = 'built-in' | 'output' | 'elsewhere';
+
+export type SignatureKind = 'key' | 'keyless';
 
 /** How an engine leaves a field to the controller that owns it. */
 export interface Ignoring {

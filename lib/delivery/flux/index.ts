@@ -10,6 +10,7 @@ import { ignoring } from './ignore';
 import { ordering } from './order';
 import { recreates } from './recreate';
 import { checkSettings, type FluxSettings, settings, settingsForSource, type Verification } from './settings';
+import { signatureAskedBy } from './signatures';
 import { findSource, matches, readStatus } from './status';
 
 const PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
@@ -79,6 +80,7 @@ export const flux: Engine<FluxSettings> = {
   ignoring,
   ordering,
   limits: [BUILD_LIMIT, INVENTORY_LIMIT],
+  signatureAskedBy,
   checkObject,
   fileRules: FILE_RULES,
   keepAnnotations: { [PRUNE]: 'disabled' },

@@ -7,18 +7,21 @@ const push = defineCommand({
   name: 'push',
   summary: 'publish dist/ to a registry, one OCI artifact for each cluster',
   description:
-    'Skips unchanged clusters, and uploads everything before it moves a tag. Exits with 3 if the gate refuses, if this is not a clean commit of the default branch, or if a newer commit is published.',
+    'Skips unchanged clusters, and uploads everything before it moves a tag. Exits with 3 if the gate refuses, if this is not a clean commit of the default branch, if a newer commit is published, or if a cluster needs a signature that it would not get.',
   parameters: {
     clusters,
     where,
     ...approvals,
     force: toggle('--force', 'publish from any branch, with uncommitted changes, and over a newer commit'),
+    sign: toggle('--sign', 'sign each artifact with cosign before any tag moves'),
+    key: optional('--key <key>', "with --sign: cosign's key file or KMS address (default: keyless)"),
     caFile,
     concurrency: optional('--concurrency <number>', 'how many clusters to work on at once (default 8)'),
     dryRun: { ...dryRun, description: 'say what would be pushed, and upload nothing' },
   },
   examples: [
     { command: 'push', description: 'Publish every cluster that changed' },
+    { command: 'push --sign --key cosign.key', description: 'Publish to clusters that verify signatures' },
     { command: 'push --where env=prod --dry-run', description: 'See what production would get' },
   ],
   run({ concurrency, ...input }) {

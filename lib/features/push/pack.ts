@@ -1,6 +1,7 @@
 import { fail, failOnErrors } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count, listSome } from '../../core/text';
+import type { SignatureKind } from '../../delivery/engine';
 import type { ArtifactAddress } from '../../delivery/settings';
 import { checkProject } from '../../fleet/check';
 import { followedTagOf } from '../../oci/address';
@@ -14,6 +15,7 @@ import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import { type Checkout, readCheckout } from './checkout';
 import { readClusterContent } from './content';
 import type { PushOptions } from './push';
+import { signatureAskedBy } from './sign';
 
 interface Target {
   readonly cluster: ResolvedCluster;
@@ -25,6 +27,8 @@ export interface PackedCluster extends Target {
   readonly layer: Buffer;
   readonly manifest: Buffer;
   readonly artifact: Artifact;
+  /** What its own sync objects ask for. */
+  readonly signature: SignatureKind | undefined;
 }
 
 export interface PackedFleet {
@@ -52,7 +56,13 @@ export async function packFleet(project: Project, options: PushOptions): Promise
     const isUncommitted = checkout?.uncommitted.some((file) => file.startsWith(`dist/${name}/`));
     const origin = { ...checkout, isUncommitted };
     const manifest = writeManifest(name, contentDigestOf(files), layer, origin);
-    clusters.push({ ...target, layer, manifest, artifact: readManifest(manifest) as Artifact });
+    clusters.push({
+      ...target,
+      layer,
+      manifest,
+      artifact: readManifest(manifest) as Artifact,
+      signature: signatureAskedBy(files),
+    });
     options.onProgress?.({ task: 'Packing', done: clusters.length, total: targets.length });
   }
   failOnErrors(problems);

@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import { fail, messageOf } from '../../core/errors';
 import { quote } from '../../core/text';
+import type { SignatureKind } from '../../delivery/engine';
 import type { ArtifactAddress } from '../../delivery/settings';
 import { contextOf } from '../../gate/change-set';
 import { type ClusterFindings, inspect } from '../../gate/findings';
@@ -13,6 +14,7 @@ import { manifestTexts } from '../../output/hand-written';
 import { OutputFolder } from '../../output/output-folder';
 import { readClusterContent } from './content';
 import type { PackedCluster } from './pack';
+import { signatureAskedBy } from './sign';
 
 const HINT =
   'The gate must know what the cluster runs. Point the tag back at an artifact that push made, or delete the tag.';
@@ -27,6 +29,8 @@ export interface Comparison {
    * push has confirmed the artifact since. No commit that an earlier push passed over after it holds an approval.
    */
   readonly lastCommit?: string;
+  /** What a changed artifact needs for the cluster to take it. The published sync objects decide before the new ones. */
+  readonly signature?: SignatureKind;
   /** What an update would do to the cluster. */
   readonly findings?: ClusterFindings;
 }
@@ -41,7 +45,7 @@ export async function compareWithPublished(
   const tag = followedTagOf(address);
   const repository = client.repository(address);
   const manifest = await repository.getManifest(address.tag);
-  if (manifest === undefined) return { local, status: 'created' };
+  if (manifest === undefined) return { local, status: 'created', signature: local.signature };
 
   const artifact = readManifest(manifest.bytes);
   if (artifact === undefined) fail(`${tag} holds something that push did not make`, { hint: HINT });
@@ -63,7 +67,15 @@ export async function compareWithPublished(
     { texts: manifestTexts(before), describe: (file) => `${tag}/${file}` },
     { texts: manifestTexts(await unpackLayer(local.layer)), describe: (file) => `dist/${cluster.name}/${file}` },
   );
-  return { local, published, lastCommit, status: 'updated', findings: inspect(comparison, contextOf(cluster, now)) };
+  const signature = signatureAskedBy(before) ?? local.signature;
+  return {
+    local,
+    published,
+    lastCommit,
+    signature,
+    status: 'updated',
+    findings: inspect(comparison, contextOf(cluster, now)),
+  };
 }
 
 /** A confirmation counts only for the artifact that it names, so it lapses when the followed tag moves. */

@@ -13,6 +13,7 @@ import { enforceGate } from './gate';
 import { type PackedFleet, packFleet } from './pack';
 import { inPool, type Pool } from './pool';
 import { type Comparison, compareWithPublished } from './published';
+import { signArtifacts, signatureRefusals } from './sign';
 import { confirm, moveTags, upload } from './upload';
 
 export interface PushOptions extends CommandOptions, ClusterSelection, ApprovalOptions {
@@ -20,6 +21,10 @@ export interface PushOptions extends CommandOptions, ClusterSelection, ApprovalO
   readonly dryRun?: boolean;
   /** Publishes from any branch, with uncommitted changes, and over a newer commit. The gate still runs. */
   readonly force?: boolean;
+  /** Signs each artifact with cosign before any tag moves. @default false */
+  readonly sign?: boolean;
+  /** With `sign`: a key file, or anything else that cosign's `--key` takes. @default a keyless signature */
+  readonly key?: string;
   /** A PEM file with the registry's private CA. */
   readonly caFile?: string;
   /** How many clusters to work on at once. @default 8 */
@@ -57,6 +62,11 @@ export async function push(options: PushOptions): Promise<PushResult> {
     fail(`the concurrency is ${quote(concurrency)}`, { hint: 'Give a whole number, 1 or more.' });
   }
   const grants = givenGrants(options);
+  if (options.key !== undefined && !options.sign)
+    fail('a key is given, and nothing is to be signed', { hint: 'Add --sign.' });
+  // To cosign that means keyless, which would publish the signer in a public log.
+  if (options.key?.trim() === '')
+    fail('the key is empty', { hint: 'Check the variable that holds it, or leave out --key.' });
   const project = await loadProject(options.cwd);
   // The lock is not held while the registry is at work.
   const pack = (selection: PushOptions): Promise<PackedFleet> =>
@@ -76,10 +86,12 @@ export async function push(options: PushOptions): Promise<PushResult> {
       const { leftOut: clusters, now } = fleet;
       return clusters.length === 0 ? [] : compare(client, await pack({ clusters, now }), pool);
     });
+    refuseFor(signatureRefusals(comparisons, options));
     if (!dryRun) {
       // No tag moves until every upload has succeeded.
       const changed = comparisons.filter(({ status }) => status !== 'unchanged');
       await upload(client, changed, pool);
+      if (options.sign) await signArtifacts(client, comparisons, options, pool);
       // A forced commit of another branch must not stand in the way of clusters that it does not change.
       if (fleet.checkout && unfit.length === 0) await confirm(client, order.toConfirm(), fleet.checkout.commit, pool);
       await moveTags(client, changed, pool);
