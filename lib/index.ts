@@ -12,6 +12,7 @@ export {
   type NamespaceDiscovery,
   type Placement,
 } from './config/fleet';
+export type { Health, HealthCheck, HealthChecks } from './config/health';
 export type { Defaults, Instance, InstanceProps, PartialValues } from './config/instance';
 export {
   definePolicy,

@@ -5,6 +5,7 @@ import type { ResolvedFleet } from '../resolve/model';
 import { checkClusterObjects } from './check-objects';
 import { checkCollisions, checkExclusiveNames } from './collisions';
 import { checkDeliveredFiles, checkDeliveries } from './delivery';
+import { checkHealthKinds } from './health-kinds';
 import { checkIsolation } from './isolation';
 import { MissingCrds } from './missing-crds';
 import { checkCycles, checkNeedsArePresent } from './needs';
@@ -25,6 +26,7 @@ const CLUSTER_CHECKS: readonly ClusterCheck[] = [
   checkDeliveredFiles,
   checkCycles,
   checkIsolation,
+  checkHealthKinds,
 ];
 
 /** Every check of one build: the built-in ones, and then the user's policies. */

@@ -38,6 +38,7 @@ import type { Acknowledgement } from './acknowledgement';
 import type { Aspect } from './aspect';
 import type { Cluster, ClusterProps } from './cluster';
 import type { Discovery, FleetProps, GuardSettings, Placement } from './fleet';
+import { checkHealthChecks, type HealthChecks } from './health';
 import type { Defaults, Instance, InstanceProps } from './instance';
 import type { Exemption, Policy, PolicyProps } from './policy';
 import type { AnyTemplate, TemplateProps, ValuesSchema, Wave } from './template';
@@ -149,6 +150,7 @@ export const templateSchema = settingsOf<AnyTemplateProps>()({
   waves: listOf(waveSchema).optional(),
   delivery: templateDeliverySchema.optional(),
   acknowledge: acknowledgements.optional(),
+  health: checkedBy<HealthChecks>(checkHealthChecks).optional(),
   values: checkedBy<ValuesSchema>(checkValuesSchema).optional(),
   render: callback<AnyTemplateProps['render']>(),
 });

@@ -7,6 +7,7 @@ import type { Where } from '../kubernetes/selector';
 import { keepMarksInDerivedSchemas } from '../secrets/marks';
 import type { Acknowledgement } from './acknowledgement';
 import type { NamespaceContext, RenderContext } from './context';
+import type { HealthChecks } from './health';
 import type { Defaults, Instance, InstanceProps, PartialValues } from './instance';
 import { refuseWhileRendering } from './rendering';
 
@@ -59,6 +60,8 @@ export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
   readonly waves?: readonly Wave[];
   /** Changes to the sync objects that deliver it. They come from the working copy, and not from a release. */
   readonly delivery?: TemplateDelivery;
+  /** How `status` and `promote` judge its live objects, by `Kind.group`. @default by their conditions */
+  readonly health?: HealthChecks;
   /** A zod schema for what each instance sets. @default no values */
   readonly values?: Schema;
   /** Creates one instance's constructs in `scope`. It must give the same objects for the same context. */

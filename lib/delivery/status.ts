@@ -24,6 +24,13 @@ export interface EngineError {
   readonly object?: string;
 }
 
+/** An object of `dist/` that the engine leaves out, and does not fail on. */
+export interface SkippedObject {
+  readonly groupKind?: string;
+  readonly name?: string;
+  readonly reason: string;
+}
+
 /** What a sync object says of itself, in terms that fit every engine. */
 export interface SyncReading {
   /** `healthy` here means that the wanted objects are applied. */
@@ -31,6 +38,7 @@ export interface SyncReading {
   /** The engine's own view of those objects. */
   readonly health?: StateWithReason<'progressing' | 'unhealthy' | 'unknown'>;
   readonly applied?: string;
+  readonly skipped?: readonly SkippedObject[];
   readonly errors?: readonly EngineError[];
   /** A time, in milliseconds, by which it had made its last change to any object. */
   readonly settledAt?: number;

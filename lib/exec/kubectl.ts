@@ -61,8 +61,28 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Lists objects with one kubectl process. If any resource cannot be listed, it throws. */
 export async function listObjects(listing: Listing): Promise<KubeObject[]> {
-  const { context, resources, namespace, selector, managedFields, timeoutMs } = listing;
-  const subject = `the context ${quote(context)}`;
+  const items = itemsOf(
+    await get(listing, [...(listing.managedFields ? ['--show-managed-fields'] : []), '--output=json']),
+  );
+  if (items) return items;
+  throw new KubectlError('other', `kubectl gave no list of objects for the context ${quote(listing.context)}`);
+}
+
+/** The headings of the table that the server gives for each kind with objects, by `kind.group` in lower case. */
+export async function listColumns(listing: Listing): Promise<Map<string, string[]>> {
+  const tables = (await get(listing, ['--show-kind', '--output=wide'])).trim().split(/(?:\r?\n){2,}/);
+  return new Map(
+    tables.map((table) => {
+      const [headings = '', row = ''] = table.split(/\r?\n/, 2);
+      return [/([^\s/]+)\//.exec(row)?.[1] ?? '', headings.split(/\s{2,}/)];
+    }),
+  );
+}
+
+async function get(
+  { context, resources, namespace, selector, timeoutMs }: Listing,
+  output: readonly string[],
+): Promise<string> {
   // kubectl would take the current context.
   if (context === '') throw new KubectlError('unknown-context', 'the name of the context is empty', 'Name one.');
   const args = [
@@ -70,14 +90,11 @@ export async function listObjects(listing: Listing): Promise<KubeObject[]> {
     'get',
     namespace ? `--namespace=${namespace}` : '--all-namespaces',
     ...(selector ? [`--selector=${selector}`] : []),
-    ...(managedFields ? ['--show-managed-fields'] : []),
-    '--output=json',
+    ...output,
     '--',
     resources.join(','),
   ];
-  const items = itemsOf(await kubectl(args, subject, timeoutMs));
-  if (items === undefined) throw new KubectlError('other', `kubectl gave no list of objects for ${subject}`);
-  return items;
+  return kubectl(args, `the context ${quote(context)}`, timeoutMs);
 }
 
 /** The names of the kubeconfig's contexts, sorted. It reads no credentials and calls no cluster. */

@@ -11,8 +11,10 @@ export interface Condition {
   readonly lastUpdateTime?: string;
 }
 
+/** A custom resource may keep anything under that name. */
 export function conditionsOf(object: KubeObject): readonly Condition[] {
-  return (valueAt(object, ['status', 'conditions']) ?? []) as Condition[];
+  const list = valueAt(object, ['status', 'conditions']);
+  return Array.isArray(list) ? list.filter((item) => typeof item?.type === 'string') : [];
 }
 
 export function conditionOf(object: KubeObject, type: string): Condition | undefined {

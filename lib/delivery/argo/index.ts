@@ -7,6 +7,7 @@ import type { DeliveredCluster, Engine, Limit, Schemas, SchemaTools } from '../e
 import { type SyncTarget, type SyncUnit, sourcePath, syncMetadata } from '../layout';
 import type { Delivery, ResolvedDelivery } from '../settings';
 import { HOOK, optionsIn, SYNC_OPTIONS, withSyncOptions } from './annotations';
+import { checkNotExcluded } from './exclusions';
 import { ignoring } from './ignore';
 import { ordering, RETRIES } from './order';
 import { recreates } from './recreate';
@@ -19,6 +20,8 @@ export interface ArgoSettings {
   readonly project?: string;
   /** Argo CD: how it knows the cluster. @default the cluster's name on a hub, and otherwise its own cluster */
   readonly destination?: { readonly name: string } | { readonly server: string };
+  /** Argo CD: the kinds that you have taken off its stock `resource.exclusions`, such as `Endpoints`. */
+  readonly includedKinds?: readonly string[];
 }
 
 type Destination = NonNullable<ArgoSettings['destination']>;
@@ -97,6 +100,7 @@ function settings({ z, textThat }: SchemaTools): Schemas<ArgoSettings> {
       .union([z.literal(false), z.string()], "the name of one of the fleet's clusters, or false")
       .describe('The cluster on which Argo CD runs')
       .optional(),
+    includedKinds: z.array(textThat(Boolean, "a kind such as 'Endpoints'")).optional(),
     project: textThat(isDnsSubdomain, "a project's name").optional(),
     destination: z
       .union([z.strictObject({ name }), z.strictObject({ server })], 'either { name } or { server }')
@@ -161,7 +165,8 @@ function applicationOf(target: SyncTarget, unit: SyncUnit): KubeObject {
   };
 }
 
-function checkObject(object: KubeObject, field: Field): void {
+function checkObject(object: KubeObject, field: Field, delivery: Delivery): void {
+  checkNotExcluded(object, field, delivery);
   if (!isEncrypted(object)) return;
   field.at('sops').error('Argo CD cannot decrypt what SOPS encrypted', 'Refer to a Secret that is made elsewhere.');
 }

@@ -1,8 +1,10 @@
 import { valueAt } from '../../core/data';
 import { listSome } from '../../core/text';
 import { conditionsOf, contains, latest } from '../../kubernetes/conditions';
+import type { KubeObject } from '../../kubernetes/objects';
 import type { Sync } from '../engine';
-import { type EngineError, HEALTHY, type Revisions, type SyncReading } from '../status';
+import { type EngineError, HEALTHY, type Revisions, type SyncReading, shortRevision } from '../status';
+import { excludedObjects } from './exclusions';
 
 interface Resource {
   readonly kind: string;
@@ -49,12 +51,17 @@ export function readStatus({ object: live }: Sync, revisions: Revisions): SyncRe
     return stop('unknown', 'it is suspended with the annotation argocd.argoproj.io/skip-reconcile');
   }
   const conditions = conditionsOf(live).filter(({ type }) => type.endsWith('Error'));
-  const ofOperation = operationErrors(operation, isSynced, sync?.revision, revisions);
+  const ofOperation = operationErrors(operation, sync?.revision, revisions);
   if (conditions.length > 0 || ofOperation.length > 0) {
     // A SyncError repeats the operation's message.
     const others = conditions.filter(({ type }) => type !== 'SyncError' || ofOperation.length === 0);
     const errors = [...ofOperation, ...others.map(({ type, message = type }) => ({ message }))];
-    return stop('failed', `the sync failed${others[0] ? ` (${others[0].type})` : ''}`, errors);
+    // With nothing left to apply, Argo CD starts no operation that would replace the failed one.
+    const advice =
+      isSynced && FAILED.includes(operation.phase ?? '') && ofOperation.length > 0
+        ? '. Argo CD will not try again, so sync it by hand'
+        : '';
+    return stop('failed', `the sync failed${others[0] ? ` (${others[0].type})` : ''}${advice}`, errors);
   }
   if (!sync?.revision) return stop('behind', 'Argo CD has not compared it yet');
   const source = valueAt(sync.comparedTo, ['source']);
@@ -62,10 +69,9 @@ export function readStatus({ object: live }: Sync, revisions: Revisions): SyncRe
     return stop('behind', 'Argo CD last compared it with an older spec');
   }
   const mismatch = revisions.mismatch(sync.revision);
-  if (mismatch) return { delivery: mismatch, applied };
-  if (live.operation || operation.phase === 'Running' || operation.phase === 'Terminating') {
-    return stop('behind', 'Argo CD is syncing');
-  }
+  const activity = activityOf(live, operation, revisions);
+  if (mismatch) return stop(mismatch.state, [mismatch.reason, activity].filter(Boolean).join('. '));
+  if (activity) return stop('behind', activity);
   if (sync.status === 'OutOfSync') {
     const differing = resources.filter((resource) => resource.status === 'OutOfSync').map(nameOf);
     const automated = valueAt(live.spec, ['syncPolicy', 'automated']);
@@ -75,7 +81,7 @@ export function readStatus({ object: live }: Sync, revisions: Revisions): SyncRe
   if (!isSynced) return stop('unknown', 'Argo CD cannot tell whether it is in sync');
   const syncedAt = latest([history?.at(-1)?.deployedAt, operation.finishedAt]) ?? reconciledAt;
   const settledAt = latest([syncedAt, health?.lastTransitionTime]);
-  return { delivery: HEALTHY, health: healthOf(health?.status), applied, settledAt };
+  return { delivery: HEALTHY, health: healthOf(health?.status), skipped: excludedObjects(live), applied, settledAt };
 }
 
 export function matches(live: Sync, wanted: Sync): boolean {
@@ -88,13 +94,23 @@ function hasSameTarget(spec: unknown, wanted: unknown): boolean {
   return contains(spec, { source, destination });
 }
 
+/** What a running operation does. Until it ends, Argo CD starts none for a newer revision. */
+function activityOf(live: KubeObject, operation: Operation, revisions: Revisions): string | undefined {
+  const isRunning = operation.phase === 'Running' || operation.phase === 'Terminating';
+  if (!isRunning) return live.operation ? 'Argo CD is syncing' : undefined;
+  const revision = revisionOf(operation);
+  const what = revision && revisions.mismatch(revision) ? `still syncing ${shortRevision(revision)}` : 'syncing';
+  // Any other message may quote an object.
+  const [waiting] = /^waiting for .*/.exec(operation.message ?? '') ?? [];
+  return `Argo CD is ${what}${waiting ? `, and ${waiting}` : ''}`;
+}
+
+function revisionOf({ syncResult, operation }: Operation): string | undefined {
+  return syncResult?.revision || operation?.sync?.revision;
+}
+
 /** The errors of the last sync operation, unless they no longer apply. */
-function operationErrors(
-  operation: Operation,
-  isSynced: boolean,
-  compared: string | undefined,
-  revisions: Revisions,
-): EngineError[] {
+function operationErrors(operation: Operation, compared: string | undefined, revisions: Revisions): EngineError[] {
   const { phase = '', message = '', syncResult } = operation;
   const isRetrying = phase === 'Running' && message.includes('Retrying attempt');
   const failed = (syncResult?.resources ?? []).filter(({ status, hookType, hookPhase = '' }) => {
@@ -102,10 +118,10 @@ function operationErrors(
   });
   if (!FAILED.includes(phase) && !(phase === 'Running' && (isRetrying || failed.length > 0))) return [];
   if (phase !== 'Running') {
-    // A revert starts no new operation, so the failed one stays in the status. A failed hook counts even when synced.
-    const revision = syncResult?.revision || operation.operation?.sync?.revision;
-    const isOutdated = revision && revision !== compared && revisions.mismatch(revision);
-    if (isOutdated || (isSynced && !failed.some(({ hookType }) => hookType))) return [];
+    // A revert starts no new operation, so the failed one stays in the status. One on the present files counts even
+    // when they are synced, since a comparison can miss what the server refused.
+    const revision = revisionOf(operation);
+    if (revision && revision !== compared && revisions.mismatch(revision)) return [];
   }
   if (failed.length === 0) return [{ message: message || phase }];
   return failed.map((resource) => ({ object: nameOf(resource), message: resource.message ?? message }));

@@ -7,7 +7,7 @@ import {
   worstOf,
 } from '../../delivery/status';
 import { type KubeObject, objectKey, objectName } from '../../kubernetes/objects';
-import { type InstanceStatus, instanceStatus } from './instance-status';
+import { type InstanceStatus, instanceStatus, SUSPECTED } from './instance-status';
 import { PodIndex } from './object-health';
 import type { Observation } from './observe';
 import { ErrorLocator, type SyncError } from './sync-errors';
@@ -43,8 +43,15 @@ export interface SyncStatus {
 
 const UNDELIVERED: SyncReading = { delivery: { state: 'unknown', reason: 'no sync object in dist/ applies its file' } };
 
-/** Compares what a cluster answered with what `dist/` holds for it. */
-export function clusterStatus(wanted: WantedCluster, seen: Observation, revisions: Revisions): ClusterStatus {
+const LONGEST_REASON = 300;
+
+/** Compares what a cluster answered with what `dist/` holds for it. `hide` takes secret values out of a text. */
+export function clusterStatus(
+  wanted: WantedCluster,
+  seen: Observation,
+  revisions: Revisions,
+  hide: (text: string) => string,
+): ClusterStatus {
   const liveSyncs = byKey(seen.syncs);
   const units = wanted.syncs.map((sync) => {
     const reading = readSync(sync, liveSyncs, revisions);
@@ -55,20 +62,31 @@ export function clusterStatus(wanted: WantedCluster, seen: Observation, revision
   const errors = units.flatMap(({ name, folder, errors: ofEngine = [] }) =>
     ofEngine.flatMap((engineError) => {
       locator ??= new ErrorLocator(wanted.instances);
-      return locator.errorsOf(name, engineError, folder);
+      return locator.errorsOf(name, engineError, folder).map((found) => ({ ...found, message: hide(found.message) }));
     }),
   );
   const firstErrors = new Map(errors.toReversed().map((error) => [error.instance, error]));
-  const live = { objects: byKey(seen.objects), pods: new PodIndex(seen.pods) };
+  const live = {
+    ...seen.custom,
+    objects: byKey([...seen.objects, ...(seen.custom?.objects ?? [])]),
+    pods: new PodIndex(seen.pods),
+    shown: (text: string): string => shortened(hide(text)),
+  };
   const deepestFirst = units.toSorted((a, b) => b.folder.length - a.folder.length);
-  const instances = wanted.instances.map((instance) => {
-    if (seen.failure) return unknownInstance(instance, seen.failure);
-    const unit = deepestFirst.find(({ folder }) => instance.file.startsWith(folder)) ?? UNDELIVERED;
-    return instanceStatus(instance, live, unit, firstErrors.get(instance.id));
-  });
+  const unitOf = ({ file }: WantedInstance): SyncReading =>
+    deepestFirst.find(({ folder }) => file.startsWith(folder)) ?? UNDELIVERED;
+  const statusOf = (instance: WantedInstance, isExplained: boolean): InstanceStatus =>
+    seen.failure
+      ? unknownInstance(instance, seen.failure)
+      : instanceStatus(instance, live, unitOf(instance), firstErrors.get(instance.id), isExplained);
+  const isCulprit = (instance: WantedInstance): boolean =>
+    unitOf(instance).health !== undefined && !['healthy', 'unknown'].includes(statusOf(instance, true).health);
+  const explained = new Set(wanted.instances.filter(isCulprit).map(unitOf));
+  const instances = wanted.instances.map((instance) => statusOf(instance, explained.has(unitOf(instance))));
 
-  const syncs = units.map(({ name, delivery, health, applied }): SyncStatus => {
-    const { state, reason } = delivery.state === 'healthy' ? (health ?? delivery) : delivery;
+  const syncs = units.map(({ name, delivery, health, skipped: [skipped] = [], applied }): SyncStatus => {
+    const ofObjects = skipped ? ({ state: 'unhealthy', reason: skipped.reason } as const) : health;
+    const { state, reason } = delivery.state === 'healthy' ? (ofObjects ?? delivery) : delivery;
     return { name, state, reason, applied };
   });
   const named = (name: string, { state, reason }: StateWithReason): StateWithReason => ({
@@ -79,8 +97,10 @@ export function clusterStatus(wanted: WantedCluster, seen: Observation, revision
     ...(seen.failure ? [{ state: 'unknown', reason: seen.failure } as const] : []),
     ...(revisions.problem ? [revisions.problem] : []),
     ...units.map(({ name, delivery }) => named(name, delivery)),
-    // An instance's health is unknown only because of its sync object, which gives the better reason.
-    ...instances.filter(({ health }) => health !== 'unknown').map((instance) => named(instance.id, instance)),
+    // A sync object's bad health is a better reason than that an instance may be its cause.
+    ...instances
+      .filter((one) => one.health !== 'unknown' || !one.reason?.endsWith(SUSPECTED))
+      .map((instance) => named(instance.id, instance)),
     ...syncs.map((sync) => named(sync.name, sync)),
   ]);
   return {
@@ -124,6 +144,11 @@ function readSync(wanted: WantedSync, all: ReadonlyMap<string, KubeObject>, revi
   const reading = wanted.engine.readStatus({ object: live, source }, revisions);
   if (reading.delivery.state !== 'healthy' || wanted.engine.matches({ object: live, source }, wanted)) return reading;
   return { ...reading, ...behind('its source, path or destination is not the one in dist/') };
+}
+
+function shortened(text: string): string {
+  const line = text.replace(/\s+/g, ' ').trim();
+  return line.length > LONGEST_REASON ? `${line.slice(0, LONGEST_REASON)} …` : line;
 }
 
 function byKey(objects: readonly KubeObject[]): Map<string, KubeObject> {

@@ -1,3 +1,4 @@
+import { healthCheckFor } from '../../config/health';
 import { formatTimestamp } from '../../core/time';
 import {
   HEALTHY,
@@ -8,10 +9,10 @@ import {
   worstOf,
 } from '../../delivery/status';
 import { changedAt, latest } from '../../kubernetes/conditions';
-import { type KubeObject, objectKey, objectName } from '../../kubernetes/objects';
+import { groupKindOf, type KubeObject, objectKey, objectName } from '../../kubernetes/objects';
 import { RELEASE_ANNOTATION } from '../../resolve/releases/names';
-import { healthOf, type PodIndex } from './object-health';
-import { isCheckedByEngine, mayBeAbsent, resourceOf } from './observe';
+import { AT_ONCE, healthOf, type Surroundings } from './object-health';
+import { isCheckedByEngine, isRead, mayBeAbsent } from './observe';
 import type { SyncError } from './sync-errors';
 import type { WantedInstance } from './wanted';
 
@@ -33,37 +34,57 @@ export interface InstanceStatus {
   readonly healthySince?: string;
 }
 
-interface LiveObjects {
+/** How the reason ends of an instance that is unknown only because of its sync object. */
+export const SUSPECTED = 'may be why';
+
+interface LiveObjects extends Surroundings {
   /** By `objectKey`. */
   readonly objects: ReadonlyMap<string, KubeObject>;
-  readonly pods: PodIndex;
+  /** Why a kind could not be read, by `Kind.group`. */
+  readonly unreadable?: ReadonlyMap<string, string>;
+  /** Makes what a controller or a template wrote fit to be shown. */
+  shown(text: string): string;
 }
 
-/** Works out an instance's status from its live objects, its sync object, and the first sync error that names it. */
+/**
+ * Works out an instance's status from its live objects, its sync object, and the first sync error that names it.
+ * `isExplained` says that an object is known which accounts for the sync object's bad health.
+ */
 export function instanceStatus(
-  { id, release: wantedRelease, objects }: WantedInstance,
+  { id, release: wantedRelease, objects, health: checks }: WantedInstance,
   live: LiveObjects,
   sync: SyncReading,
   error: SyncError | undefined,
+  isExplained: boolean,
 ): InstanceStatus {
   const healths: StateWithReason<LiveHealth>[] = [];
+  const suspicions: StateWithReason<LiveHealth>[] = [];
   const times: (number | undefined)[] = [];
   const releases = new Set<string | undefined>();
   let outdated: StateWithReason | undefined;
   for (const wanted of objects) {
     const name = objectName(wanted);
-    const found = live.objects.get(objectKey(wanted));
-    if (sync.health && isCheckedByEngine(wanted)) {
-      healths.push({ state: 'unknown', reason: `${sync.health.reason}, and ${name} may be why` });
+    const kind = groupKindOf(wanted);
+    const isAsked = isRead(wanted, checks);
+    // Without its CRD, synth gives a namespace to an object of a cluster-scoped kind too.
+    const keys = isAsked ? [objectKey(wanted), `${kind}//${wanted.metadata.name}`] : [];
+    const found = keys.map((key) => live.objects.get(key)).find(Boolean);
+    const verdict = found && healthOf(found, live, healthCheckFor(checks, wanted) || undefined);
+    const skipped = sync.skipped?.find((one) => one.groupKind === kind && one.name === wanted.metadata.name);
+    if (skipped) healths.push({ state: 'missing', reason: skipped.reason });
+    if (sync.health && isCheckedByEngine(wanted) && !(verdict && isExplained)) {
+      suspicions.push({ state: 'unknown', reason: `${sync.health.reason}, and ${name} ${SUSPECTED}` });
     }
     if (found === undefined) {
-      if (resourceOf(wanted) && !mayBeAbsent(wanted)) healths.push({ state: 'missing', reason: `${name} is missing` });
+      const failure = isAsked && live.unreadable?.get(kind);
+      if (failure) healths.push({ state: 'unknown', reason: `${name} cannot be read: ${failure}` });
+      else if (isAsked && !mayBeAbsent(wanted)) healths.push({ state: 'missing', reason: `${name} is missing` });
       // No live object says when it last changed, so assume that the last sync changed it.
       times.push(sync.settledAt);
       continue;
     }
-    const { state, reason, since } = healthOf(found, live.pods);
-    healths.push({ state, reason: reason && `${name}: ${reason}` });
+    const { state, reason, since } = verdict ?? AT_ONCE;
+    healths.push({ state, reason: reason && `${name}: ${live.shown(String(reason))}` });
     times.push(changedAt(found) ?? sync.settledAt, since);
     releases.add(releaseOf(found));
     if (releaseOf(found) !== releaseOf(wanted)) {
@@ -76,7 +97,7 @@ export function instanceStatus(
   const known = healths.filter(({ state }) => state !== 'unknown');
   const health = worstOf<StateWithReason<LiveHealth>>(
     HEALTHY,
-    known.some(({ state }) => state !== 'healthy') ? known : healths,
+    known.some(({ state }) => state !== 'healthy') ? known : [...healths, ...suspicions],
   );
   const { state, reason } = combinedState(health, sync, error, outdated);
   const since = state === 'healthy' && !times.includes(undefined) ? latest(times) : undefined;

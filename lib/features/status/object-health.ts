@@ -1,10 +1,13 @@
+import type { HealthCheck } from '../../config/health';
 import { append, valueAt } from '../../core/data';
 import type { StateWithReason } from '../../delivery/status';
 import { changedAt, conditionOf, conditionsOf, latest } from '../../kubernetes/conditions';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
 import { matches, parseSelector, type Where } from '../../kubernetes/selector';
+import { isBuiltInGroup } from '../../kubernetes/validation/schema/versions';
+import { checkedHealth, conventionalHealth, hasStatus } from './custom-health';
 
-interface ObjectHealth extends StateWithReason<'healthy' | 'progressing' | 'unhealthy'> {
+export interface ObjectHealth extends StateWithReason<'healthy' | 'progressing' | 'unhealthy' | 'unknown'> {
   /** When it became healthy, by its status. Absent when that does not say. */
   readonly since?: number;
 }
@@ -23,7 +26,7 @@ interface ContainerStatus {
 type Counts = Readonly<Record<string, number | undefined>>;
 
 /** For an object that is healthy as soon as it is written. */
-const AT_ONCE: ObjectHealth = { state: 'healthy', since: 0 };
+export const AT_ONCE: ObjectHealth = { state: 'healthy', since: 0 };
 const REPLACEMENT_AFTER_MS = 60_000;
 const START_UP_MS = 600_000;
 const STUCK = /^(?:CrashLoopBackOff|ImagePullBackOff|ErrImage\w+|InvalidImageName|(?:Create|Run)Container\w*Error)$/;
@@ -42,15 +45,28 @@ export function runsPods(object: KubeObject): boolean {
   return /^(?:Deployment|StatefulSet|DaemonSet)\.apps$/.test(groupKindOf(object));
 }
 
-export function healthOf(live: KubeObject, index: PodIndex): ObjectHealth {
+export interface Surroundings {
+  readonly pods: PodIndex;
+  /** The kinds, as `Kind.group`, whose objects are to get a status. */
+  readonly reporting?: ReadonlySet<string>;
+}
+
+/** Gives nothing for an object that tells no more than that it exists. `check` is the template's own. */
+export function healthOf(live: KubeObject, around: Surroundings, check?: HealthCheck): ObjectHealth | undefined {
   if (live.metadata.deletionTimestamp) return progressing('it is being deleted');
-  if (!runsPods(live)) return HEALTH_BY_KIND[groupKindOf(live)]?.(live, []) ?? AT_ONCE;
+  const own = check && checkedHealth(live, check);
+  if (own) return own;
+  if (!isBuiltInGroup(live.apiVersion)) {
+    const isAwaited = !hasStatus(live) && around.reporting?.has(groupKindOf(live));
+    return isAwaited ? progressing('its controller has not given it a status yet') : conventionalHealth(live);
+  }
+  if (!runsPods(live)) return HEALTH_BY_KIND[groupKindOf(live)]?.(live, []);
   if ((countsOf(live).observedGeneration ?? 0) < Number(live.metadata.generation ?? 1)) {
     return progressing('its controller has not seen its present spec yet');
   }
-  const pods = index.of(live);
+  const pods = around.pods.of(live);
   const problem = pods.map(problemOfPod).find(Boolean);
-  return problem ? unhealthy(problem) : (HEALTH_BY_KIND[groupKindOf(live)]?.(live, pods) ?? AT_ONCE);
+  return problem ? unhealthy(problem) : HEALTH_BY_KIND[groupKindOf(live)]?.(live, pods);
 }
 
 function deployment(live: KubeObject, pods: readonly KubeObject[]): ObjectHealth {

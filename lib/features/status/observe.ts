@@ -1,12 +1,15 @@
+import { type HealthChecks, healthCheckFor } from '../../config/health';
 import { valueAt } from '../../core/data';
 import { isEngineHook } from '../../delivery';
 import { CLUSTER_LABEL, FLEET_LABEL } from '../../delivery/layout';
 import { KubectlError, listObjects } from '../../exec/kubectl';
 import { groupKindOf, groupOf, INSTANCE_LABEL, type KubeObject, TEMPLATE_LABEL } from '../../kubernetes/objects';
+import { isBuiltInGroup } from '../../kubernetes/validation/schema/versions';
 import { matchLabelsOf, runsPods } from './object-health';
+import { type CustomObservation, observeCustom } from './observe-custom';
 import type { WantedCluster } from './wanted';
 
-/** The kinds that are read from a cluster: every server has them, and the `view` role may list them. Never Secrets. */
+/** The built-in kinds that are read unasked: every server has them, and the `view` role may list them. Never Secrets. */
 const RESOURCES: ReadonlyMap<string, string> = new Map([
   ['ConfigMap', 'configmaps'],
   ['CronJob.batch', 'cronjobs.batch'],
@@ -32,6 +35,7 @@ export interface Observation {
   readonly syncs: readonly KubeObject[];
   readonly objects: readonly KubeObject[];
   readonly pods: readonly KubeObject[];
+  readonly custom?: CustomObservation;
   /** Why the objects and pods could not be read, though the sync objects could. */
   readonly failure?: string;
 }
@@ -45,11 +49,13 @@ interface Access {
   readonly timeoutMs: number;
 }
 
-/** Reads a cluster with at most three calls. Gives the reason instead if not even the sync objects can be read. */
+/** Reads a cluster with a few calls, whatever its size. Gives the reason instead if not even the sync objects can be read. */
 export async function observe(wanted: WantedCluster, access: Access): Promise<Observation | string> {
   const { fleet, context, hostContext, timeoutMs } = access;
   const syncObjects = wanted.syncs.flatMap(({ object, source }) => (source ? [object, source] : [object]));
-  const read = wanted.instances.flatMap(({ objects }) => objects).filter(resourceOf);
+  const all = wanted.instances.flatMap(({ objects, health }) => objects.filter((object) => isRead(object, health)));
+  const read = all.filter(resourceOf);
+  const ofInstances = { context, selector: `${TEMPLATE_LABEL},${INSTANCE_LABEL}`, managedFields: true, timeoutMs };
   const workloads = read.filter(runsPods);
   let syncs: KubeObject[] | undefined;
   try {
@@ -61,21 +67,22 @@ export async function observe(wanted: WantedCluster, access: Access): Promise<Ob
       selector: `${FLEET_LABEL}=${fleet},${CLUSTER_LABEL}=${wanted.name}`,
       timeoutMs,
     });
-    if (read.length === 0) return { syncs, objects: [], pods: [] };
+    const custom = await observeCustom(
+      all.filter((object) => !resourceOf(object)),
+      ofInstances,
+    );
+    if (read.length === 0) return { syncs, custom, objects: [], pods: [] };
     const objects = await listObjects({
-      context,
+      ...ofInstances,
       resources: distinct(read.map((object) => resourceOf(object) as string)),
       namespace: soleNamespace(read),
-      selector: `${TEMPLATE_LABEL},${INSTANCE_LABEL}`,
-      managedFields: true,
-      timeoutMs,
     });
-    if (workloads.length === 0) return { syncs, objects, pods: [] };
+    if (workloads.length === 0) return { syncs, custom, objects, pods: [] };
     // Pods do not carry their instance's labels.
     const selector = sharedKeys(workloads).join(',');
     const namespace = soleNamespace(workloads);
     const pods = await listObjects({ context, resources: ['pods'], namespace, selector, timeoutMs });
-    return { syncs, objects, pods };
+    return { syncs, custom, objects, pods };
   } catch (thrown) {
     if (!(thrown instanceof KubectlError) || thrown.reason === 'missing') throw thrown;
     const failure = thrown.problems[0]?.message as string;
@@ -98,12 +105,18 @@ function distinct(items: readonly string[]): string[] {
   return [...new Set(items)].sort();
 }
 
-/** What kubectl calls an object's kind, if it is one that is read. */
-export function resourceOf(object: KubeObject): string | undefined {
+export function isRead(object: KubeObject, checks: HealthChecks | undefined): boolean {
+  const check = healthCheckFor(checks, object);
+  if (check !== undefined) return check !== false;
+  return resourceOf(object) !== undefined || !isBuiltInGroup(object.apiVersion);
+}
+
+/** What kubectl calls an object's kind, if it is one of the usual built-in ones. */
+function resourceOf(object: KubeObject): string | undefined {
   return RESOURCES.get(groupKindOf(object));
 }
 
-/** Whether only the engine checks its health, and `status` does not. */
+/** Whether the engine may know more of its health than `status` does. */
 export function isCheckedByEngine(object: KubeObject): boolean {
   if (resourceOf(object) === undefined) return !WITHOUT_HEALTH.test(groupKindOf(object));
   return CHECKED_BY_ENGINE.test(object.kind) || valueAt(object, ['spec', 'type']) === 'LoadBalancer';

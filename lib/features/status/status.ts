@@ -21,7 +21,6 @@ import { type ClusterStatus, clusterStatus, unknownCluster } from './cluster-sta
 import { gitRevisions } from './git-revisions';
 import { observe } from './observe';
 import { ociRevisions } from './oci-revisions';
-import type { SyncError } from './sync-errors';
 import { sharedObjects, wantedInstances, wantedSyncs } from './wanted';
 
 export interface StatusOptions extends CommandOptions, ClusterSelection {
@@ -141,7 +140,11 @@ class StatusProbe {
     const { name, delivery } = cluster;
     const disk = this.dist.scan(name);
     const fleet = this.fleet.definition.name;
-    const instances = wantedInstances(this.dist, name, disk.files);
+    const instances = wantedInstances(this.dist, name, disk.files).map((instance) => {
+      // That of the working copy, since a mistake in a release's could never be corrected.
+      const { health } = this.fleet.templates.get(instance.id.split('/')[1] as string)?.props ?? {};
+      return { ...instance, health };
+    });
     const syncs = delivery ? wantedSyncs(this.sharedBy(delivery.host), fleet, name, delivery) : [];
     const wanted = { name, instances, syncs };
     if (!delivery) return unknownCluster(wanted, 'it has no "delivery" setting, so there is no sync object to ask');
@@ -155,8 +158,7 @@ class StatusProbe {
       observe(wanted, access),
     ]);
     if (typeof seen === 'string') return { ...unknownCluster(wanted, seen), wanted: revisions.wanted };
-    const status = clusterStatus(wanted, seen, revisions);
-    return { ...status, errors: this.masked(status.errors, cluster) };
+    return clusterStatus(wanted, seen, revisions, this.hiderOf(cluster));
   }
 
   close(): void {
@@ -186,14 +188,16 @@ class StatusProbe {
   }
 
   /** Hides the secret values of every instance: an API server quotes what it refuses, and may not say whose it is. */
-  private masked(errors: readonly SyncError[], { instances }: ResolvedCluster): SyncError[] {
-    if (errors.length === 0) return [];
-    const secrets = instances.flatMap((placed) => {
-      const instance = this.fleet.resolveInstance(placed, []);
-      return instance ? secretTexts(nodeOf(instance.template.values), instance.values) : [];
-    });
-    const messages = new Set(errors.map(({ message }) => message));
-    const shown = new Map([...messages].map((message) => [message, hideSecrets(message, secrets)]));
-    return errors.map((found) => ({ ...found, message: shown.get(found.message) as string }));
+  private hiderOf({ instances }: ResolvedCluster): (text: string) => string {
+    const shown = new Map<string, string>();
+    let secrets: string[] | undefined;
+    return (text) => {
+      secrets ??= instances.flatMap((placed) => {
+        const instance = this.fleet.resolveInstance(placed, []);
+        return instance ? secretTexts(nodeOf(instance.template.values), instance.values) : [];
+      });
+      if (!shown.has(text)) shown.set(text, hideSecrets(text, secrets));
+      return shown.get(text) as string;
+    };
   }
 }

@@ -1,3 +1,4 @@
+import type { HealthChecks } from '../../config/health';
 import { ENGINES } from '../../delivery';
 import type { Engine, Sync } from '../../delivery/engine';
 import { CLUSTER_LABEL, FLEET_LABEL, SHARED_FOLDER } from '../../delivery/layout';
@@ -21,6 +22,8 @@ export interface WantedInstance {
   readonly file: string;
   readonly release?: string;
   readonly objects: readonly KubeObject[];
+  /** Its template's. */
+  readonly health?: HealthChecks;
 }
 
 export interface WantedSync extends Sync {

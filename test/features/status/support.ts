@@ -87,6 +87,7 @@ export function statusWith(
     { name: 'eu', syncs: [{ ...wanted, folder: '' }], instances },
     { syncs: [sync], objects: instances.flatMap(({ objects }) => objects), pods: [], ...seen },
     revisions,
+    (text) => text.replaceAll('hunter2', '<secret>'),
   );
 }
 

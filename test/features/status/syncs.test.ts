@@ -109,8 +109,28 @@ describe('Argo CD', () => {
     ['a retry', application(operation('Running', NEW, [refused]), outOfSync), 'failed behind failed'],
     ['a failure that was reverted', application(operation('Failed', OLD, [refused])), 'healthy healthy healthy'],
     ['a failed hook', application(operation('Failed', NEW, [hook])), 'failed behind behind'],
+    ['a failure that left it synced', application(operation('Failed', NEW, [refused])), 'failed behind failed'],
+    ['an error that names no object', application(operation('Error', NEW)), 'failed behind behind'],
     ['degraded', application({ health: { status: 'Degraded' } }), 'unhealthy healthy healthy'],
   ])('%s', (_name, sync, expected) => expect(states(statusWith(sync))).toBe(expected));
+
+  test.each([
+    [NEW, 'Argo CD is syncing, and waiting for healthy state of apps/Deployment/b'],
+    [OLD, 'Argo CD is still syncing bbbbbbbbbbbb, and waiting for healthy state of apps/Deployment/b'],
+  ])('says what the sync of %s waits for', (revision, reason) => {
+    const sync = application(operation('Running', revision, [], 'waiting for healthy state of apps/Deployment/b'));
+    expect(statusWith(sync).syncs).toMatchObject([{ state: 'behind', reason }]);
+  });
+
+  test('an object that it excludes is missing', () => {
+    const message = 'Resource discovery.k8s.io/EndpointSlice db is excluded in the settings';
+    const instances = ['db', 'web'].map((name) => instance(name, object('discovery.k8s.io/v1', 'EndpointSlice', name)));
+    const result = statusWith(application({ conditions: [{ type: 'ExcludedResourceWarning', message }] }), instances);
+    expect([states(result), result.reason]).toEqual([
+      'unhealthy unhealthy healthy',
+      expect.stringContaining('eu/app/db: Argo CD excludes EndpointSlice/db'),
+    ]);
+  });
 
   test('gives the last applied commit, not the one compared', () => {
     expect(statusWith(application({}, outOfSync))).toMatchObject({ wanted: NEW, applied: OLD, current: false });
@@ -133,10 +153,16 @@ describe('Argo CD', () => {
 
   test('an instance with a custom resource is unknown while the Application is degraded', () => {
     const instances = [instance('a', deployment('a')), instance('b', object('example.com/v1', 'Topic', 'b'))];
-    const result = statusWith(application({ health: { status: 'Degraded' } }), instances, {
-      objects: [deployment('a')],
-    });
+    const result = statusWith(application({ health: { status: 'Degraded' } }), instances);
     expect(states(result)).toBe('unhealthy healthy unknown');
+  });
+
+  test('a ready custom resource is cleared only once another object explains the bad health', () => {
+    const topic = (name, status) =>
+      instance(name, object('example.com/v1', 'Topic', name, { status: { conditions: [{ type: 'Ready', status }] } }));
+    const sync = application({ health: { status: 'Degraded' } });
+    expect(states(statusWith(sync, [topic('a', 'True'), topic('b', 'False')]))).toBe('unhealthy healthy unhealthy');
+    expect(states(statusWith(sync, [topic('a', 'True'), topic('b', 'True')]))).toBe('unhealthy unknown unknown');
   });
 });
 
@@ -165,6 +191,11 @@ test('with split, an instance follows the sync object of its own folder', () => 
     instances,
     syncs: syncs.map((it) => ({ engine: flux, object: it, folder: `app/${it.metadata.name}/` })),
   };
-  const result = clusterStatus(wanted, { syncs, objects: instances.flatMap((it) => it.objects), pods: [] }, revisions);
+  const result = clusterStatus(
+    wanted,
+    { syncs, objects: instances.flatMap((it) => it.objects), pods: [] },
+    revisions,
+    String,
+  );
   expect([states(result), result.applied]).toEqual(['unknown healthy behind unknown', OLD]);
 });
