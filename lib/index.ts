@@ -1,7 +1,13 @@
 export type { Acknowledgement } from './config/acknowledgement';
 export type { Aspect, AspectContext } from './config/aspect';
 export { type Cluster, type ClusterProps, defineCluster } from './config/cluster';
-export type { ClusterView, FleetView, InstanceView, NamespaceContext, RenderContext } from './config/context';
+export type {
+  ClusterView,
+  FleetView,
+  InstanceView,
+  NamespaceContext,
+  RenderContext,
+} from './config/context';
 export {
   type Discovery,
   defineFleet,
@@ -54,9 +60,12 @@ export type {
 export { TemplatedDeployment } from './constructs/deployment/templated-deployment';
 export {
   type CronJobSettings,
+  type JobSettings,
   type JobSpecSettings,
   TemplatedCronJob,
   type TemplatedCronJobProps,
+  TemplatedJob,
+  type TemplatedJobProps,
 } from './constructs/deployment/templated-jobs';
 export {
   type HeadlessServiceSettings,

@@ -1,5 +1,5 @@
 import type { ApiObject } from 'cdk8s';
-import { restartsOnConfigChange, stampConfigHash } from '../constructs/deployment/config-hash';
+import { finishWorkload, stampWorkload } from '../constructs/deployment/config-hash';
 import type { ChartPass } from '../constructs/helm/chart-pass';
 import type { InstanceChart } from '../constructs/instance-chart';
 import { displaySource } from '../core/call-site';
@@ -62,21 +62,26 @@ export function objectsOf(scope: InstanceChart, instance: ResolvedInstance): (Ku
     for (const object of rendered) addMetadata(object, instance);
     const patched = instance.patches.length === 0 ? rendered : patch(rendered, instance);
     // After the patches, since one may change a ConfigMap.
-    stampHashes(apiObjects, patched);
-    if (scope.amend === undefined) return patched;
+    if (scope.amend === undefined) return forEachObject(apiObjects, patched, finishWorkload);
+    // The user's patches see the hash as it is in `dist/`. A Job is named once, after them.
+    forEachObject(apiObjects, patched, stampWorkload);
     const amended = apiObjects.map((apiObject, index) => patched[index] && scope.amend?.(apiObject, patched[index]));
     for (const object of amended) if (object !== undefined) addOwnership(object, instance);
-    stampHashes(apiObjects, amended);
-    return amended;
+    return forEachObject(apiObjects, amended, finishWorkload);
   });
 }
 
-function stampHashes(apiObjects: readonly ApiObject[], finished: readonly (KubeObject | undefined)[]): void {
+function forEachObject(
+  apiObjects: readonly ApiObject[],
+  finished: (KubeObject | undefined)[],
+  step: typeof finishWorkload,
+): (KubeObject | undefined)[] {
   const objects = finished.filter((object) => object !== undefined);
   apiObjects.forEach((apiObject, index) => {
     const object = finished[index];
-    if (object !== undefined && restartsOnConfigChange(apiObject)) stampConfigHash(object, objects);
+    if (object !== undefined) step(apiObject, object, objects);
   });
+  return finished;
 }
 
 /** A patch may have removed what the engines and `status` go by. */

@@ -12,6 +12,7 @@ const ROOTS = {
   TemplatedDeploymentProps: '`new TemplatedDeployment()`',
   TemplatedStatefulSetProps: '`new TemplatedStatefulSet()`',
   TemplatedCronJobProps: '`new TemplatedCronJob()`',
+  TemplatedJobProps: '`new TemplatedJob()`',
   HelmChartProps: '`new HelmChart()`',
   ManifestsProps: '`new Manifests()`',
 };

@@ -1,7 +1,14 @@
 import { JsonPatch, Testing } from 'cdk8s';
-import { TemplatedCronJob, TemplatedDeployment, TemplatedStatefulSet } from 'cdk8s-fleet';
-import { TemplatedJob } from '../../lib/constructs/deployment/templated-jobs';
+import {
+  ClusterFleet,
+  defineTemplate,
+  TemplatedCronJob,
+  TemplatedDeployment,
+  TemplatedJob,
+  TemplatedStatefulSet,
+} from 'cdk8s-fleet';
 import { podOf } from '../../lib/kubernetes/pod-template';
+import { filesOf, fleetOf } from '../build-fleet';
 import { image, newChart } from './support';
 
 const WORKLOADS = [
@@ -182,4 +189,21 @@ describe('a Job', () => {
     ]);
     expect(fieldsOfFailure(TemplatedJob, { pod: { restartPolicy: 'Always' } })).toEqual(['pod.restartPolicy']);
   });
+});
+
+test('in a fleet, a Job is named once, after the patches, and a ClusterFleet gives the same name', () => {
+  const template = defineTemplate({
+    name: 'task',
+    render: (scope) => void new TemplatedJob(scope, 'main', { image, config: { A: 'a' } }),
+  });
+  const fleetWith = (patches) => fleetOf(template, [template.instance('a', { patches })]);
+  const jobIn = (objects) => objects.find(({ kind }) => kind === 'Job').metadata.name;
+  const names = [
+    [],
+    [{ target: { kind: 'Job', name: 'a' }, patch: { spec: { backoffLimit: 1 } } }],
+    [{ target: { kind: 'ConfigMap' }, patch: { data: { A: 'b' } } }],
+  ].map((patches) => jobIn(filesOf(fleetWith(patches))['one/task/a'].objects));
+  expect(names).toEqual(Array(3).fill(expect.stringMatching(/^a-[0-9a-f]{8}$/)));
+  expect(new Set(names).size).toBe(3);
+  expect(jobIn(Testing.synth(new ClusterFleet(Testing.app(), 'fleet', fleetWith([])).chart('one')))).toBe(names[0]);
 });

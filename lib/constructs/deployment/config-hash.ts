@@ -23,8 +23,13 @@ export function restartsOnConfigChange(apiObject: ApiObject): boolean {
 /** The last step for a rendered object, after every change to it and to the other `objects` of its instance. */
 export function finishWorkload(apiObject: ApiObject, object: KubeObject, objects: readonly KubeObject[]): void {
   if (!(RESTARTS_ON_CONFIG_CHANGE in apiObject)) return;
-  if (restartsOnConfigChange(apiObject)) stampConfigHash(object, objects);
+  stampWorkload(apiObject, object, objects);
   if (object.kind === 'Job') nameJobByContent(object);
+}
+
+/** The part of `finishWorkload` that can be repeated. */
+export function stampWorkload(apiObject: ApiObject, object: KubeObject, objects: readonly KubeObject[]): void {
+  if (restartsOnConfigChange(apiObject)) stampConfigHash(object, objects);
 }
 
 /** Annotates the pod template with a hash of what it reads from the ConfigMaps among `objects`, if anything. */
