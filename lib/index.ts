@@ -3,9 +3,11 @@ export type { Aspect, AspectContext } from './config/aspect';
 export { type Cluster, type ClusterProps, defineCluster } from './config/cluster';
 export type {
   ClusterView,
+  ClusterWithFacts,
   FleetView,
   InstanceView,
   NamespaceContext,
+  OutputsContext,
   RenderContext,
 } from './config/context';
 export {
@@ -38,6 +40,7 @@ export {
   type NamespacePolicy,
   type Template,
   type TemplateProps,
+  type TemplateSettings,
 } from './config/template';
 export type { WorkloadService } from './constructs/deployment/service-object';
 export type {

@@ -10,6 +10,8 @@ export interface ClusterProps {
   readonly name: string;
   /** What `where` selectors see. They are not put on objects. */
   readonly labels?: StringMap;
+  /** What templates may know of it, such as its domain. Each template's `facts` schema checks those that it reads. */
+  readonly facts?: Readonly<Record<string, unknown>>;
   /** Its context in the kubeconfig. @default the cluster's name */
   readonly context?: string;
   /** Such as `'1.33'` or `'v1.33.4'`. */

@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import type { StringMap } from '../core/data';
 import type { Where } from '../kubernetes/selector';
 
@@ -8,6 +9,15 @@ export interface ClusterView {
   readonly kubernetesVersion: string | undefined;
   /** The path of a file in `clusters/<cluster>/files/`. */
   readonly file: (path: string) => string;
+}
+
+/** What a template that declares no `facts`, or no `outputs`, has of them. */
+export type Nothing = Record<never, never>;
+
+/** The cluster of the instance that is being rendered. */
+export interface ClusterWithFacts<Facts = Nothing> extends ClusterView {
+  /** Those that the template's `facts` schema declares, checked and frozen. */
+  readonly facts: Facts;
 }
 
 /** An instance as other templates see it. */
@@ -39,15 +49,37 @@ export interface FleetView {
   ): readonly InstanceView<Values>[];
 }
 
+/** A template, as far as `include` and `ref` need it to type the values and the outputs. */
+export interface TemplateWithOutputs<Schema, Outputs> {
+  readonly name: string;
+  readonly values: Schema;
+  readonly outputs: ((context: never) => Outputs) | undefined;
+}
+
 /** What `render` knows of the instance that it renders. */
-export interface RenderContext<Values = Record<string, unknown>> extends InstanceView<Values> {
+export interface RenderContext<Values = Record<string, unknown>, Facts = Nothing> extends InstanceView<Values> {
+  readonly cluster: ClusterWithFacts<Facts>;
   readonly fleet: FleetView;
   /** The path of a file in the template's folder, `apps/<template>/`. */
   readonly file: (path: string) => string;
+  /** Renders another template as a part of this instance, under the name `<name>-<id>`, and gives its outputs. */
+  readonly include: <Schema, Outputs>(
+    template: TemplateWithOutputs<Schema, Outputs>,
+    id: string,
+    ...values: Nothing extends z.input<Schema> ? [values?: z.input<Schema>] : [values: z.input<Schema>]
+  ) => Outputs;
+  /** Gives the outputs of an instance on the same cluster. It must exist, and must not expire before this one. */
+  readonly ref: <Outputs>(template: TemplateWithOutputs<unknown, Outputs>, name: string) => Outputs;
 }
 
 /** What a template's `namespace` function is given. */
-export type NamespaceContext<Values = Record<string, unknown>> = Pick<
-  InstanceView<Values>,
+export type NamespaceContext<Values = Record<string, unknown>, Facts = Nothing> = Pick<
+  RenderContext<Values, Facts>,
   'name' | 'labels' | 'values' | 'cluster'
+>;
+
+/** What a template's `outputs` function is given. */
+export type OutputsContext<Values = Record<string, unknown>, Facts = Nothing> = Pick<
+  RenderContext<Values, Facts>,
+  'name' | 'namespace' | 'labels' | 'values' | 'cluster'
 >;

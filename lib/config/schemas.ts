@@ -34,6 +34,7 @@ import {
   nameSchema,
   selectorSchema,
 } from '../kubernetes/settings';
+import { markWithin } from '../secrets/schema-parts';
 import type { Acknowledgement } from './acknowledgement';
 import type { Aspect } from './aspect';
 import type { Cluster, ClusterProps } from './cluster';
@@ -107,7 +108,7 @@ const acknowledgements = listOf(
   ),
 );
 
-type AnyTemplateProps = TemplateProps<ValuesSchema>;
+type AnyTemplateProps = TemplateProps<ValuesSchema, ValuesSchema, object>;
 
 function checkNamespace(namespace: unknown, field: Field): void {
   if (typeof namespace !== 'function') checkName(namespace, field);
@@ -124,6 +125,15 @@ function checkNeed(need: unknown, field: Field): void {
   } else if (typeof need !== 'string' && !(isDefined(need) && 'instance' in need)) {
     reportExpected('a template or its name', need, field);
   }
+}
+
+function checkFactsSchema(facts: unknown, field: Field): void {
+  checkValuesSchema(facts, field);
+  if (Object(facts)._zod === undefined || !markWithin(facts as ValuesSchema)) return;
+  field.error(
+    'a fact cannot be secret or hidden, since nothing would hide it',
+    "Make it a value, and set it in the cluster's `defaults`.",
+  );
 }
 
 export const templateSchema = settingsOf<AnyTemplateProps>()({
@@ -152,6 +162,8 @@ export const templateSchema = settingsOf<AnyTemplateProps>()({
   acknowledge: acknowledgements.optional(),
   health: checkedBy<HealthChecks>(checkHealthChecks).optional(),
   values: checkedBy<ValuesSchema>(checkValuesSchema).optional(),
+  facts: checkedBy<ValuesSchema>(checkFactsSchema).optional(),
+  outputs: callback<AnyTemplateProps['outputs']>().optional(),
   render: callback<AnyTemplateProps['render']>(),
 });
 
@@ -216,6 +228,8 @@ export const defaultsSchema = settingsOf<Omit<Defaults, 'locate' | 'madeBy'>>()(
 export const clusterSchema = settingsOf<ClusterProps>()({
   name: nameSchema,
   labels: labelsSchema.optional(),
+  // Each template's schema checks those that it reads.
+  facts: z.custom<ClusterProps['facts']>(isMap, 'a map of facts').optional(),
   context: contextSchema.describe("The cluster's context in the kubeconfig").optional(),
   kubernetesVersion: z
     .custom<string>(isKubernetesVersion, "a string such as '1.33'")

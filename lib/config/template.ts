@@ -6,7 +6,7 @@ import type { TemplateDelivery } from '../delivery/settings';
 import type { Where } from '../kubernetes/selector';
 import { keepMarksInDerivedSchemas } from '../secrets/marks';
 import type { Acknowledgement } from './acknowledgement';
-import type { NamespaceContext, RenderContext } from './context';
+import type { NamespaceContext, Nothing, OutputsContext, RenderContext } from './context';
 import type { HealthChecks } from './health';
 import type { Defaults, Instance, InstanceProps, PartialValues } from './instance';
 import { refuseWhileRendering } from './rendering';
@@ -23,6 +23,9 @@ export type ValuesSchema = z.ZodType<Record<string, unknown>, Record<string, unk
 /** The schema of a template that takes no values. */
 export type NoValues = z.ZodType<Record<string, never>, Record<string, never>>;
 
+/** The schema of a template that reads no facts. */
+export type NoFacts = z.ZodType<Nothing, Nothing>;
+
 /** Instances that get a template's new release together. An instance is in the first wave that matches it. */
 export interface Wave {
   readonly name: string;
@@ -36,18 +39,22 @@ export interface Wave {
   readonly soak?: string;
 }
 
-export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
+export interface TemplateProps<
+  Schema extends ValuesSchema = NoValues,
+  Facts extends ValuesSchema = NoFacts,
+  Outputs extends object = Nothing,
+> {
   /** Also the name of its folders in `apps/` and `dist/`. */
   readonly name: string;
   /** An instance can set its own. @default the template's name */
-  readonly namespace?: string | ((context: NamespaceContext<z.output<Schema>>) => string);
+  readonly namespace?: string | ((context: NamespaceContext<z.output<Schema>, z.output<Facts>>) => string);
   /** Whether the instances' namespaces are made, and pruned. @default 'keep' */
   readonly namespacePolicy?: NamespacePolicy;
   /**
    * For constructs from an existing cdk8s app: the path that `scope` had there, or `''` for the App itself. Names and
    * selectors are then made as cdk8s made them. @default `<template>/<instance>`, and names start with the instance's
    */
-  readonly constructPath?: string | ((context: NamespaceContext<z.output<Schema>>) => string);
+  readonly constructPath?: string | ((context: NamespaceContext<z.output<Schema>, z.output<Facts>>) => string);
   /** The templates, or their names, that must reach each cluster before this one. It takes `delivery.split`. */
   readonly needs?: readonly (AnyTemplate | string)[];
   /** Whether an instance's name may be on one cluster only. @default false */
@@ -64,24 +71,47 @@ export interface TemplateProps<Schema extends ValuesSchema = NoValues> {
   readonly health?: HealthChecks;
   /** A zod schema for what each instance sets. @default no values */
   readonly values?: Schema;
+  /** A zod schema for what it needs to know of a cluster. It reads that as `cluster.facts`. @default no facts */
+  readonly facts?: Facts;
+  /** What `ref()` and `include()` give of an instance, such as its host. @default no outputs */
+  readonly outputs?: (context: OutputsContext<z.output<Schema>, z.output<Facts>>) => Outputs;
   /** Creates one instance's constructs in `scope`. It must give the same objects for the same context. */
-  render(scope: Construct, context: RenderContext<z.output<Schema>>): void;
+  render(scope: Construct, context: RenderContext<z.output<Schema>, z.output<Facts>>): void;
 }
+
+/** The settings that `template.with()` can change. */
+export type TemplateSettings<
+  Schema extends ValuesSchema = ValuesSchema,
+  Facts extends ValuesSchema = NoFacts,
+> = Partial<Omit<TemplateProps<Schema, Facts>, 'values' | 'facts' | 'outputs' | 'render'>>;
 
 /** A template whose values' types are not known, as in a list of different ones. */
 export interface AnyTemplate extends Located {
   readonly name: string;
   readonly values: ValuesSchema;
+  readonly outputs: ((context: never) => object) | undefined;
+  /** @internal Not for use outside the library. The settings that `with()` has changed. */
+  readonly adaptation?: object | undefined;
   /** @internal Not for use outside the library. */
-  readonly props: Omit<TemplateProps<ValuesSchema>, 'namespace' | 'constructPath' | 'render'> & {
+  readonly props: Omit<
+    TemplateProps<ValuesSchema, ValuesSchema>,
+    'namespace' | 'constructPath' | 'outputs' | 'render'
+  > & {
     readonly namespace?: string | ((context: never) => string);
     readonly constructPath?: string | ((context: never) => string);
     readonly render: (scope: Construct, context: never) => void;
   };
 }
 
-export interface Template<Schema extends ValuesSchema = ValuesSchema> extends AnyTemplate {
+export interface Template<
+  Schema extends ValuesSchema = ValuesSchema,
+  Facts extends ValuesSchema = NoFacts,
+  Outputs extends object = Nothing,
+> extends AnyTemplate {
   readonly values: Schema;
+  readonly outputs: ((context: never) => Outputs) | undefined;
+  /** Gives a copy with other settings, such as a template from a package under your own name. */
+  with(settings: TemplateSettings<Schema, Facts>): Template<Schema, Facts, Outputs>;
   /** Declares an instance, for a cluster's or a placement's `instances`. */
   instance(name: string, props?: InstanceProps<z.input<Schema>>): Instance;
   /** Declares values for many instances, for the fleet's or a cluster's `defaults`. */
@@ -92,7 +122,19 @@ const INSTANCE_HINT =
   "To render the template inside this instance, call include(template, name, values). Or list the instance in a cluster's `instances`.";
 
 /** Defines what every instance of one kind is made of. Mistakes are reported together, when the fleet is resolved. */
-export function defineTemplate<Schema extends ValuesSchema = NoValues>(props: TemplateProps<Schema>): Template<Schema> {
+export function defineTemplate<
+  Schema extends ValuesSchema = NoValues,
+  Facts extends ValuesSchema = NoFacts,
+  Outputs extends object = Nothing,
+>(props: TemplateProps<Schema, Facts, Outputs>): Template<Schema, Facts, Outputs> {
+  return makeTemplate(props, callSiteOf(defineTemplate));
+}
+
+function makeTemplate<Schema extends ValuesSchema, Facts extends ValuesSchema, Outputs extends object>(
+  props: TemplateProps<Schema, Facts, Outputs>,
+  locate: Located['locate'],
+  adaptation?: object,
+): Template<Schema, Facts, Outputs> {
   const template = props.name;
   const madeBy = (): AnyTemplate => defined;
   function instance(name: string, instanceProps: unknown = {}): Instance {
@@ -103,6 +145,10 @@ export function defineTemplate<Schema extends ValuesSchema = NoValues>(props: Te
     refuseWhileRendering(`${template}.defaults()`, "List it in the fleet's or a cluster's `defaults`.");
     return { ...options, template, values: values as Defaults['values'], locate: callSiteOf(defaults), madeBy };
   }
+  function adapt(settings: TemplateSettings<Schema, Facts>): Template<Schema, Facts, Outputs> {
+    const given = Object.fromEntries(Object.entries({ ...settings }).filter(([, value]) => value !== undefined));
+    return makeTemplate({ ...props, ...given }, callSiteOf(adapt), { ...adaptation, ...given });
+  }
   const values = props.values ?? (require('zod') as typeof import('zod')).z.object({});
   const defined = {
     name: template,
@@ -110,7 +156,10 @@ export function defineTemplate<Schema extends ValuesSchema = NoValues>(props: Te
     props,
     instance,
     defaults,
-    locate: callSiteOf(defineTemplate),
+    outputs: props.outputs,
+    with: adapt,
+    adaptation,
+    locate,
   };
   return defined;
 }

@@ -62,6 +62,10 @@ export class InstanceChart extends Chart {
   readonly instance: InstanceChartProps;
   /** Constructs add to these, and they are reported with the instance's id. */
   readonly warnings: Problem[] = [];
+  /** The scopes of the templates that it includes. */
+  readonly parts = new Map<Construct, { readonly template: string; readonly name: string }>();
+  /** The ids of the instances that it refers to, and the release that each runs. */
+  readonly references = new Map<string, string | undefined>();
 
   /** cdk8s reads these from the root, which is this chart if its path is empty. */
   readonly resolvers: IResolver[];
@@ -89,10 +93,23 @@ export class InstanceChart extends Chart {
 
   /**
    * `<instance>`, then the ids that lead from here to the construct. It is never cut, so that it stays distinct.
-   * In an adopted chart there is none, and the construct names itself as it does outside a fleet.
+   * In an adopted chart only an included part has one, and any other construct names itself as it does outside a fleet.
    */
   nameFor(construct: Construct): string | undefined {
-    if (this.instance.constructPath !== undefined) return undefined;
+    const isAdopted = this.instance.constructPath !== undefined;
+    return isAdopted && !construct.node.scopes.some((scope) => this.parts.has(scope))
+      ? undefined
+      : this.#name(construct);
+  }
+
+  /** Records the scope of an included template, and gives the name that its objects start with. */
+  addPart(scope: Construct, template: string): string {
+    const name = this.#name(scope);
+    this.parts.set(scope, { template, name });
+    return name;
+  }
+
+  #name(construct: Construct): string {
     let suffix = '';
     for (let scope: Construct | undefined = construct; scope && scope !== this; scope = scope.node.scope) {
       if (!UNNAMED_IDS.has(scope.node.id)) suffix = `-${toNamePart(scope.node.id)}${suffix}`;

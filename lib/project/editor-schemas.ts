@@ -33,11 +33,36 @@ export function editorSchemas(rollouts: readonly Rollout[]): Map<string, DataMap
     schemas.set(`${template.name}.list.json`, { $schema: DRAFT, type: 'array', items, definitions: own });
   }
   const names = rollouts.map(({ template }) => template.name);
-  return schemas.set('cluster.json', { $schema: DRAFT, ...clusterFileSchema(names), definitions });
+  const facts = factsSchemas(rollouts);
+  const cluster = clusterFileSchema(names, Object.keys(facts));
+  return schemas.set('cluster.json', { $schema: DRAFT, ...cluster, definitions: { ...definitions, ...facts } });
+}
+
+/** The facts of each working copy and pinned release, by their name in `definitions`. */
+function factsSchemas(rollouts: readonly Rollout[]): DataMap {
+  const versions = rollouts.flatMap(({ template, pinned }) => [
+    [`${template.name}.facts`, template] as const,
+    ...[...pinned].map(([release, frozen]) => [`${template.name}.${release}.facts`, frozen.template] as const),
+  ]);
+  return Object.fromEntries(
+    versions.flatMap(([name, { props }]) =>
+      props.facts
+        ? [[name, opened(forDataFiles(toJsonSchema(props.facts, 'input'), `#/definitions/${name}`, true))]]
+        : [],
+    ),
+  );
+}
+
+/** A key that one template does not know may be another's. */
+function opened(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(opened);
+  if (!isMap(schema)) return schema;
+  const kept = Object.entries(schema).filter(([key, item]) => key !== 'additionalProperties' || item !== false);
+  return Object.fromEntries(kept.map(([key, item]) => [key, opened(item)]));
 }
 
 /** A cluster's file lists no instances, and holds its defaults as plain data. */
-function clusterFileSchema(templates: readonly string[]): DataMap {
+function clusterFileSchema(templates: readonly string[], factsSchemas: readonly string[]): DataMap {
   const { instances: _instances, ...settings } = propertiesOf(toJsonSchema(clusterSchema));
   const byTemplate = closed(Object.fromEntries(templates.map((template) => [template, referenceTo(template)])));
   const defaults = propertiesOf(toJsonSchema(defaultsSchema));
@@ -52,7 +77,12 @@ function clusterFileSchema(templates: readonly string[]): DataMap {
     description: "How dist/ reaches the cluster, overriding the fleet's settings. With false, it gets no sync objects",
     anyOf: [{ const: false }, { ...ofDelivery, properties: { ...Object(ofDelivery.properties), patches } }],
   };
-  return closed({ ...settings, delivery, defaults: { anyOf: [byTemplate, list] } });
+  const facts = {
+    description: 'What templates may know of the cluster, such as its domain',
+    type: 'object',
+    ...(factsSchemas.length > 0 && { allOf: factsSchemas.map(referenceTo) }),
+  };
+  return closed({ ...settings, facts, delivery, defaults: { anyOf: [byTemplate, list] } });
 }
 
 /** What a patch holds is checked when it is applied. */

@@ -13,6 +13,7 @@ import { readManifestsAt } from '../exec/manifests-at';
 import { isCrd, type KubeObject } from '../kubernetes/objects';
 import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
 import type { RenderedCluster } from './model';
+import { References } from './references';
 
 const HINT = 'List CustomResourceDefinitions of apiextensions.k8s.io/v1, or files and folders that hold them.';
 
@@ -42,12 +43,14 @@ export class RenderRun {
   readonly includes: Includes;
   /** Of each cluster that has been rendered, for the cluster that holds its sync objects. */
   readonly unitFacts = new Map<string, FactsByUnit>();
+  readonly references: References;
   #crds: FleetCrds | undefined;
 
   constructor(
     readonly fleet: ResolvedFleet,
     readonly hooks: RenderHooks = {},
   ) {
+    this.references = new References(fleet);
     this.includes = hooks.includes ?? new Includes(fleet.definition.root, () => this.crds.objects);
   }
 

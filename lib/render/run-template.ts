@@ -1,18 +1,17 @@
+import * as fs from 'node:fs';
 import * as path from 'node:path';
-import type { NamespaceContext, RenderContext } from '../config/context';
 import { whileRendering } from '../config/rendering';
 import type { ChartPass } from '../constructs/helm/chart-pass';
 import { InstanceChart } from '../constructs/instance-chart';
 import { displayPath } from '../core/call-site';
-import { isMap } from '../core/data';
 import { fail } from '../core/errors';
 import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
-import { dropIfPromise } from '../core/thrown';
-import { fileResolver } from '../resolve/file-access';
 import type { PlacedInstance, ResolvedInstance } from '../resolve/model';
+import { OTHER_APPS } from '../resolve/releases/format';
 import { secretTexts } from '../secrets/values';
 import { applyAspects } from './aspects';
+import { Composition } from './composition';
 import type { RenderRun } from './render-run';
 import { refuseHelmWithoutNamespace } from './stock-helm';
 
@@ -28,8 +27,8 @@ export function runTemplate(instance: ResolvedInstance, run: RenderRun, chartPas
 
 function makeConstructs(instance: ResolvedInstance, run: RenderRun, chartPass?: ChartPass): InstanceChart {
   const { fleet, includes } = run;
-  const { id, name, namespace, labels, values, expiresAt, cluster, template } = instance;
-  const scope = new InstanceChart({
+  const { name, namespace, values, cluster, template } = instance;
+  const scope: InstanceChart = new InstanceChart({
     template: template.name,
     name,
     namespace,
@@ -41,36 +40,21 @@ function makeConstructs(instance: ResolvedInstance, run: RenderRun, chartPass?: 
     chartPass,
     resolvePath: (target) => frozenPath(instance, fleet.folder, target),
     frozenFolder: instance.stage.frozenFolder,
-    hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0,
+    hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0 || composition.refersToSecrets,
   });
-  const file = fileResolver(fleet.definition.root, `apps/${template.name}`, instance.stage.frozenFolder);
-  const context: RenderContext = { id, name, namespace, labels, values, expiresAt, cluster, fleet: fleet.view, file };
+  const composition: Composition = new Composition(instance, scope, run);
   whileRendering(() => {
-    refuseDroppedResult(template.props.render(scope, context as never));
+    composition.render(scope, instance);
     applyAspects(scope, instance, fleet);
   });
   scope.close();
   return scope;
 }
 
-/** Only constructs are written, so what `render` gives back in their place would be silently left out. */
-export function refuseDroppedResult(result: unknown): void {
-  if (result === undefined) return;
-  if (dropIfPromise(result)) {
-    fail('render returned a promise', { hint: 'Make it synchronous, and load what it needs beforehand.' });
-  }
-  const isManifest = (item: unknown): boolean => isMap(item) && 'apiVersion' in item && 'kind' in item;
-  if ([result].flat().some(isManifest) || typeof Object(result).next === 'function') {
-    fail('render returned its objects, and only constructs are written', {
-      hint: 'Make each one in the scope: new ApiObject(scope, id, object).',
-    });
-  }
-}
-
 function constructPathOf({ template, name, labels, values, cluster }: ResolvedInstance): string | undefined {
   const { constructPath } = template.props;
   if (typeof constructPath !== 'function') return constructPath;
-  const given = (constructPath as (context: NamespaceContext) => unknown)({ name, labels, values, cluster });
+  const given = constructPath({ name, labels, values, cluster } as never) as unknown;
   if (typeof given === 'string') return given;
   return fail(`the template's \`constructPath\` gave ${quote(given)}`, { hint: "Give a path such as 'prod/web'." });
 }
@@ -86,6 +70,10 @@ function frozenPath({ stage, cluster, template }: PlacedInstance, root: string, 
     isIn(cluster.file('.')) || path.relative(root, absolute).split(path.sep).includes('node_modules');
   if (isIn(frozenFolder) || isNeverFrozen) return absolute;
   if (isIn(workingCopy)) return path.join(frozenFolder, path.relative(workingCopy, absolute));
+  // The release also holds the folders of the templates that it includes.
+  const [top, app = '', ...below] = path.relative(root, absolute).split(path.sep);
+  const included = path.join(frozenFolder, OTHER_APPS, app);
+  if (top === 'apps' && app !== '' && fs.existsSync(included)) return path.join(included, ...below);
   return fail(`the release ${stage.release} reads ${displayPath(root, absolute)}, which is not part of it`, {
     hint: `Move or link it into apps/${template.name}/, and read it with file().`,
   });

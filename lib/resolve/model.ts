@@ -89,6 +89,8 @@ export interface ResolvedFleet {
   readonly policies: readonly ResolvedPolicy[];
   /** What is wrong with the definitions. */
   readonly problems: readonly Problem[];
+  /** An instance's cluster, with the facts that its template declares. With errors, it adds them to `problems`. */
+  withFacts(instance: PlacedInstance, problems: Problem[]): ClusterView | undefined;
   /** Works out one instance's values and namespace. With errors, it adds them to `problems` and gives nothing. */
   resolveInstance(instance: PlacedInstance, problems: Problem[]): ResolvedInstance | undefined;
 }

@@ -11,6 +11,7 @@ import { deliveryResolver } from '../delivery/resolve';
 import { isKubernetesVersion } from '../kubernetes/objects';
 import { withoutAcknowledged } from './acknowledged';
 import { checkFleet, usableClusters, usableItems, validPolicies } from './definitions';
+import { ClusterFacts, withoutFacts } from './facts';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
 import { readDataFiles } from './files/read-data-files';
@@ -58,6 +59,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
       : undefined;
 
   const defaultsByCluster = new Map<string, DefaultsLayer[]>();
+  const factsByCluster = new Map<string, ClusterFacts>();
   const usable = usableClusters(files?.clusters ?? declared, problems).sort((a, b) => compareText(a.name, b.name));
   const managed = usable.filter(isManaged).map(({ name }) => name);
   const deliveryOf = deliveryResolver(definition.delivery, problems.about(definition).at('delivery'), managed);
@@ -67,6 +69,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
     const { name } = cluster;
     const view = viewOf({ ...cluster, kubernetesVersion: kubernetesVersion ?? cluster.kubernetesVersion }, root);
     defaultsByCluster.set(name, [...fleetDefaults, ...readDefaults(cluster, 'cluster', templates, problems)]);
+    factsByCluster.set(name, new ClusterFacts(cluster, view, rollouts, folder));
     const own = [...usableItems(cluster.instances, isInstance), ...(files?.instances.get(name) ?? [])];
     if (!isManaged(cluster)) {
       const message = `the cluster "${name}" is not managed, so this would never run`;
@@ -79,6 +82,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
     return { name, definition: cluster, view, delivery, instances, expired: placed.filter(hasExpired) };
   });
 
+  const withFacts = (instance: PlacedInstance, problems: Problem[]): ClusterView | undefined =>
+    factsByCluster.get(instance.cluster.name)?.viewFor(instance, problems);
   const parts = {
     definition,
     templates: new Map([...rollouts].map(([name, { template }]) => [name, template])),
@@ -86,8 +91,18 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
     lens: new ValueLens(),
     clusters: clusters.filter((cluster) => isManaged(cluster.definition)),
     unmanaged: clusters.filter((cluster) => !isManaged(cluster.definition)),
-    resolveInstance: (instance: PlacedInstance, problems: Problem[]): ResolvedInstance | undefined =>
-      resolveInstance(instance, defaultsByCluster.get(instance.cluster.name) ?? [], new Problems(folder, problems)),
+    withFacts,
+    resolveInstance(placed: PlacedInstance, problems: Problem[]): ResolvedInstance | undefined {
+      const cluster = withFacts(placed, problems);
+      // Without its facts, its values are still checked.
+      const instance =
+        cluster === placed.cluster ? placed : { ...placed, ...(cluster ? { cluster } : { isValid: false }) };
+      return resolveInstance(
+        instance,
+        defaultsByCluster.get(placed.cluster.name) ?? [],
+        new Problems(folder, problems),
+      );
+    },
   };
   problems.list.push(...staleHolds(rollouts.values(), clusters));
   const policies = validPolicies(definition, problems);
@@ -104,5 +119,5 @@ function viewOf({ name, labels, kubernetesVersion: given }: Cluster, root: strin
   // An invalid version has been reported, and must not reach the checks.
   const kubernetesVersion = isKubernetesVersion(given) ? given : undefined;
   const file = fileResolver(root, `clusters/${name}/files`);
-  return Object.freeze({ name, labels: Object.freeze({ ...labels }), kubernetesVersion, file });
+  return withoutFacts({ name, labels: Object.freeze({ ...labels }), kubernetesVersion, file });
 }

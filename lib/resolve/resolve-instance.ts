@@ -1,4 +1,3 @@
-import type { NamespaceContext } from '../config/context';
 import { displaySource } from '../core/call-site';
 import { type DataMap, isMap } from '../core/data';
 import type { Problems } from '../core/field';
@@ -84,5 +83,5 @@ function readLayers(placed: PlacedInstance, layers: ValueLayer[], problems: Prob
 export function namespaceOf({ template, name, labels, cluster }: PlacedInstance, values: Readonly<DataMap>): unknown {
   const { namespace = template.name } = template.props;
   if (typeof namespace === 'string') return namespace;
-  return (namespace as (context: NamespaceContext) => unknown)({ name, labels, values, cluster });
+  return namespace({ name, labels, values, cluster } as never);
 }

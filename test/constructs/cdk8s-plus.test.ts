@@ -77,7 +77,7 @@ test('an Ingress takes the Service, and the other workloads are targets, peers a
 });
 
 describe('the compiler', () => {
-  const files = ['typed-usage.ts', 'wrong-usage.ts'].map((name) => path.join(__dirname, name));
+  const files = ['typed-usage.ts', 'wrong-usage.ts', 'typed-templates.ts'].map((name) => path.join(__dirname, name));
   const options = { strict: true, module: ts.ModuleKind.Node16, target: ts.ScriptTarget.ES2022, types: [] };
   const program = ts.createProgram(files, options);
   const errorsIn = (file) =>
@@ -87,6 +87,10 @@ describe('the compiler', () => {
 
   test('accepts these uses, and refuses wrong settings', () => {
     expect(errorsIn(files[0])).toEqual([]);
+  });
+
+  test('knows the types of facts, outputs and included values', () => {
+    expect(errorsIn(files[2])).toEqual([]);
   });
 
   test('gives short errors', () => {

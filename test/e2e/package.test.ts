@@ -134,6 +134,7 @@ describe('installed', () => {
 test('with cdk8s-plus-33 alone, a program that mixes its constructs with ours compiles and runs', async () => {
   expect(fs.existsSync(path.join(newerPlus, 'node_modules/cdk8s-plus-28'))).toBe(false);
   const usage = fs.readFileSync(path.join(REPO_ROOT, 'test/constructs/typed-usage.ts'), 'utf8');
+  const templates = fs.readFileSync(path.join(REPO_ROOT, 'test/constructs/typed-templates.ts'), 'utf8');
   const main = `import { Testing } from 'cdk8s';
 import { otherWorkloads, referringToPlus, targetedByPlus } from './usage';
 const objects = [targetedByPlus, referringToPlus, otherWorkloads].flatMap((add) => {
@@ -144,6 +145,7 @@ const objects = [targetedByPlus, referringToPlus, otherWorkloads].flatMap((add) 
 console.log(JSON.stringify(objects));`;
   const files = {
     'usage.ts': usage.replace('cdk8s-plus-28', 'cdk8s-plus-33').replace('../../lib', 'cdk8s-fleet'),
+    'templates.ts': templates.replace('../../lib', 'cdk8s-fleet'),
     'main.ts': main,
   };
   for (const [name, text] of Object.entries(files)) fs.writeFileSync(path.join(newerPlus, name), text);

@@ -44,7 +44,12 @@ const explain = defineCommand({
   examples: [{ command: 'explain prod-eu/worker/billing', description: 'Find out why it has three replicas' }],
   run: commands.explain,
   print(result, out): void {
-    printFacts(result, out);
+    printSummary(result, out);
+    if (result.facts.length > 0) {
+      out.line();
+      const rows = result.facts.map((fact) => [fact.path, quote(fact.value), formatSource(fact)]);
+      printTable(out, ['FACT', 'VALUE', 'SET AT'], rows);
+    }
     if (result.origins.length > 0) {
       out.line();
       const rows = result.origins.map((origin): Span[] => [
@@ -67,8 +72,8 @@ const explain = defineCommand({
   },
 });
 
-function printFacts(result: ExplainResult, out: Printer): void {
-  const facts = {
+function printSummary(result: ExplainResult, out: Printer): void {
+  const lines = {
     declared: formatSource(result),
     namespace: result.namespace,
     labels: Object.entries(result.labels)
@@ -78,9 +83,11 @@ function printFacts(result: ExplainResult, out: Printer): void {
     release: result.release && `${result.release}${result.held ? ' (held)' : ''}`,
     ignored: result.ignoredValues.length > 0 && `${result.ignoredValues.join(', ')} (unknown to ${result.release})`,
     [result.expired ? 'expired' : 'expires']: result.expiresAt,
+    'refers to': result.references.map(({ id, release }) => (release ? `${id} (${release})` : id)).join(', '),
+    includes: result.includes.map(({ template, name }) => `${template} as ${name}`).join(', '),
   };
   out.line(['bold', result.id]);
-  for (const [name, fact] of Object.entries(facts)) if (fact) out.line(`  ${name.padEnd(11)}${fact}`);
+  for (const [name, text] of Object.entries(lines)) if (text) out.line(`  ${name.padEnd(11)}${text}`);
 }
 
 function describeOrigin(origin: ValueOrigin): string {

@@ -1,3 +1,4 @@
+import type { InstanceChart } from '../../constructs/instance-chart';
 import { displaySource } from '../../core/call-site';
 import { FleetError, failOnErrors } from '../../core/errors';
 import type { Problem } from '../../core/problem';
@@ -9,7 +10,7 @@ import { resolveProject } from '../../project/resolve-project';
 import { findInstance } from '../../project/select';
 import { renderCluster } from '../../render/render-cluster';
 import { RenderRun } from '../../render/render-run';
-import { type ExplainedValue, explainValues } from '../../resolve/values/explain';
+import { type ExplainedFact, type ExplainedValue, explainFacts, explainValues } from '../../resolve/values/explain';
 import { maskObject } from '../../secrets/objects';
 import { secretTexts } from '../../secrets/values';
 import { describeInstance, type ListedInstance } from './list';
@@ -26,6 +27,12 @@ export interface ExplainResult extends ListedInstance {
   readonly origins: readonly ExplainedValue[];
   /** The keys that are set for it, and that only other versions of its template know. */
   readonly ignoredValues: readonly string[];
+  /** The cluster's facts that its template declares. */
+  readonly facts: readonly ExplainedFact[];
+  /** The instances that it refers to, and the release that each runs. */
+  readonly references: readonly { readonly id: string; readonly release?: string }[];
+  /** The templates that it includes, and the name of each part. */
+  readonly includes: readonly { readonly template: string; readonly name: string }[];
   /** What it renders, with secrets hidden. None once it has expired. */
   readonly objects: readonly KubeObject[];
   /** Warnings. Errors are thrown as a `FleetError`. */
@@ -39,7 +46,15 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   const problems = fleet.problems.filter((problem) => (problem.instance ?? placed.id) === placed.id);
   const instance = fleet.resolveInstance(placed, problems);
   if (instance === undefined) throw new FleetError(problems);
-  const run = new RenderRun(fleet, project.hooksFor?.(fleet));
+  const hooks = project.hooksFor?.(fleet);
+  let chart: InstanceChart | undefined;
+  const run = new RenderRun(fleet, {
+    ...hooks,
+    onRendered(rendered, scope): void {
+      hooks?.onRendered?.(rendered, scope);
+      chart = scope;
+    },
+  });
   const { instances } = renderCluster({ ...cluster, instances: isExpired ? [] : [placed] }, run, problems);
   failOnErrors(problems);
   const secrets = secretTexts(nodeOf(instance.template.values), instance.values);
@@ -48,6 +63,9 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
     ...displaySource(fleet.folder, placed.declared.locate()),
     origins: explainValues(instance, fleet.folder),
     ignoredValues: instance.ignoredValues,
+    facts: explainFacts(instance, cluster.definition, fleet.folder),
+    references: [...(chart?.references ?? [])].map(([id, release]) => ({ id, release })),
+    includes: [...(chart?.parts.values() ?? [])],
     objects: (instances[0]?.objects ?? []).map((object) => maskObject(object, secrets)),
     problems,
   };

@@ -19,6 +19,8 @@ export function readClusterFile(text: string, file: string, name: string, proble
       const hint = `Put them in clusters/${name}/<template>.yaml.`;
       problems.about(entry).at(key).error('instances are not listed here', hint);
     } else if (key === 'defaults') settings[key] = defaultsOf(value, entry, problems);
+    // Like values, they get their types from the schema that reads them.
+    else if (key === 'facts') settings[key] = value;
     else setOwn(settings, key, TEXT_SETTINGS.includes(key) ? asText(value) : readValues(value, undefined, () => {}));
   }
   return { ...settings, name, locate: entry.locate };
@@ -69,7 +71,7 @@ export function joinClusters(first: Cluster, second: Cluster, problems: Problems
 export function overDiscovered(declared: Cluster, discovered: Cluster): Cluster {
   const given = Object.entries(declared).filter(([, value]) => value !== undefined);
   const joined: DataMap = { ...discovered, ...Object.fromEntries(given) };
-  for (const key of ['labels', 'delivery'] as const) {
+  for (const key of ['labels', 'facts', 'delivery'] as const) {
     const [own, found] = [declared[key], discovered[key]];
     if (isMap(own) && isMap(found)) joined[key] = { ...found, ...own };
   }

@@ -1,3 +1,5 @@
+import type { Cluster } from '../../config/cluster';
+import type { ClusterWithFacts } from '../../config/context';
 import { displaySource } from '../../core/call-site';
 import { type FieldPath, formatPath, isMap, valueAt } from '../../core/data';
 import { maskedValues } from '../../secrets/values';
@@ -35,6 +37,24 @@ export function explainValues(instance: ResolvedInstance, folder: string): Expla
       ? describe(origin)
       : { layer: 'schema' as const, ...displaySource(folder, template.locate()) };
     return { path: formatPath(path), value, ...source, overrides: overridden.reverse().map(describe) };
+  });
+}
+
+export interface ExplainedFact {
+  /** Such as `domain` or `network.mtu`. */
+  readonly path: string;
+  readonly value: unknown;
+  /** Where the cluster sets it. For a default of the schema, the place is the template's. */
+  readonly file?: string;
+  readonly line?: number;
+}
+
+/** Each fact that an instance's template declares. */
+export function explainFacts({ template, cluster }: ResolvedInstance, given: Cluster, folder: string): ExplainedFact[] {
+  if (template.props.facts === undefined) return [];
+  return leavesOf((cluster as ClusterWithFacts).facts, []).map(([path, value]) => {
+    const place = valueAt(given.facts, path) == null ? template.locate() : given.locate(['facts', ...path]);
+    return { path: formatPath(path), value, ...displaySource(folder, place) };
   });
 }
 
