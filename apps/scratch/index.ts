@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { defineTemplate, TemplatedDeployment } from 'cdk8s-fleet';
 import { z } from 'zod';
+import tenant from '../tenant';
 import { keyLines, publicKeys } from './keys';
 
 const NODE_PORTS = { from: 30100, to: 32767 };
@@ -21,6 +22,7 @@ export default defineTemplate({
   waves: [],
   values: z.object({
     keys: publicKeys,
+    tenant: z.string().optional().describe("A tenant on the same cluster. The shell gets its app's address as APP_URL"),
     nodePort: z
       .int()
       .min(30000)
@@ -28,7 +30,8 @@ export default defineTemplate({
       .optional()
       .meta({ allocate: NODE_PORTS, description: '`add` picks a free one. Without one, it is a hash of the name' }),
   }),
-  render(scope, { name, values, expiresAt, file }) {
+  render(scope, { name, values, expiresAt, file, ref }) {
+    const app = values.tenant === undefined ? undefined : ref(tenant, values.tenant);
     const read = (path: string): string => readFileSync(file(path), 'utf8').replaceAll('\r\n', '\n');
     new TemplatedDeployment(scope, 'main', {
       image: 'lscr.io/linuxserver/openssh-server:10.0_p1-r9-ls209',
@@ -38,6 +41,8 @@ export default defineTemplate({
         '/etc/scratch/start.sh': read('start.sh'),
         '/etc/scratch/sshd_config': read('sshd_config'),
         '/etc/scratch/authorized_keys': `${keyLines(values.keys).join('\n')}\n`,
+        // sshd does not pass the container's variables on to a login.
+        ...(app && { '/etc/profile.d/tenant.sh': `export APP_URL=${app.url}\n` }),
         // An sshd that is not root logs in only its own user, and needs an entry for it.
         '/etc/passwd': `scratch:*:${UID}:${UID}::/home/scratch:/bin/bash\n`,
       },

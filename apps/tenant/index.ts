@@ -2,6 +2,8 @@ import { defineTemplate, TemplatedDeployment } from 'cdk8s-fleet';
 import { z } from 'zod';
 import { addCommonPart } from './common';
 
+const PORT = 8080;
+
 /** A customer's namespace: the common part, and the customer's own app with its config. */
 export default defineTemplate({
   name: 'tenant',
@@ -14,7 +16,12 @@ export default defineTemplate({
     host: z.string().optional().describe('A public host name; without one there is no Ingress'),
     config: z.record(z.string(), z.string()).default({}).describe("The app's settings, given to it as environment"),
   }),
-  render(scope, { name, values }) {
+  facts: z.object({
+    ingressClass: z.string().optional().describe("The class of the tenants' Ingresses, if not the cluster's default"),
+  }),
+  outputs: ({ namespace }) => ({ url: `http://app.${namespace}.svc:${PORT}` }),
+  render(scope, { name, values, cluster }) {
+    const { host } = values;
     addCommonPart(scope);
     const isPremium = values.plan === 'premium';
     new TemplatedDeployment(scope, 'app', {
@@ -22,11 +29,11 @@ export default defineTemplate({
       image: `registry.example.com/tenant-app:${values.tag}`,
       config: { TENANT: name, COMMON_URL: 'http://common-service', ...values.config },
       resources: { requests: { cpu: '100m', memory: '128Mi' }, limits: { memory: '512Mi' } },
-      port: 8080,
+      port: PORT,
       probes: { readiness: '/ready' },
       autoscaling: isPremium ? { minReplicas: 2, maxReplicas: 6 } : undefined,
       disruptionBudget: isPremium ? { maxUnavailable: 1 } : undefined,
-      ingress: values.host === undefined ? undefined : { host: values.host },
+      ingress: host === undefined ? undefined : { host, ingressClassName: cluster.facts.ingressClass },
     });
   },
 });

@@ -5,6 +5,7 @@ import worker from '../../apps/worker';
 export default defineCluster({
   name: 'prod-eu',
   labels: { env: 'prod', region: 'eu' },
+  facts: { ingressClass: 'public' },
   kubernetesVersion: '1.33',
   instances: [
     worker.instance('billing', { labels: { team: 'payments' }, values: { queue: 'billing' } }),

@@ -169,6 +169,7 @@ metadata:
   name: app
   namespace: acme
 spec:
+  ingressClassName: public
   rules:
     - host: acme.example.com
       http:
