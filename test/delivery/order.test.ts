@@ -232,6 +232,8 @@ describe("Flux's first pass", () => {
       path: specs.app.path,
       patches: [{ target: { group: 'a.example.com', kind: 'Thing' } }],
     });
+    // `status` goes by the first one with the path.
+    expect(Object.keys(specs).find((name) => specs[name].path === specs.app.path)).toBe('app');
     expect([specs.app.wait, specs['app.first'].wait]).toEqual([true, undefined]);
   });
 

@@ -16,9 +16,10 @@ function arrange(kustomization: KubeObject, { after, awaited, lateKinds }: UnitO
   if (awaited && spec.healthChecks === undefined) spec.wait ??= true;
   if (lateKinds.length === 0) return [{ ...kustomization, spec }];
   const first = firstPassOf({ ...kustomization, spec }, lateKinds);
+  // `status` judges an instance by the first sync object that has its folder, which must be the one that applies it all.
   return [
-    first,
     { ...kustomization, spec: { ...spec, dependsOn: withMore(spec.dependsOn, [{ name: first.metadata.name }]) } },
+    first,
   ];
 }
 
