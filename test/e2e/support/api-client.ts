@@ -41,7 +41,10 @@ export function createApiClient(
 
   const request: ApiClient['request'] = (method, path, body, contentType = 'application/json') =>
     new Promise((resolve, reject) => {
-      const headers = { authorization: `Bearer ${token}`, 'content-type': contentType, ...extraHeaders };
+      const payload = typeof body === 'string' ? body : (JSON.stringify(body) ?? '');
+      // Node gives a DELETE no length, and the server would read its body as the start of the next request.
+      const content = { 'content-type': contentType, 'content-length': Buffer.byteLength(payload) };
+      const headers = { authorization: `Bearer ${token}`, ...content, ...extraHeaders };
       const outgoing = https.request(`${url}${path}`, { method, headers, agent, timeout: 60_000 }, (response) => {
         const chunks: Buffer[] = [];
         response.on('data', (chunk) => chunks.push(chunk)).on('error', reject);
@@ -55,7 +58,7 @@ export function createApiClient(
         });
       });
       outgoing.on('error', reject).on('timeout', () => outgoing.destroy(new Error(`${method} ${path} timed out`)));
-      outgoing.end(typeof body === 'string' ? body : JSON.stringify(body));
+      outgoing.end(payload);
     });
 
   async function discover(base: string, kind: string): Promise<Resource | undefined> {

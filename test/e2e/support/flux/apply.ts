@@ -95,7 +95,10 @@ async function takeOverFromKubectl(api: ApiClient, live: Live): Promise<boolean>
 /** Deletes those that still carry the labels of this Kustomization, and no mark that protects them. */
 export async function prune(api: ApiClient, stale: readonly Live[], owner: Live): Promise<void> {
   for (const object of inApplyOrder(stale).reverse()) {
-    const live = await read(api, object).catch(() => undefined); // Its CRD may have gone.
+    const live = await read(api, object).catch((error) => {
+      // Its CRD may have gone.
+      if (!String(error).includes('does not serve')) throw error;
+    });
     const isOurs = OWNER_LABELS.every(([label, key]) => live?.metadata.labels?.[label] === owner.metadata[key]);
     if (isOurs && !isLeftAlone(live) && !isMarked(live, 'prune', 'disabled')) await remove(api, object);
   }
