@@ -40,14 +40,15 @@ const deployment = (name: string, version: string) => ({
     template: { metadata: { labels: { app: name } }, spec: { containers: [{ name: 'c', image: 'app:1' }] } },
   },
 });
+// In KEDA's own group, Argo CD would wait for KEDA to report on it.
 const scaledObject = (name: string) => ({
-  apiVersion: 'keda.sh/v1alpha1',
+  apiVersion: 'scale.example.com/v1',
   kind: 'ScaledObject',
   metadata: { name },
   spec: { scaleTargetRef: { name } },
 });
 
-function crd(group: string, kind: string, version = 'v1', additionalPrinterColumns: object[] = []) {
+function crd(group: string, kind: string, additionalPrinterColumns: object[] = []) {
   const plural = `${kind.toLowerCase()}s`;
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   const subresources = { status: {} };
@@ -59,7 +60,7 @@ function crd(group: string, kind: string, version = 'v1', additionalPrinterColum
       group,
       scope: 'Namespaced',
       names: { kind, plural },
-      versions: [{ name: version, served: true, storage: true, schema, subresources, additionalPrinterColumns }],
+      versions: [{ name: 'v1', served: true, storage: true, schema, subresources, additionalPrinterColumns }],
     },
   };
 }
@@ -68,7 +69,7 @@ test.concurrent.each(ENGINES)(
   '%s leaves fields to their owners, from the start and after an upgrade',
   async (engine) => {
     const { cluster } = stages[engine];
-    await cluster.apply(crd('keda.sh', 'ScaledObject', 'v1alpha1'));
+    await cluster.apply(crd('scale.example.com', 'ScaledObject'));
     const fleet = await stages[engine].fleet('owned', files('owned'));
     const owned = '/spec/externalName';
     // Enough namesakes on both sides that Argo CD gets a jq rule, and not a list of names.
@@ -125,8 +126,7 @@ test.concurrent.each(ENGINES)('under %s, status follows what operators say of th
   const { cluster } = stages[engine];
   const group = 'health.example.com';
   const column = { name: 'Ready', type: 'string', jsonPath: '.status.conditions[?(@.type=="Ready")].status' };
-  for (const one of [crd(group, 'Topic', 'v1', [column]), crd(group, 'Bucket'), crd(group, 'Rule')])
-    await cluster.apply(one);
+  for (const one of [crd(group, 'Topic', [column]), crd(group, 'Bucket'), crd(group, 'Rule')]) await cluster.apply(one);
   const syncKind = engine === 'argo' ? 'Application' : 'Kustomization';
   const patches = [{ target: { kind: syncKind }, patch: { metadata: { annotations: { team: 'data' } } } }];
   const fleet = await stages[engine].fleet('health', files('health'), { patches });
