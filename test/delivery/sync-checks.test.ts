@@ -109,7 +109,7 @@ describe('the gate and the plan', () => {
   test('an instance cannot silently go together with its unit', () => {
     const { fleet } = start('template');
     for (const next of [fleet('template', webs(6), { templates: [web] }), fleet({ shards: 2 }, webs(6))]) {
-      expect(refusal(() => synthFleet(next))).toMatch(/eu\/job\/j .* left running/);
+      expect(refusal(() => synthFleet(next))).toMatch(/eu\/job\/j: .* left running/);
     }
     expect(synthFleet(fleet('template', webs(6))).removed).toEqual(['eu/job/j']);
     expect(synthFleet(fleet('template', webs(6), { templates: [web] })).shared.removed).toEqual([
