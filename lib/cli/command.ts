@@ -128,5 +128,6 @@ export const approvals = {
   allowDelete: list('--allow-delete <glob>', 'approve removals from the ids that match (repeatable)'),
   allowDataLoss: list('--allow-data-loss <glob>', 'approve removals that destroy their data (repeatable)'),
   allowHazard: list('--allow-hazard <glob>', 'approve their refused updates and outages (repeatable)'),
+  allowUnstaged: list('--allow-unstaged <glob>', 'approve restarts ahead of their wave (repeatable)'),
 };
 export const base = optional('--base <ref>', 'compare with dist/ as it is in this git commit');

@@ -4,7 +4,7 @@ import { type ChangeSet, contextOf, toChangeSet } from '../gate/change-set';
 import { type ClusterFindings, findingsOf, inspect } from '../gate/findings';
 import { trailersOf } from '../gate/suggest';
 import { NO_TRAILERS, readTrailers, type Trailers } from '../gate/trailers';
-import { type GuardVerdict, hasOpenRemovals, judge, judgeWithTrailers } from '../gate/verdict';
+import { countsTowardsLimits, type GuardVerdict, judge, judgeWithTrailers } from '../gate/verdict';
 import type { ClusterComparison } from '../output/compare';
 import type { Project } from '../project/project';
 import { Build, type ClusterOutput } from './build';
@@ -39,12 +39,12 @@ export class GateRun {
 
   verdict(): GuardVerdict {
     const { clusters, grants } = this;
-    const others = hasOpenRemovals(clusters, grants) ? this.otherClusters() : [];
+    const others = countsTowardsLimits(clusters, grants) ? this.otherClusters() : [];
     const question = { clusters, others, grants, settings: this.project.fleet.guard };
     return judgeWithTrailers(question, () => this.trailers([...clusters, ...others]));
   }
 
-  /** The limits are the whole fleet's, so a narrowed run that removes something renders the other clusters too. */
+  /** The limits are the whole fleet's, so a narrowed run that counts towards one renders the other clusters too. */
   private otherClusters(): ClusterFindings[] {
     const { baseline, project } = this;
     const { clusters: all, now } = this.build.fleet;

@@ -15,9 +15,11 @@ export interface ApprovalOptions {
   readonly allowDataLoss?: readonly string[];
   /** Updates that the server refuses, and outages. */
   readonly allowHazard?: readonly string[];
+  /** Restarts in later waves that no promotion has led to. */
+  readonly allowUnstaged?: readonly string[];
 }
 
-export type Approval = 'delete' | 'data-loss' | 'hazard';
+export type Approval = 'delete' | 'data-loss' | 'hazard' | 'unstaged';
 
 export interface Spelling {
   readonly option: keyof ApprovalOptions;
@@ -31,6 +33,7 @@ export const APPROVALS: ReadonlyMap<Approval, Spelling> = new Map([
   ['data-loss', spelling('allowDataLoss', 'Allow-Data-Loss')],
   ['delete', spelling('allowDelete', 'Allow-Delete')],
   ['hazard', spelling('allowHazard', 'Allow-Hazard')],
+  ['unstaged', spelling('allowUnstaged', 'Allow-Unstaged')],
 ]);
 
 function spelling(option: keyof ApprovalOptions, trailer: string): Spelling {

@@ -2,7 +2,7 @@ import type { EngineName } from '../delivery/settings';
 import { readHeader } from '../formats/header';
 import type { ClusterComparison, FormerFile } from '../output/compare';
 import type { OutputFile } from '../render/model';
-import type { ResolvedCluster } from '../resolve/model';
+import type { PlacedInstance, ResolvedCluster } from '../resolve/model';
 import { type Pairing, pairObjects } from './pair-objects';
 
 /** What the rules know of a cluster besides its files. */
@@ -11,12 +11,20 @@ export interface ClusterContext {
   readonly hasLeftFleet: boolean;
   readonly kubernetesVersion?: string | undefined;
   readonly engine?: EngineName | undefined;
+  /** Those that it has after the change, with their waves. */
+  readonly instances: readonly PlacedInstance[];
 }
 
 /** `cluster` is absent for one that has left the fleet. */
 export function contextOf(cluster: ResolvedCluster | undefined, now: Date): ClusterContext {
-  const { view, delivery } = cluster ?? {};
-  return { now, hasLeftFleet: !cluster, kubernetesVersion: view?.kubernetesVersion, engine: delivery?.engine };
+  const { view, delivery, instances = [] } = cluster ?? {};
+  return {
+    now,
+    hasLeftFleet: !cluster,
+    kubernetesVersion: view?.kubernetesVersion,
+    engine: delivery?.engine,
+    instances,
+  };
 }
 
 /** All that a cluster's engine reads, before and after a change. */

@@ -89,7 +89,6 @@ interface Span {
   readonly to: string | undefined;
 }
 
-/** The message tells two losses of one object apart, as when it is scaled down twice. */
-function keyOf({ type, id, kind, object, field, message }: Finding): string {
-  return [type, id, kind, object, field, type === 'data-loss' ? message : ''].join('\n');
+function keyOf({ type, id, kind, object, field, outcome }: Finding): string {
+  return [type, id, kind, object, field, outcome].join('\n');
 }

@@ -4,13 +4,18 @@ import type { ResolvedCluster } from '../resolve/model';
 import type { Approval } from './approvals';
 import { type ChangeSet, type ClusterContext, toChangeSet } from './change-set';
 import type { HazardType } from './hazards';
+import { templateOf } from './limits';
 import { objectHazards, unreadableFiles } from './rules/object-hazards';
 import { removals, unprunedRemovals } from './rules/removals';
+import { unstagedRestarts } from './rules/unstaged';
 
 /** One thing that a change does to an object of a cluster. */
 export interface Finding {
-  /** A `removal` counts towards the limits. An `unpruned` object leaves the files, and may stay on the cluster. */
-  readonly type: HazardType | 'removal' | 'unpruned';
+  /**
+   * A `removal` counts towards the limits, and so does a restart that is `unstaged`, or comes from `unreleased` code. An
+   * `unpruned` object leaves the files, and may stay on the cluster.
+   */
+  readonly type: HazardType | 'removal' | 'unpruned' | 'unstaged' | 'unreleased';
   /** What lets it pass. An outage that may well be meant needs nothing. */
   readonly needs: Approval | undefined;
   /** The instance or `_fleet/` file that it happens to. */
@@ -22,6 +27,8 @@ export interface Finding {
   readonly field?: string;
   readonly message: string;
   readonly hint?: string;
+  /** Tells it from a later finding of the same kind on the same object, which needs its own trailer. */
+  readonly outcome?: string;
   /** For a Namespace in `_fleet/`, the instances that go with it. Approving them all approves it. */
   readonly owners?: readonly string[];
 }
@@ -41,14 +48,14 @@ export interface ClusterFindings {
 
 type Rule = (change: ChangeSet) => Finding[];
 
-const RULES: readonly Rule[] = [removals, unprunedRemovals, objectHazards, unreadableFiles];
+const RULES: readonly Rule[] = [removals, unprunedRemovals, objectHazards, unreadableFiles, unstagedRestarts];
 
 /** Runs every rule. The gate and the plan both read these findings, so they cannot disagree. */
 export function findingsOf(change: ChangeSet): ClusterFindings {
-  const { cluster, now, hasLeftFleet, kubernetesVersion, engine, unchanged, former, files, gone } = change;
+  const { cluster, now, hasLeftFleet, kubernetesVersion, engine, instances, unchanged, former, files, gone } = change;
   return {
     cluster,
-    context: { now, hasLeftFleet, kubernetesVersion, engine },
+    context: { now, hasLeftFleet, kubernetesVersion, engine, instances },
     isEmpty: !files.some((file) => isInstanceId(file.id) && file.objects.length > 0),
     sizes: sizesOf([...unchanged, ...former].filter(({ id, text }) => isInstanceId(id) || !isGenerated(text))),
     gone,
@@ -79,8 +86,4 @@ function sizesOf(counted: readonly { readonly id: string }[]): Map<string, numbe
   const sizes = new Map<string, number>();
   for (const { id } of counted) sizes.set(templateOf(id), (sizes.get(templateOf(id)) ?? 0) + 1);
   return sizes;
-}
-
-export function templateOf(id: string): string {
-  return id.split('/', 2)[1] as string;
 }

@@ -2,12 +2,13 @@ import type { GuardSettings } from '../config/fleet';
 import { groupBy } from '../core/data';
 import { count, listSome } from '../core/text';
 import { SHARED_FOLDER } from '../delivery/layout';
-import { type ClusterFindings, type Finding, templateOf } from './findings';
+import type { ClusterFindings, Finding } from './findings';
 
-/** A limit that a change is over, with the removals that take it there. */
+/** A limit that a change is over, with the findings that take it there. */
 export interface Excess {
   readonly message: string;
-  readonly removals: readonly Finding[];
+  readonly hint?: string;
+  readonly findings: readonly Finding[];
 }
 
 /** A cluster with those of its removals that nobody has approved. Approved ones count towards no limit. */
@@ -19,7 +20,7 @@ export function excessesOf(clusters: readonly OpenRemovals[], settings: GuardSet
   const { maxPerCluster = 3, maxPerTemplate = maxPerCluster, maxPercent = 10, maxTotal = 50 } = settings;
   const excesses: Excess[] = [];
   const add = (removals: readonly Finding[], what: string): void => {
-    excesses.push({ message: `${what} ${listSome(idsOf(removals))}`, removals });
+    excesses.push({ message: `${what} ${listSome(idsOf(removals))}`, findings: removals });
   };
   function addShare(removals: readonly Finding[], most: number, outOf: number, place: string): void {
     const { length } = idsOf(removals);
@@ -37,7 +38,7 @@ export function excessesOf(clusters: readonly OpenRemovals[], settings: GuardSet
   }
 
   const all = clusters.flatMap(({ removals }) => removals);
-  const reported = new Set(excesses.flatMap(({ removals }) => removals));
+  const reported = new Set(excesses.flatMap(({ findings }) => findings));
   for (const removals of groupBy(all, ({ id }) => templateOf(id))) {
     if (removals.every((removal) => reported.has(removal))) continue;
     const template = templateOf((removals[0] as Finding).id);
@@ -49,8 +50,12 @@ export function excessesOf(clusters: readonly OpenRemovals[], settings: GuardSet
   return excesses;
 }
 
-function idsOf(removals: readonly Finding[]): string[] {
-  return [...new Set(removals.map(({ id }) => id))].sort();
+export function templateOf(id: string): string {
+  return id.split('/', 2)[1] as string;
+}
+
+export function idsOf(findings: readonly Finding[]): string[] {
+  return [...new Set(findings.map(({ id }) => id))].sort();
 }
 
 function sum(amounts: readonly number[]): number {

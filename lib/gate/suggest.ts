@@ -13,7 +13,7 @@ export function narrowestApproval(refused: readonly Finding[], gone: ReadonlySet
       .filter((finding) => finding.needs === approval && !isApproved(finding, grants))
       .flatMap(({ id, kind, owners = [id] }) =>
         owners.map((owner): Target => {
-          const isWhole = kind === undefined || (approval !== 'hazard' && gone.has(owner));
+          const isWhole = kind === undefined || approval === 'unstaged' || (approval !== 'hazard' && gone.has(owner));
           return { parts: owner.split('/'), kind: isWhole ? '' : `:${kind}` };
         }),
       );

@@ -4,6 +4,7 @@ import { error, type Problem } from '../core/problem';
 import { type ApprovalOptions, type Grant, isApproved } from './approvals';
 import type { ClusterFindings, Finding } from './findings';
 import { excessesOf } from './limits';
+import { unstagedExcesses } from './rules/unstaged';
 import { howToApprove, narrowestApproval } from './suggest';
 import type { Trailers } from './trailers';
 
@@ -21,24 +22,27 @@ export interface GuardVerdict {
 export interface Question {
   /** The clusters that the command writes or publishes. */
   readonly clusters: readonly ClusterFindings[];
-  /** The rest of the fleet. Its removals count towards the limits, and are refused when its own turn comes. */
+  /** The rest of the fleet. Its findings count towards the limits, and are refused when its own turn comes. */
   readonly others?: readonly ClusterFindings[];
   readonly settings: GuardSettings | undefined;
   readonly grants: readonly Grant[];
 }
 
-/** The gate. It refuses each finding that needs an approval and has none, and removals only if they are over a limit. */
+/** The gate. It refuses each finding that needs an approval and has none, and removals and restarts only if they are over a limit. */
 export function judge({ clusters, others = [], settings, grants }: Question): GuardVerdict {
   const open = [...clusters, ...others].map((cluster) => {
     const findings = cluster.findings.filter((finding) => !isApproved(finding, grants));
     return { ...cluster, findings, removals: findings.filter(({ type }) => type === 'removal') };
   });
   const own = new Set(open.slice(0, clusters.length).flatMap(({ findings }) => findings));
-  const excesses = excessesOf(open, settings).filter(({ removals }) => removals.some((it) => own.has(it)));
-  const dangers = [...own].filter(({ type }) => type !== 'removal');
+  const restarts = open.flatMap(({ findings }) => findings.filter(({ needs }) => needs === 'unstaged'));
+  const excesses = [...excessesOf(open, settings), ...unstagedExcesses(restarts, open)].filter(({ findings }) =>
+    findings.some((it) => own.has(it)),
+  );
+  const dangers = [...own].filter((finding) => !isCounted(finding));
   if (excesses.length + dangers.length === 0) return { refused: false, needs: {}, approve: [], problems: [] };
 
-  const refused = [...dangers, ...excesses.flatMap(({ removals }) => removals).filter((it) => own.has(it))];
+  const refused = [...dangers, ...excesses.flatMap(({ findings }) => findings).filter((it) => own.has(it))];
   const needs = narrowestApproval(refused, new Set(clusters.flatMap(({ gone }) => [...gone])));
   return {
     refused: true,
@@ -47,7 +51,7 @@ export function judge({ clusters, others = [], settings, grants }: Question): Gu
     problems: [
       // How to approve comes first, so that a long report cannot cut it off.
       error('the gate refuses this change', { hint: howToApprove(needs) }),
-      ...excesses.map(({ message }) => error(message)),
+      ...excesses.map(({ message, hint }) => error(message, { hint })),
       ...dangers.map(toProblem),
     ],
   };
@@ -63,8 +67,12 @@ export function judgeWithTrailers(question: Question, readTrailers: () => Traile
 }
 
 /** Whether the rest of the fleet could take these clusters over a limit. */
-export function hasOpenRemovals(clusters: readonly ClusterFindings[], grants: readonly Grant[]): boolean {
-  return clusters.some(({ findings }) => findings.some((it) => it.type === 'removal' && !isApproved(it, grants)));
+export function countsTowardsLimits(clusters: readonly ClusterFindings[], grants: readonly Grant[]): boolean {
+  return clusters.some(({ findings }) => findings.some((it) => isCounted(it) && !isApproved(it, grants)));
+}
+
+function isCounted({ type, needs }: Finding): boolean {
+  return type === 'removal' || needs === 'unstaged';
 }
 
 export function enforce({ refused, problems }: GuardVerdict): void {

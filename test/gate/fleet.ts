@@ -66,7 +66,13 @@ export async function gatedFleet(lists: Record<string, object[]>, settings = '',
     },
     /** Gets the sources into a commit past the gate, as someone with a flag would. */
     async force(message?: string) {
-      await fleet.passes('synth', '--allow-delete=**', '--allow-data-loss=**', '--allow-hazard=**');
+      await fleet.passes(
+        'synth',
+        '--allow-delete=**',
+        '--allow-data-loss=**',
+        '--allow-hazard=**',
+        '--allow-unstaged=**',
+      );
       return project.commit(message);
     },
   };

@@ -3,7 +3,7 @@ import type { Grant } from '../../gate/approvals';
 import { contextOf } from '../../gate/change-set';
 import { type ClusterFindings, withoutFindings } from '../../gate/findings';
 import { NO_TRAILERS, readTrailers } from '../../gate/trailers';
-import { enforce, hasOpenRemovals, judgeWithTrailers } from '../../gate/verdict';
+import { countsTowardsLimits, enforce, judgeWithTrailers } from '../../gate/verdict';
 import type { PackedFleet } from './pack';
 import type { Comparison } from './published';
 
@@ -17,7 +17,7 @@ export async function enforceGate(
   const findingsOf = ({ findings, local: { cluster } }: Comparison): ClusterFindings =>
     findings ?? withoutFindings(cluster, contextOf(cluster, now));
   const clusters = selected.map(findingsOf);
-  const rest = hasOpenRemovals(clusters, rules.grants) ? await compareOthers() : [];
+  const rest = countsTowardsLimits(clusters, rules.grants) ? await compareOthers() : [];
   // Each cluster has the trailers since its own last commit, so one that lags behind keeps no approval alive for others.
   const all = [...selected, ...rest].map((it) => ({ findings: findingsOf(it), since: it.lastCommit }));
   const question = { ...rules, clusters, others: rest.map(findingsOf) };

@@ -56,5 +56,7 @@ function hazardContextOf({ kubernetesVersion, engine, files, pairs }: ChangeSet)
 
 function toFinding({ mayBeMeant, ...hazard }: Hazard, id: string, object: KubeObject): Finding {
   const needs = hazard.type === 'data-loss' ? 'data-loss' : mayBeMeant ? undefined : 'hazard';
-  return { ...hazard, needs, id, kind: object.kind, object: objectName(object) };
+  // The message tells two losses of one object apart, as when it is scaled down twice.
+  const outcome = needs === 'data-loss' ? hazard.message : undefined;
+  return { ...hazard, needs, outcome, id, kind: object.kind, object: objectName(object) };
 }

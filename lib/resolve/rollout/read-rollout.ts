@@ -66,7 +66,7 @@ function readRollout(template: AnyTemplate, fleet: Fleet, sources: Sources, prob
       if (!pinned.has(release)) pinned.set(release, sources.releases.load(template.name, release, problems.list));
     }
   } else if (defined.some(({ followsHead }) => !followsHead)) {
-    const message = `the template "${template.name}" has no release, so a change to it reaches every wave at once`;
+    const message = `the template "${template.name}" has no release, so its waves cannot stage a change yet`;
     const hint = `Run "cdk8s-fleet release ${template.name}", or give the template \`waves: []\`.`;
     problems.list.push(warning(message, { ...displaySource(problems.root, template.locate()), hint }));
   }

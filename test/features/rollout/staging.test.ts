@@ -95,7 +95,7 @@ test.each([
   ["[{ name: 'a', where: 'tier=canary' }]", 'one/web/b: the instance is in no wave'],
   ["[{ name: 'a', percent: 5 }, { name: 'b', follow: 'head' }]", 'before the one ahead of it'],
   ["[{ name: 'a', soak: '1 day' }]", 'a duration'],
-  [WAVES, 'has no release, so a change to it reaches every wave at once'],
+  [WAVES, 'has no release, so its waves cannot stage a change yet'],
 ])('the waves %s are reported', async (waves, message) => {
   expect((await projectWith(waves).cli('synth')).stderr).toContain(message);
 });

@@ -37,7 +37,7 @@ export function planCluster(
   const oldFiles = new Map(former.map((file) => [file.id, file]));
   const newFiles = new Map([...unchanged, ...fresh].map((file) => [file.id, file]));
   const resolved = new Map(rendered?.instances.map(({ instance }) => [instance.id, instance]));
-  const dangers = findings.filter(({ needs }) => needs !== 'delete');
+  const dangers = findings.filter(({ needs }) => needs !== 'delete' && needs !== 'unstaged');
   const endangered = new Set(dangers.map(({ id }) => id));
   const hiddenById = new Map<string, string[]>();
 
