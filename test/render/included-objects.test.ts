@@ -89,7 +89,7 @@ test('a custom resource loses the nulls that its CRD has no place for', () => {
 
 test('an integer above 2^53 is written exactly', () => {
   const big = '9007199254740993';
-  const text = `${crd('a: { type: integer, minimum: 1 }')}${widget(`{ a: ${big} }`)}---\n${job('', `activeDeadlineSeconds: ${big}`)}`;
+  const text = `${crd("a: { type: integer, minimum: 1, x-kubernetes-validations: [{ rule: 'self % 2 == 1' }] }")}${widget(`{ a: ${big} }`)}---\n${job('', `activeDeadlineSeconds: ${big}`)}`;
   const [, custom, builtIn] = objectsOf(text);
   expect([custom.spec.a, builtIn.spec.activeDeadlineSeconds].map(String)).toEqual([big, big]);
   const below = crd('a: { type: integer, maximum: 5 }') + widget(`{ a: ${big} }`);

@@ -1,6 +1,6 @@
 import type { CelValue } from '@bufbuild/cel';
 import { canonicalJson } from '../../../core/canonical-json';
-import { type DataMap, type FieldPath, isMap, memoize, ownValue } from '../../../core/data';
+import { type DataMap, type FieldPath, isMap, memoize, ownValue, toJson } from '../../../core/data';
 import type { Field } from '../../../core/field';
 import { CannotRun, compile, type Variables } from '../../cel';
 import { optionalOf } from '../../cel/functions/optionals';
@@ -33,7 +33,7 @@ const treeOf = memoize((schema: CrdSchema): RuleTree | null => {
 export function checkRules(value: unknown, schema: CrdSchema | undefined, field: Field, skip: Skip): boolean {
   const tree = schema && value !== null && value !== undefined ? treeOf(schema) : null;
   if (tree === null) return true;
-  const key = tree.rules.length > 0 ? JSON.stringify(value) : undefined;
+  const key = tree.rules.length > 0 ? toJson(value) : undefined;
   if (key !== undefined && tree.passed.has(key)) return true;
 
   const ofNew = tree.rules.filter((it) => it.optionalOldSelf || !isTransition(it));
