@@ -213,6 +213,14 @@ ${configMap(`own: '{{ ${has('Own')} }}'`)}`,
   const dist = project.tree('dist');
   expect(await synth(project.remove('dist'), { PATH: project.path('nowhere') })).toMatchObject({ code: 0 });
   expect(project.tree('dist')).toEqual(dist);
+
+  project.edit('clusters/index.ts', 'export default defineFleet', 'const fleet = defineFleet');
+  const held = "import { App } from 'cdk8s';\nimport { ClusterFleet } from 'cdk8s-fleet';";
+  project.write({
+    'clusters/index.ts': `${held}\n${project.read('clusters/index.ts')}\nexport default new ClusterFleet(new App(), 'test', fleet);`,
+  });
+  expect(await synth(project.remove('dist'))).toMatchObject({ code: 0 });
+  expect(project.tree('dist')).toEqual(dist);
 });
 
 test("tells the chart the cluster's version and the fleet's CRDs", async () => {

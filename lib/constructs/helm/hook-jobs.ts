@@ -1,9 +1,10 @@
 import { canonicalJson } from '../../core/canonical-json';
 import { isMap, type StringMap } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
+import { isHookAnnotation } from '../../delivery/lifecycle';
 import type { KubeObject } from '../../kubernetes/objects';
 import { stampConfigHash } from '../deployment/config-hash';
-import { HOOK_ANNOTATION } from './annotations';
+import { HELM_HOOK, HOOK_ANNOTATION } from './annotations';
 
 /** A Job's name becomes a label of its pods. */
 const MAX_NAME = 63;
@@ -24,6 +25,14 @@ export function withSuffix(name: string, suffix: string): string {
 /** An engine makes a Job again as soon as its TTL has removed it. */
 export function removeTtl(job: KubeObject): void {
   if (isMap(job.spec)) delete job.spec.ttlSecondsAfterFinished;
+}
+
+/** Helm makes a Job with a TTL again on each upgrade, so a chart may change it as freely as a hook. */
+export function markIfPassing(object: KubeObject): void {
+  const { metadata, spec } = object;
+  if (!isJob(object) || !isMap(spec) || spec.ttlSecondsAfterFinished == null) return;
+  if (Object.keys(metadata.annotations ?? {}).some((key) => key === HELM_HOOK || isHookAnnotation(key))) return;
+  metadata.annotations = { ...metadata.annotations, [HOOK_ANNOTATION]: 'install,upgrade' };
 }
 
 /**

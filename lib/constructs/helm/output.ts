@@ -7,6 +7,7 @@ import { fillNullTexts } from '../../kubernetes/nulls';
 import { isCrd, type KubeObject, objectName } from '../../kubernetes/objects';
 import { CHART_ANNOTATION, HELM_HOOK, RESOURCE_POLICY } from './annotations';
 import type { ChartDocument } from './documents';
+import { markIfPassing } from './hook-jobs';
 import { nameGenerated } from './hooks';
 import { PRELUDE_PATH } from './prelude';
 
@@ -59,6 +60,7 @@ function objectsOf(document: DataMap, source: string, releaseName: string): Kube
     problems.map(({ file: _file, line: _line, ...one }) => ({ ...one, message: `${place}: ${one.message}` })),
   );
   objects.forEach(fillNullTexts);
+  objects.forEach(markIfPassing);
   return objects;
 }
 
