@@ -67,9 +67,10 @@ export function checkObjects(objects: readonly KubeObject[], api: ClusterApi): O
   return found;
 }
 
-/** Two rules may report the same field. */
+/** Two rules may report the same field. A sure mistake is an error here, although the server would accept it. */
 function onePerField(object: KubeObject, problems: readonly FieldProblem[]): ObjectProblem[] {
-  const byField = groupBy(problems, ({ severity, path }) => severity + formatPath(path));
+  const graded = problems.map((one): FieldProblem => (one.isMistake ? { ...one, severity: 'error' } : one));
+  const byField = groupBy(graded, ({ severity, path }) => severity + formatPath(path));
   return byField.map(([first]) => ({ object, ...(first as FieldProblem) }));
 }
 

@@ -9,6 +9,8 @@ export interface FieldProblem {
   readonly path: FieldPath;
   readonly message: string;
   readonly hint: string;
+  /** On a warning: the API server accepts the value, but nobody can have meant what it then does. */
+  readonly isMistake?: true;
 }
 
 /** Something that the user wrote, and that can say where. */
@@ -77,6 +79,11 @@ export class Field<Context = unknown> {
 
   warn(message: string, hint: string): void {
     this.root.report({ severity: 'warning', path: this.path, message, hint });
+  }
+
+  /** For what the API server accepts, and then drops, misreads or cannot run. */
+  mistake(message: string, hint: string): void {
+    this.root.report({ severity: 'warning', path: this.path, message, hint, isMistake: true });
   }
 }
 

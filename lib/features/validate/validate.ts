@@ -48,7 +48,7 @@ export async function validate(options: ValidateOptions = {}): Promise<ValidateR
   }
 }
 
-/** Checks manifests that no fleet made. What the server accepts, such as a plain Secret, is at most a warning. */
+/** Checks manifests that no fleet made. A plain Secret is only a warning, since they need not be meant for git. */
 export function validateFiles(
   cwd: string,
   paths: readonly string[],

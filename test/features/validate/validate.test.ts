@@ -24,7 +24,7 @@ test('reports every file at once, each problem with its line, and needs no proje
   ]);
 });
 
-test('what the server accepts is at most a warning, and shows no Secret', async () => {
+test('a plain or repeated Secret is a warning that shows no data', async () => {
   const secret = 'apiVersion: v1\nkind: Secret\nmetadata: { name: a }\nstringData: { key: hunter2 }\n';
   const result = await validate({ 'a.yaml': `${secret}---\n${secret}` }, 'a.yaml');
   expect(result.code).toBe(0);

@@ -101,7 +101,7 @@ function checkFields(map: DataMap, schema: CrdSchema, field: Field, within: With
     else if (!isOpen && (names.length > 0 || isResource)) {
       field.at(key).error(`unknown field ${quote(key)}`, suggest(key, names));
     } else if (map[key] !== null) {
-      field.at(key).warn(`the server drops the unknown field ${quote(key)}`, suggest(key, names));
+      field.at(key).mistake(`the server drops the unknown field ${quote(key)}`, suggest(key, names));
     }
   }
 }

@@ -111,7 +111,7 @@ export function checkStatefulSet({ spec }: StatefulSet, root: Field): void {
     checkChoice(spec[retention]?.[key] || undefined, ['Retain', 'Delete'], field.at(retention).at(key));
   }
   if (supports(root, 'statefulSetPods')) checkPodsAndClaims(spec, field);
-  else warnOfPodsAndClaims(spec, field);
+  else checkPodsAndClaimsOnOlderServer(spec, field);
 }
 
 function checkPodsAndClaims(spec: StatefulSetSpec, field: Field): void {
@@ -125,11 +125,13 @@ function checkPodsAndClaims(spec: StatefulSetSpec, field: Field): void {
 }
 
 /** Older servers check only the template's labels and annotations, and later refuse each pod or claim. */
-function warnOfPodsAndClaims(spec: StatefulSetSpec, field: Field): void {
+function checkPodsAndClaimsOnOlderServer(spec: StatefulSetSpec, field: Field): void {
   checkLabelsAndAnnotations(spec.template?.metadata, field.at('template').at('metadata'));
-  for (const { path, message, hint } of collect(field.context, (root) => checkPodsAndClaims(spec, root))) {
+  for (const { severity, isMistake, path, message, hint } of collect(field.context, (root) =>
+    checkPodsAndClaims(spec, root),
+  )) {
     if (path[0] === 'template' && path[1] === 'metadata') continue;
-    field.atPath(path).warn(message, hint);
+    field.atPath(path)[severity === 'error' || isMistake ? 'mistake' : 'warn'](message, hint);
   }
 }
 

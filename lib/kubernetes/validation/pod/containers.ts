@@ -58,7 +58,9 @@ function checkContainer(container: Container, pod: PodContext, hostPorts: string
   dnsLabel(container.name, field.at('name'));
   if (need(image, field.at('image')) && image !== image.trim()) {
     // The server takes such a template, and then refuses each of its pods.
-    field.at('image')[pod.isPod ? 'error' : 'warn'](`${quote(image)} has white space around it`, 'Remove the space.');
+    field
+      .at('image')
+      [pod.isPod ? 'error' : 'mistake'](`${quote(image)} has white space around it`, 'Remove the space.');
   }
   if (imagePullPolicy) checkChoice(imagePullPolicy, PULL_POLICIES, field.at('imagePullPolicy'));
   if (messagePolicy) checkChoice(messagePolicy, MESSAGE_POLICIES, field.at('terminationMessagePolicy'));

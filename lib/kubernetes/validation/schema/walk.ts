@@ -96,7 +96,7 @@ export class Walk {
 
   private misread(message: string, hint: string): void {
     this.needsDecoding = true;
-    this.report('warning', message, hint);
+    this.problems.push({ severity: 'warning', path: [...this.path], message, hint, isMistake: true });
   }
 
   private unknownChoice(word: string, { choices, enforced }: Type): void {
