@@ -64,7 +64,7 @@ test.each([
 test('marking a schema leaves the one that it was made from unmarked', () => {
   const plain = z.object({ password: z.string() });
   plain.meta(MARK);
-  expect(filesOf(fleetWith(plain.extend({}), LOGIN))['one/echo/a'].text).toContain(`#   it: {"password":"${TOKEN}"}`);
+  expect(filesOf(fleetWith(plain.extend({}), LOGIN))['one/echo/a'].text).toContain(`#     password: "${TOKEN}"`);
 });
 
 test('what a transform makes of the unmarked values stays usable', () => {

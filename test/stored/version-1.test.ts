@@ -20,14 +20,18 @@ function storedProject() {
   return { project, run };
 }
 
-test('an upgrade alone changes nothing but how Argo CD applies objects', async () => {
+test("an upgrade alone changes nothing but the headers' layout and how Argo CD applies objects", async () => {
   const { project, run } = storedProject();
   const plan = await run('plan --base HEAD');
   expect(plan).toMatchObject({ added: [], removed: [], hazards: [], restarts: 0, instances: 5, unreleased: [] });
   await run('synth');
-  expect(project.git('status', '--porcelain', '--', ':!dist/canary')).toBe('');
-  const lines = project.git('diff', '--unified=0').split('\n');
-  expect(new Set(lines.filter((line) => /^[-+](?!--|\+\+)/.test(line)))).toEqual(
+  expect(project.git('status', '--porcelain', '--', ':!dist')).toBe('');
+  expect(project.git('diff', '--ignore-matching-lines=^#', '--', ':!dist/canary')).toBe('');
+  project.commit();
+  const recorded = async (at) => (await run(`history --at ${at}`)).instances;
+  expect(await recorded('HEAD')).toEqual(await recorded('HEAD~1'));
+  const lines = project.git('diff', '--unified=0', 'HEAD~1').split('\n');
+  expect(new Set(lines.filter((line) => /^[-+](?!--|\+\+|#)/.test(line)))).toEqual(
     new Set([
       '-      - ServerSideApply=true',
       '+  annotations:',

@@ -32,7 +32,7 @@ test('with the canary on a changed template, production instances come and go, a
   expect(await project.cli('add one/web/c --set old=1.10')).toMatchObject({ code: 0 });
   expect(project.tree('dist')).toEqual({
     ...before,
-    'dist/one/web/c.yaml': expect.stringContaining('old: "1.10"\n#   size: 1'),
+    'dist/one/web/c.yaml': expect.stringContaining('old: "1.10"\n#\n#   size: 1'),
   });
   await project.cli('remove one/web/c');
   expect(project.tree('dist')).toEqual(before);
