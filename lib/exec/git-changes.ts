@@ -1,4 +1,6 @@
-import { type GitFolder, gitOutput } from './git';
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { type GitFolder, gitOutput, isJoinedToHead } from './git';
 
 /** The commits after `since` up to `HEAD`, or `HEAD` alone. */
 export function commitMessages(folder: GitFolder, since: string | undefined): { commit: string; message: string }[] {
@@ -22,9 +24,22 @@ export function firstChangeAfter(folder: GitFolder, commit: string): string | un
 
 /** Whether the folder differs between two commits, or from a commit to the checkout. `except` are paths from the top. */
 export function differs(folder: GitFolder, from: string, to?: string, except: readonly string[] = []): boolean {
-  const paths = [`:(literal)${folder.prefix || '.'}`, ...except.map((path) => `:(literal,exclude)${path}`)];
+  const paths = [`:(literal)${folder.prefix || '.'}`, ...except.map((left) => `:(literal,exclude)${left}`)];
   const lists = (...args: string[]): boolean =>
     gitOutput(folder, ['--no-literal-pathspecs', ...args, '--', ...paths]).length > 0;
   if (lists('diff-tree', '-r', '--name-only', from, to ?? 'HEAD')) return true;
   return to === undefined && lists('status', '--porcelain', '--untracked-files=all');
+}
+
+/** Those of these files that are in the repository's own folder. Git marks an operation that it stopped in with one. */
+export function stateFiles(folder: GitFolder, names: readonly string[]): string[] {
+  const own = gitOutput(folder, ['rev-parse', '--git-dir']).toString().trim();
+  return names.filter((name) => fs.existsSync(path.resolve(folder.top, own, name)));
+}
+
+/** The newest commit that `HEAD` shares with another. */
+export function mergeBase(folder: GitFolder, commit: string): string | undefined {
+  return isJoinedToHead(folder, commit)
+    ? gitOutput(folder, ['merge-base', 'HEAD', commit]).toString().trim()
+    : undefined;
 }

@@ -47,7 +47,7 @@ export function checkProject(project: Project, options: CheckOptions & BuildOpti
     changed.add(comparison);
     collisions.push(comparison.collisions);
     if (rendered) addDeadlines(deadlines, comparison, rendered.cluster);
-    if (base && comparison.collisions.length === 0) gate?.add(output, base.compare(name, files, comparison.disk).whole);
+    if (base && comparison.collisions.length === 0) gate?.add(output, base.compare(name, files, comparison.disk));
   }
 
   failOnErrors(collisions.flat());

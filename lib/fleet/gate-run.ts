@@ -1,11 +1,11 @@
 import { type ApprovalOptions, type Grant, givenGrants, namedGrant } from '../gate/approvals';
-import type { Baseline } from '../gate/baselines';
+import type { Baseline, Compared } from '../gate/baselines';
 import { type ChangeSet, contextOf, toChangeSet } from '../gate/change-set';
 import { type ClusterFindings, findingsOf, inspect } from '../gate/findings';
+import { findingsOfMerge } from '../gate/merge';
 import { trailersOf } from '../gate/suggest';
 import { NO_TRAILERS, readTrailers, type Trailers } from '../gate/trailers';
 import { countsTowardsLimits, type GuardVerdict, judge, judgeWithTrailers } from '../gate/verdict';
-import type { ClusterComparison } from '../output/compare';
 import type { Project } from '../project/project';
 import { Build, type ClusterOutput } from './build';
 
@@ -30,9 +30,10 @@ export class GateRun {
     this.grants = [...givenGrants(options), namedGrant(options.named ?? [])];
   }
 
-  add({ rendered }: ClusterOutput, whole: ClusterComparison): { change: ChangeSet; found: ClusterFindings } {
-    const change = toChangeSet(whole, contextOf(rendered?.cluster, this.build.fleet.now));
-    const found = findingsOf(change);
+  add({ rendered }: ClusterOutput, { whole, parents }: Compared): { change: ChangeSet; found: ClusterFindings } {
+    const context = contextOf(rendered?.cluster, this.build.fleet.now);
+    const change = toChangeSet(whole, context);
+    const found = parents ? findingsOfMerge(parents, context) : findingsOf(change);
     this.clusters.push(found);
     return { change, found };
   }
@@ -53,7 +54,9 @@ export class GateRun {
     const others: ClusterFindings[] = [];
     if (clusters.length === 0) return others;
     for (const { name, files, rendered } of new Build(project, { clusters, now }).clusters()) {
-      others.push(inspect(baseline.compare(name, files).whole, contextOf(rendered.cluster, now)));
+      const { whole, parents } = baseline.compare(name, files);
+      const context = contextOf(rendered.cluster, now);
+      others.push(parents ? findingsOfMerge(parents, context) : inspect(whole, context));
     }
     return others;
   }

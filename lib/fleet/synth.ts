@@ -68,7 +68,7 @@ export function prepareSynth(project: Project, baseline: DistBaseline, options: 
     const compared = baseline.compare(cluster.name, cluster.files);
     changed.add(compared);
     collisions.push(compared.collisions);
-    gate.add(cluster, compared.whole);
+    gate.add(cluster, compared);
     baseline.pass(compared.whole);
     writer.add(compared, { hasLeftFleet: cluster.rendered === undefined });
     if (compared.collisions.length === 0) options.onCluster?.(cluster, compared.disk);

@@ -11,6 +11,7 @@ import { type ClusterComparison, compareCluster, filesOf } from '../output/compa
 import { manifestTexts } from '../output/hand-written';
 import { type ClusterFolder, type DiskComparison, OutputFolder } from '../output/output-folder';
 import type { OutputFile } from '../render/model';
+import { type AgainstParent, Merge } from './merge';
 
 /** How one cluster's generated files differ from a baseline's. */
 export interface Compared extends ClusterComparison {
@@ -18,6 +19,8 @@ export interface Compared extends ClusterComparison {
   readonly whole: ClusterComparison;
   /** An error for each file on disk that is in the way of a new one, or that an engine would misread. */
   readonly collisions: readonly Problem[];
+  /** During a merge, what the gate judges in place of `whole`. */
+  readonly parents?: readonly AgainstParent[];
 }
 
 /** The earlier output that a change is measured against. What exists and cannot be read is thrown, never left out. */
@@ -65,6 +68,7 @@ export class DistBaseline implements Baseline {
   readonly dist: OutputFolder;
   readonly lastCommit: CommittedOutput | undefined;
   readonly problems: Problem[] = [];
+  private readonly merge: Merge | undefined;
   private readonly listFile: string;
   private readonly passedNow = new Set<string>();
   private readonly restoredNow = new Set<string>();
@@ -79,6 +83,7 @@ export class DistBaseline implements Baseline {
     if (!fs.existsSync(output)) this.listed = new Set();
     try {
       this.lastCommit = CommittedOutput.last(output);
+      this.merge = this.lastCommit && Merge.inProgress(this.lastCommit);
     } catch (thrown) {
       // With output on disk there is a baseline, and a build container often has a checkout but no usable git.
       if (!FleetError.isFleetError(thrown) || this.dist.clusters.length === 0) throw thrown;
@@ -87,7 +92,7 @@ export class DistBaseline implements Baseline {
   }
 
   get clusters(): readonly string[] {
-    return [...this.dist.clusters, ...(this.lastCommit?.clusters ?? [])];
+    return [...this.dist.clusters, ...(this.lastCommit?.clusters ?? []), ...(this.merge?.clusters ?? [])];
   }
 
   compare(cluster: string, files: readonly OutputFile[]): Compared & DiskComparison {
@@ -97,6 +102,8 @@ export class DistBaseline implements Baseline {
     // The command fails on these, and a file that does not parse cannot be judged.
     if (onDisk.collisions.length > 0) return { ...onDisk, whole: onDisk };
     const handWritten = handWrittenOf(dist, cluster, disk);
+    if (this.merge)
+      return { ...onDisk, whole: onDisk, parents: this.merge.compare(cluster, [...files, ...handWritten]) };
     const passed = handWritten.filter((file) => !lastCommit || this.hasPassed(lineOf(cluster, file)));
     const known = new Map(passed.map((file) => [file.path, file.text]));
     const isWanted = (file: string): boolean =>

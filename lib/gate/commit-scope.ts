@@ -6,7 +6,7 @@ import { differs, firstChangeAfter } from '../exec/git-changes';
 import { CommittedOutput } from '../output/committed-output';
 import { compareTexts } from '../output/compare';
 import type { ClusterContext } from './change-set';
-import { type Finding, inspect } from './findings';
+import { type Finding, inspect, keyOf } from './findings';
 
 /** The output folder through the commits of a repository. */
 export class OutputHistory {
@@ -87,8 +87,4 @@ export class CommitScope {
 interface Span {
   readonly from?: string;
   readonly to: string | undefined;
-}
-
-function keyOf({ type, id, kind, object, field, outcome }: Finding): string {
-  return [type, id, kind, object, field, outcome].join('\n');
 }

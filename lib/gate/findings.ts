@@ -87,3 +87,8 @@ function sizesOf(counted: readonly { readonly id: string }[]): Map<string, numbe
   for (const { id } of counted) sizes.set(templateOf(id), (sizes.get(templateOf(id)) ?? 0) + 1);
   return sizes;
 }
+
+/** Equal for the same finding in two comparisons. */
+export function keyOf({ type, id, kind, object, field, outcome }: Finding): string {
+  return [type, id, kind, object, field, outcome].join('\n');
+}

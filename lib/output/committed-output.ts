@@ -2,6 +2,7 @@ import { append } from '../core/data';
 import { fail } from '../core/errors';
 import { quote } from '../core/text';
 import * as git from '../exec/git';
+import { withBothSides } from '../formats/merge-conflict';
 import type { OutputFile } from '../render/model';
 import { type ClusterFiles, normalizeText, type Side } from './compare';
 import { isManifestFile } from './hand-written';
@@ -74,7 +75,7 @@ export class CommittedOutput {
       else unknown.push(file);
     }
     git.readFiles(this.folder, unknown).forEach((committed, index) => {
-      texts.set(pathOf(unknown[index] as git.GitFile), normalizeText(committed));
+      texts.set(pathOf(unknown[index] as git.GitFile), withBothSides(normalizeText(committed)));
     });
     return texts;
   }

@@ -5,6 +5,7 @@ import { codeOf, fail, messageOf } from '../core/errors';
 import { refuseLinks } from '../core/files';
 import { error, type Problem } from '../core/problem';
 import { isGenerated } from '../formats/header';
+import { withBothSides } from '../formats/merge-conflict';
 import type { OutputFile } from '../render/model';
 import { type ClusterComparison, type ClusterFiles, compareCluster, normalizeText } from './compare';
 import { type HandWritten, inspectHandWritten, readHandWritten } from './hand-written';
@@ -94,7 +95,7 @@ export class OutputFolder {
         return;
       }
       const isManifest = entry.isFile() && file.endsWith('.yaml');
-      const text = isManifest ? normalizeText(fs.readFileSync(`${base}/${file}`, 'utf8')) : '';
+      const text = isManifest ? withBothSides(normalizeText(fs.readFileSync(`${base}/${file}`, 'utf8'))) : '';
       if (isGenerated(text)) files.set(file, text);
       else foreign.set(file, entry.isSymbolicLink() ? 'link' : 'file');
     };

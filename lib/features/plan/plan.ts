@@ -46,7 +46,7 @@ export function planProject(project: Project, options: PlanOptions): Omit<PlanRe
     const compared = baseline.compare(name, files);
     changed.add(compared);
     collisions.push(compared.collisions);
-    const { change, found } = gate.add(output, compared.whole);
+    const { change, found } = gate.add(output, compared);
     const { pairs } = compared.whole.former === compared.former ? change : pairObjects(compared);
     for (const { instance } of rendered?.instances ?? []) tally.add(instance, changed.get(instance.id) === 'changed');
     const planned = planCluster({ ...compared, pairs }, found.findings, rendered, grouper, project.root);

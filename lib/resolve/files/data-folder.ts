@@ -5,6 +5,7 @@ import { codeOf, fail } from '../../core/errors';
 import { closest, suggest } from '../../core/text';
 import { enterFolder, readAtMost } from '../../formats/bounded-files';
 import { lineAt, readText, withoutBom } from '../../formats/text';
+import { releaseConflictHint } from '../releases/names';
 
 /** Changes that are not saved yet: a file's path from the root, and its new text or `null` if it is deleted. */
 export type Overlay = ReadonlyMap<string, string | null>;
@@ -44,7 +45,7 @@ export function readDataFile(root: string, file: string, overlay: Overlay): stri
     fail('the file holds the marks of a merge conflict', {
       file,
       line: lineAt(text, conflict),
-      hint: 'Finish the merge.',
+      hint: file.endsWith('/rollout.yaml') ? releaseConflictHint(file.split('/')[1] as string) : 'Finish the merge.',
     });
   }
   if (text.startsWith('```')) {

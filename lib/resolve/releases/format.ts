@@ -5,6 +5,7 @@ import { digestOf } from '../../core/digest';
 import { fail, failOnErrors } from '../../core/errors';
 import { error } from '../../core/problem';
 import { readText } from '../../formats/text';
+import { releaseConflictHint } from './names';
 
 // This is a stored format: releases made by any earlier version must stay loadable.
 export const RELEASE_FORMAT = 1;
@@ -71,7 +72,8 @@ function parseRecord(bytes: Buffer, file: string, hint: string): ReleaseRecord {
   try {
     data = JSON.parse(text);
   } catch {
-    fail(/^<{7} /m.test(text) ? 'the file has merge conflict marks' : 'the file is not JSON', { file, hint });
+    if (!/^<{7} /m.test(text)) fail('the file is not JSON', { file, hint });
+    fail('the file has merge conflict marks', { file, hint: releaseConflictHint(file.split('/')[1] as string) });
   }
   const { version, digest, sources, packages, content } = isMap(data) ? data : ({} as Record<string, unknown>);
   if (typeof version === 'number' && version > RELEASE_FORMAT) {

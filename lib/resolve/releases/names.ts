@@ -20,3 +20,9 @@ export function releasesFolderOf(template: string): string {
 export function rolloutFileOf(template: string): string {
   return `apps/${template}/rollout.yaml`;
 }
+
+/** The main branch's release may be running already, so it keeps the number. */
+export function releaseConflictHint(template: string): string {
+  const restore = `git restore --source=origin/main --staged --worktree ${releasesFolderOf(template)} ${rolloutFileOf(template)}`;
+  return `Keep the main branch's releases with "${restore}". Then run "cdk8s-fleet release ${template}" again.`;
+}
