@@ -1,11 +1,17 @@
-import { defineCluster, defineFleet, snapshotInstance } from 'cdk8s-fleet';
+import { renderTemplate } from 'cdk8s-fleet';
 import web from '../apps/web';
 
-// A fleet with a root of its own, so that the snapshot changes with the template, and not with instances or releases.
-const instances = [web.instance('example', { values: { message: 'Hi', replicas: 3 } })];
-const clusters = [defineCluster({ name: 'test', instances })];
-const fleet = defineFleet({ name: 'test', root: __dirname, templates: [web], clusters });
+// These render the working copy alone, so they change with the template, and not with instances or releases.
+const options = { name: 'example', values: { message: 'Hi', replicas: 3 } };
+
+test('the values reach the page and the Deployment', () => {
+  expect(renderTemplate(web, options)).toMatchObject([
+    { kind: 'ConfigMap', data: { 'index.html': 'Hi' } },
+    { kind: 'Deployment', spec: { replicas: 3 } },
+    { kind: 'Service' },
+  ]);
+});
 
 test('the web template', () => {
-  expect(snapshotInstance(fleet, 'test/web/example')).toMatchSnapshot();
+  expect(renderTemplate(web, options)).toMatchSnapshot();
 });

@@ -377,3 +377,19 @@ test('Manifests builds a kustomization, and says how to install kustomize', asyn
   expect((await synth(project, { PATH: project.path('nowhere') })).stderr).toContain('Install kustomize');
   expect(await objectsOf(project)).toMatchObject([{ metadata: { name: 'my-account', namespace: 'app' } }]);
 });
+
+test.each([
+  ["new HelmChart(new Chart(scope, 'inner'), 'main', { chart })", 0],
+  ["new Helm(scope, 'main', { chart, namespace })", 0],
+  ["new Helm(scope, 'main', { chart })", 1],
+])("%s renders for the instance's namespace, or is refused", async (construct, code) => {
+  const project = projectWith({ 'templates/a.yaml': configMap('host: db.{{ .Release.Namespace }}') });
+  const index = project
+    .read('clusters/index.ts')
+    .replace(/render\(.*/, `render(scope, { file, namespace }) { const chart = file('chart'); ${construct}; } });`);
+  project.write({ 'clusters/index.ts': `import { Chart, Helm } from 'cdk8s';\n${index}` });
+  const result = await synth(project);
+  expect(result).toMatchObject({ code });
+  if (code === 0) expect(project.read('dist/one/app/web.yaml')).toContain('host: db.app');
+  else expect(result.stderr).toContain('Use HelmChart');
+});
