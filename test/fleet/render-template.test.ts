@@ -68,3 +68,20 @@ test('files are found in the project of the calling file', () => {
   renderTemplate(echoTemplate({ render: (_scope, { file }) => found.push(file('a.txt')) }));
   expect(found).toEqual([path.join(__dirname, '../../apps/echo/a.txt')]);
 });
+
+test('it takes facts, references, included and adapted templates', () => {
+  const db = echoTemplate({ name: 'db', outputs: ({ name, namespace }) => ({ host: `${name}.${namespace}` }) });
+  const app = echoTemplate({
+    facts: z.object({ domain: z.string() }),
+    render(scope, { cluster, ref, include }) {
+      const data = { domain: cluster.facts.domain, db: ref(db, 'orders').host, cache: include(db, 'cache').host };
+      new ApiObject(scope, 'main', { apiVersion: 'v1', kind: 'ConfigMap', data });
+    },
+  }).with({ name: 'shop', namespace: 'shops' });
+  const cluster = { facts: { domain: 'example.com' }, instances: [db.instance('orders')] };
+  expect(renderTemplate(app, { cluster })).toMatchObject([
+    { metadata: { name: 'test-cache' } },
+    { data: { domain: 'example.com', db: 'orders.db', cache: 'test-cache.shops' } },
+  ]);
+  expect(() => renderTemplate(app, { cluster: { ...cluster, instances: [] } })).toThrow('it refers to');
+});
