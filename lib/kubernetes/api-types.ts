@@ -1,5 +1,5 @@
 // Written by scripts/schemas/api-types.ts. Do not edit it.
-// The types of `kubernetes-types`, with the fields and the choices that Kubernetes 1.34 has.
+// The types of `kubernetes-types`, with the fields and the choices that Kubernetes 1.36 has.
 import type * as apps from 'kubernetes-types/apps/v1';
 import type * as autoscaling from 'kubernetes-types/autoscaling/v2';
 import type * as batch from 'kubernetes-types/batch/v1';
@@ -198,6 +198,7 @@ export interface PodCertificateProjection {
   keyType?: string;
   maxExpirationSeconds?: number;
   signerName?: string;
+  userAnnotations?: Record<string, string>;
 }
 
 export interface PodDisruptionBudgetSpec extends policy.PodDisruptionBudgetSpec {
@@ -222,6 +223,10 @@ export interface PodResourceClaim extends core.PodResourceClaim {
   resourceClaimTemplateName?: string;
 }
 
+export interface PodSchedulingGroup {
+  podGroupName?: string;
+}
+
 export interface PodSecurityContext extends core.PodSecurityContext {
   appArmorProfile?: AppArmorProfile;
   fsGroupChangePolicy?: 'Always' | 'OnRootMismatch';
@@ -241,6 +246,7 @@ export interface PodSpec extends core.PodSpec {
   resourceClaims?: PodResourceClaim[];
   resources?: ResourceRequirements;
   restartPolicy?: 'Always' | 'Never' | 'OnFailure';
+  schedulingGroup?: PodSchedulingGroup;
   securityContext?: PodSecurityContext;
   tolerations?: Toleration[];
   topologySpreadConstraints?: TopologySpreadConstraint[];
@@ -308,7 +314,7 @@ export interface StatefulSetUpdateStrategy extends apps.StatefulSetUpdateStrateg
 
 export interface Toleration extends core.Toleration {
   effect?: 'NoExecute' | 'NoSchedule' | 'PreferNoSchedule';
-  operator?: 'Equal' | 'Exists';
+  operator?: 'Equal' | 'Exists' | 'Gt' | 'Lt';
 }
 
 export interface TopologySpreadConstraint extends core.TopologySpreadConstraint {

@@ -13,7 +13,7 @@ const CLUSTER_SCOPED_BY_GROUP: Readonly<Record<string, string>> = {
   'networking.k8s.io': 'IngressClass IPAddress ServiceCIDR',
   'node.k8s.io': 'RuntimeClass',
   'rbac.authorization.k8s.io': 'ClusterRole ClusterRoleBinding',
-  'resource.k8s.io': 'DeviceClass DeviceTaintRule ResourceClass ResourceSlice',
+  'resource.k8s.io': 'DeviceClass DeviceTaintRule ResourceClass ResourcePoolStatusRequest ResourceSlice',
   'scheduling.k8s.io': 'PriorityClass',
   'storage.k8s.io': 'CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass',
   'storagemigration.k8s.io': 'StorageVersionMigration',

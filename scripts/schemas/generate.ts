@@ -1,22 +1,46 @@
-// Rewrites data/kubernetes/ from real API servers. See docs/kubernetes-versions.md.
+// Rewrites data/kubernetes/ from real API servers and published schemas. See docs/kubernetes-versions.md.
 import fs from 'node:fs';
 import path from 'node:path';
-import { NEWEST_MINOR, OLDEST_MINOR } from '../../lib/kubernetes/validation/schema/types';
-import { REPO_ROOT } from '../../test/e2e/support';
+import { groupOf } from '../../lib/kubernetes/objects';
+import {
+  builtInKinds,
+  type GroupFile,
+  NEWEST_MINOR,
+  NEWEST_SERVER,
+  OLDEST_MINOR,
+} from '../../lib/kubernetes/validation/schema/types';
 import { type DescribedKind, describeVersion } from './describe';
-import { pack } from './pack';
+import { pack, unpack } from './pack';
+import { derivePublished } from './published';
 
-async function generate(): Promise<void> {
-  const versions = new Map<number, DescribedKind[]>();
-  for (let minor = OLDEST_MINOR; minor <= NEWEST_MINOR; minor++) {
-    console.error(`Asking Kubernetes 1.${minor}`);
-    // The newest is the pinned server, which the end-to-end tests compare the data with.
-    versions.set(minor, await describeVersion(minor === NEWEST_MINOR ? undefined : `1.${minor}`));
-  }
-  const folder = path.join(REPO_ROOT, 'data/kubernetes');
-  fs.rmSync(folder, { recursive: true, force: true });
-  fs.mkdirSync(folder, { recursive: true });
-  for (const [name, text] of pack(versions)) fs.writeFileSync(path.join(folder, name), text);
+const FOLDER = path.join(__dirname, '../../data/kubernetes');
+
+/** What a server said when the data was last written. */
+function stored(minor: number): DescribedKind[] {
+  return Object.entries(builtInKinds()).flatMap(([key, entry]) => {
+    if (!entry.in.includes(minor)) return [];
+    const [apiVersion = '', kind = ''] = key.split(' ');
+    const { kinds, structs } = require(path.join(FOLDER, `${groupOf(apiVersion) || 'core'}.json`)) as GroupFile;
+    const tree = unpack(kinds[key]?.[minor] as string, structs);
+    return [{ apiVersion, kind, tree, onByDefault: !entry.off?.includes(minor) } as DescribedKind];
+  });
 }
 
-void generate();
+async function generate(asksServers: boolean): Promise<void> {
+  const versions = new Map<number, DescribedKind[]>();
+  for (let minor = OLDEST_MINOR; minor <= NEWEST_SERVER; minor++) {
+    if (asksServers) console.error(`Asking Kubernetes 1.${minor}`);
+    // The newest is the pinned server, which the end-to-end tests compare the data with.
+    const version = minor === NEWEST_SERVER ? undefined : `1.${minor}`;
+    versions.set(minor, asksServers ? await describeVersion(version) : stored(minor));
+  }
+  const { newest, between } = derivePublished(versions.get(NEWEST_SERVER) ?? []);
+  for (let minor = NEWEST_SERVER + 1; minor <= NEWEST_MINOR; minor++) {
+    versions.set(minor, minor === NEWEST_MINOR ? newest : between);
+  }
+  fs.rmSync(FOLDER, { recursive: true, force: true });
+  fs.mkdirSync(FOLDER, { recursive: true });
+  for (const [name, text] of pack(versions)) fs.writeFileSync(path.join(FOLDER, name), text);
+}
+
+void generate(!process.env.FLEET_KEEP_SERVERS);

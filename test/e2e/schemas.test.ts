@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { groupOf } from '../../lib/kubernetes/objects';
 import { isClusterScoped } from '../../lib/kubernetes/scope';
-import { builtInKinds, NEWEST_MINOR } from '../../lib/kubernetes/validation/schema/types';
+import { builtInKinds, NEWEST_SERVER } from '../../lib/kubernetes/validation/schema/types';
 import { type DescribedKind, describeVersion } from '../../scripts/schemas/describe';
 import { unpack } from '../../scripts/schemas/pack';
 import { BUILT_IN_CASES, CUSTOM_CASES, WIDGET_CRD, widget } from '../kubernetes/validation/schema/cases';
@@ -14,10 +14,10 @@ describe('the shipped data', () => {
     kinds = await describeVersion(undefined);
   });
 
-  test('lists the kinds of the newest version', () => {
+  test('lists the kinds of the newest server', () => {
     const shipped = Object.entries(builtInKinds())
-      .filter(([, entry]) => entry.in.includes(NEWEST_MINOR))
-      .map(([key, entry]) => `${key} ${!entry.off?.includes(NEWEST_MINOR)}`);
+      .filter(([, entry]) => entry.in.includes(NEWEST_SERVER))
+      .map(([key, entry]) => `${key} ${!entry.off?.includes(NEWEST_SERVER)}`);
     expect(shipped.sort()).toEqual(kinds.map((it) => `${it.apiVersion} ${it.kind} ${it.onByDefault}`).sort());
   });
 
@@ -25,7 +25,7 @@ describe('the shipped data', () => {
     for (const { apiVersion, kind, tree } of kinds) {
       const file = path.join(REPO_ROOT, `data/kubernetes/${groupOf(apiVersion) || 'core'}.json`);
       const group = JSON.parse(fs.readFileSync(file, 'utf8'));
-      expect(unpack(group.kinds[`${apiVersion} ${kind}`][NEWEST_MINOR], group.structs)).toEqual(tree);
+      expect(unpack(group.kinds[`${apiVersion} ${kind}`][NEWEST_SERVER], group.structs)).toEqual(tree);
     }
   });
 

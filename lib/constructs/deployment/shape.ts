@@ -33,7 +33,7 @@ export const KEYS = {
     automountServiceAccountToken dnsConfig dnsPolicy enableServiceLinks ephemeralContainers hostAliases hostIPC
     hostNetwork hostPID hostUsers hostname hostnameOverride imagePullSecrets initContainers nodeName nodeSelector os
     overhead preemptionPolicy priority priorityClassName readinessGates resourceClaims resources restartPolicy
-    runtimeClassName schedulerName schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN
+    runtimeClassName schedulerName schedulingGroup schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN
     shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations topologySpreadConstraints volumes
     workloadRef`),
   resources: keysOf<MapAt<'resources'>>()('requests limits claims'),

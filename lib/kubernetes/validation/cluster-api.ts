@@ -9,7 +9,7 @@ import { KIND_RULES } from './kinds';
 import { nearMissProblem } from './near-miss';
 import { collect, type Rule } from './rule';
 import { checkMetadata } from './rules/metadata';
-import { builtInType, metadataType, NEWEST_MINOR, type Type } from './schema/types';
+import { builtInType, metadataType, NEWEST_SERVER, type Type } from './schema/types';
 import { availabilityProblem, isBuiltInGroup, nearestMinor, strictnessFor } from './schema/versions';
 import { asDecoded, type Strictness, Walk } from './schema/walk';
 
@@ -35,11 +35,11 @@ export class ClusterApi {
     version: string | undefined,
     readonly crds: readonly KubeObject[],
   ) {
-    this.minor = Number(/\.(\d+)/.exec(version ?? '')?.[1] ?? NEWEST_MINOR);
+    this.minor = Number(/\.(\d+)/.exec(version ?? '')?.[1] ?? NEWEST_SERVER);
   }
 
   /** False for a kind that is neither built in nor has a CRD, and is no slip for one. Only its metadata can be checked. */
-  knows({ apiVersion, kind }: KubeObject): boolean {
+  knows({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): boolean {
     return this.checksOf(apiVersion)(kind).known;
   }
 

@@ -37,6 +37,7 @@ const SINCE = {
   preferSameZone: 34,
   volumeAttributesClass: 34,
   imageVolumes: 35,
+  relaxedServiceNames: 36,
 } as const;
 
 /** Whether the cluster's version has a feature on by default. */

@@ -17,12 +17,11 @@ import {
   controllerName,
   DNS_LABEL,
   type Format,
-  LETTER_LABEL,
   needFormat,
   PATH_SEGMENT,
   SUBDOMAIN,
 } from '../rules/formats';
-import { checkLabelSelector } from '../rules/metadata';
+import { checkLabelSelector, serviceNameFormat } from '../rules/metadata';
 import { checkChoice, checkLength, checkRange, each, forbid, need, needChoice } from '../rules/values';
 
 const CLASS_ANNOTATION = 'kubernetes.io/ingress.class';
@@ -74,7 +73,7 @@ function checkBackend({ service, resource }: IngressBackend, field: Field): void
   }
   if (resource) checkReference(resource, field.at('resource'));
   if (!service) return;
-  needFormat(service.name, LETTER_LABEL, field.at('service').at('name'));
+  needFormat(service.name, serviceNameFormat(field), field.at('service').at('name'));
   const { name, number } = service.port ?? {};
   const port = field.at('service').at('port');
   if (!name === !number)

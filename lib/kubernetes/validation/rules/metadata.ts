@@ -3,7 +3,7 @@ import { ownValue, type StringMap, toJson, valueAt } from '../../../core/data';
 import { count, quote } from '../../../core/text';
 import { groupKindOf, groupOf, type KubeObject } from '../../objects';
 import { OPERATORS } from '../../selector';
-import type { Field } from '../rule';
+import { type Field, supports } from '../rule';
 import {
   ANY_CASE_KEY,
   checkFormat,
@@ -35,7 +35,7 @@ const STRICT_GROUPS =
 export function checkMetadata(object: KubeObject, root: Field): void {
   const metadata: ObjectMeta = object.metadata;
   const field = root.at('metadata');
-  const format = nameFormatOf(object);
+  const format = nameFormatOf(object, root);
   if (!metadata.name) {
     if (!metadata.generateName) need(metadata.name, field.at('name'), 'Give the object a name.');
   } else if (!format.test(metadata.name)) {
@@ -133,7 +133,6 @@ function shortSubdomain(most: number): Format {
 
 const BY_KIND: Readonly<Record<string, Format>> = {
   Namespace: DNS_LABEL,
-  Service: LETTER_LABEL,
   Event: PATH_SEGMENT,
   'StatefulSet.apps': DNS_LABEL,
   'CronJob.batch': shortSubdomain(52),
@@ -148,7 +147,12 @@ const KINDS = new Set(Object.keys(BY_KIND).map((kind) => kind.split('.')[0]));
 /** Groups whose names need only fit in a URL. OpenShift's have servers of their own, with their own rules. */
 const LOOSE_GROUPS = /^(?:rbac\.authorization|certificates|apiregistration)\.k8s\.io$|\.openshift\.io$/;
 
-function nameFormatOf(object: KubeObject): Format {
+export function serviceNameFormat(field: Field): Format {
+  return supports(field, 'relaxedServiceNames') ? DNS_LABEL : LETTER_LABEL;
+}
+
+function nameFormatOf(object: KubeObject, field: Field): Format {
+  if (object.kind === 'Service' && object.apiVersion === 'v1') return serviceNameFormat(field);
   const format = KINDS.has(object.kind) ? ownValue(BY_KIND, groupKindOf(object)) : undefined;
   if (format === undefined) return LOOSE_GROUPS.test(groupOf(object.apiVersion)) ? PATH_SEGMENT : SUBDOMAIN;
   // A Job's name is short only because it becomes a label, which a manual selector prevents.

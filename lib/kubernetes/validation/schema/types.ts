@@ -7,7 +7,10 @@ import type { Form } from './scalars';
 // The format of data/kubernetes/, which scripts/schemas/ writes.
 
 export const OLDEST_MINOR = 29;
-export const NEWEST_MINOR = 34;
+/** The newest version that was compared with a server, and the one of a cluster that names none. */
+export const NEWEST_SERVER = 34;
+/** Its schemas are derived from published ones. A version between the two has the fields of `NEWEST_SERVER`. */
+export const NEWEST_MINOR = 36;
 
 /** A string is a scalar, the name of a struct, or `self` for the struct that holds the field. */
 export type StoredType =
@@ -72,6 +75,11 @@ export class Type {
       this.unique = stored.unique;
     }
     this.plain = ['string', 'boolean', 'number'].find((it) => it === stored) ?? '';
+  }
+
+  /** Of a struct, such as `Container`. */
+  get name(): string {
+    return this.struct === undefined ? '' : (this.stored as string).replace(/~\d+$/, '');
   }
 
   get fieldNames(): string[] {

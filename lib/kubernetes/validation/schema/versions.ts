@@ -1,9 +1,12 @@
+import editDistance from 'damerau-levenshtein';
 import { compareText, type FieldPath, memoize } from '../../../core/data';
 import type { FieldProblem } from '../../../core/field';
 import { closest, quote, suggest } from '../../../core/text';
 import { groupOf } from '../../objects';
-import { builtInKinds, builtInType, NEWEST_MINOR, OLDEST_MINOR } from './types';
+import { builtInKinds, builtInType, NEWEST_MINOR, NEWEST_SERVER, OLDEST_MINOR } from './types';
 import type { Strictness } from './walk';
+
+const LIVE_HINT = 'Ask the cluster, with "cdk8s-fleet plan --live".';
 
 /** Whether only Kubernetes itself can serve this group. A CRD's group has a dot, and may well end in `.k8s.io`. */
 export const isBuiltInGroup = memoize((apiVersion: string): boolean => {
@@ -36,6 +39,7 @@ export function availabilityProblem(apiVersion: string, kind: string, minor: num
   }
   const first = known?.in[0] ?? 0;
   if (first > nearest) {
+    if (mayHaveMore(minor)) return problem('warning', `came with Kubernetes 1.${minor} or 1.${first}`, LIVE_HINT);
     const hint = instead("Remove it, or correct the cluster's kubernetesVersion.");
     return problem('error', `is not served by Kubernetes 1.${minor}: it came with 1.${first}`, hint);
   }
@@ -49,9 +53,9 @@ export function availabilityProblem(apiVersion: string, kind: string, minor: num
 
 function unknownApi(apiVersion: string, kind: string, minor: number): FieldProblem {
   const nearest = nearestMinor(minor);
-  const isCertain = minor <= NEWEST_MINOR && (minor >= OLDEST_MINOR || !/alpha|beta/.test(apiVersion));
+  const isCertain = !mayHaveMore(minor) && (minor >= OLDEST_MINOR || !/alpha|beta/.test(apiVersion));
   const severity = isCertain ? 'error' : 'warning';
-  const subject = isCertain ? `Kubernetes 1.${minor}` : `the nearest schema, that of 1.${nearest},`;
+  const subject = isCertain ? `Kubernetes 1.${minor}` : `the nearest schema, that of 1.${sourceOf(nearest)},`;
   const message = `${subject} has no kind ${quote(kind)} in ${quote(apiVersion)}`;
   const best = bestVersionOf(kind, groupOf(apiVersion), nearest);
   if (best !== undefined) return { severity, path: ['apiVersion'], message, hint: `Use ${best}.` };
@@ -96,6 +100,21 @@ function bestVersionOf(kind: string, group: string, minor: number): string | und
     .sort((a, b) => rank(a) - rank(b) || compareText(b, a))[0];
 }
 
+/** Whether a version may have kinds and fields that its schemas here lack. */
+function mayHaveMore(minor: number): boolean {
+  return minor > NEWEST_SERVER && minor !== NEWEST_MINOR;
+}
+
+function sourceOf(nearest: number): number {
+  return mayHaveMore(nearest) ? NEWEST_SERVER : nearest;
+}
+
+/** Closer than a new field would be to an old one. A plural is not, as `podIPs` came after `podIP`. */
+function isSlip(name: string, known: readonly string[]): boolean {
+  const [written, meant = ''] = [name, closest(name, known)].map((word) => word?.toLowerCase()) as [string, string?];
+  return meant !== '' && written !== `${meant}s` && editDistance(written, meant).steps <= (written.length < 12 ? 1 : 2);
+}
+
 /** The nearest version that has schemas. */
 export function nearestMinor(minor: number): number {
   return Math.min(Math.max(minor, OLDEST_MINOR), NEWEST_MINOR);
@@ -106,14 +125,24 @@ export function strictnessFor(apiVersion: string, kind: string, minor: number): 
   const nearest = nearestMinor(minor);
   const unknownField = (path: FieldPath, known: readonly string[]): FieldProblem => {
     const name = String(path.at(-1));
-    const isCertain = minor === nearest || (minor === 28 && !goneAfter28(apiVersion, path));
-    const severity = isCertain ? 'error' : 'warning';
     const others = minorsWithField(apiVersion, kind, path);
+    const isCertain = mayHaveMore(minor)
+      ? others.length === 0 && isSlip(name, known)
+      : minor === nearest || (minor === 28 && !goneAfter28(apiVersion, path));
+    const severity = isCertain ? 'error' : 'warning';
     if (others.length === 0) {
-      const message = `unknown field ${quote(name)}${isCertain ? '' : ` in the nearest schema, that of 1.${nearest}`}`;
+      const message = `unknown field ${quote(name)}${isCertain ? '' : ` in the nearest schema, that of 1.${sourceOf(nearest)}`}`;
       return { severity, path, message, hint: suggest(name, known) };
     }
     const isNewer = (others[0] as number) > nearest;
+    if (isNewer && mayHaveMore(minor)) {
+      return {
+        severity,
+        path,
+        message: `the field came with Kubernetes 1.${minor} or 1.${others[0]}`,
+        hint: LIVE_HINT,
+      };
+    }
     const when = isNewer ? `came with 1.${others[0]}` : `was last in 1.${others.at(-1)}`;
     const match = closest(name, known);
     const remove = match ? `Did you mean "${match}"? If not, remove` : 'Remove';

@@ -91,7 +91,7 @@ describe('versions', () => {
   });
 
   test('a newer version may know more', () => {
-    expect(report(odd, '1.40')).toEqual(only(/^warning spec.novel.*that of 1.34/));
+    expect(report(odd, '1.40')).toEqual(only(/^warning spec.novel.*that of 1.36/));
     expect(report(api('apps/v2', 'Deployment'), '1.40')).toEqual(only(/^warning/));
     expect(report(api('apps/v1', 'Novelty'), '1.40')).toEqual(only(/^warning/));
     expect(report(api('batch/v1beta1', 'CronJob'), '1.40')).toEqual(only(/^error/));
@@ -136,5 +136,45 @@ describe('custom kinds', () => {
     const versions = [{ name: 'v1', schema: { openAPIV3Schema: { required: 1 } } }];
     const later = { ...WIDGET_CRD, spec: { ...WIDGET_CRD.spec, versions } };
     expect(report(widget({}), undefined, [WIDGET_CRD, later])).toEqual(only(/^warning .*malformed/));
+  });
+});
+
+describe('versions that have no server here', () => {
+  const grouped = workload({ pod: { schedulingGroup: { podGroupName: 'a' } } });
+
+  test('1.36 has its own fields and kinds, and 1.35 may have them', () => {
+    const policy = api('admissionregistration.k8s.io/v1', 'MutatingAdmissionPolicy');
+    for (const object of [grouped, policy]) {
+      expect(report(object, '1.36')).toEqual([]);
+      expect(report(object, '1.35')).toEqual(only(/^warning .*came with Kubernetes 1.35 or 1.36/));
+      expect(report(object)).toEqual(only(/^error /));
+    }
+    expect(report(workload({ pod: { schedulingGroup: { podGroupName: 1 } } }), '1.36')).toEqual(
+      only(/^error .*a string/),
+    );
+    expect(report(workload({ pod: { novel: 1 } }), '1.36')).toEqual(only(/^error /));
+  });
+
+  test.each(['1.35', '1.36', '1.40'])('on %s, a near miss of a field is an error', (version) => {
+    for (const key of ['runAsNonroot', 'runAsNoRoot', 'runAsUsre']) {
+      expect(report(workload({ pod: { securityContext: { [key]: 1 } } }), version)).toEqual(
+        only(/^error .*Did you mean/),
+      );
+    }
+  });
+
+  test('on a newer version, a plural or another word may be a new field', () => {
+    for (const key of ['nodeNames', 'hostCgroups']) {
+      expect(report(workload({ pod: { [key]: 1 } }), '1.40')).toEqual(only(/^warning /));
+    }
+  });
+
+  test("a Service's name may start with a digit from 1.36", () => {
+    const service = core('Service', { metadata: { name: '3scale' }, spec: { ports: [{ port: 80 }] } });
+    const spec = { defaultBackend: { service: { name: '3scale', port: { number: 80 } } } };
+    for (const object of [service, { ...api('networking.k8s.io/v1', 'Ingress'), spec }]) {
+      expect(report(object, '1.35')).toEqual(only(/^error .*starting with a letter/));
+      expect(report(object, '1.36')).toEqual([]);
+    }
   });
 });
