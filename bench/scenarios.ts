@@ -13,6 +13,7 @@ import { kustomize } from './contenders/kustomize';
 import { interpolation, stockCdk8s } from './contenders/node-programs';
 import { fleetOfPeers } from './contenders/peers';
 import { fleetOnOneRelease, fleetOnThreeReleases } from './contenders/releases';
+import { fleetWithRoutes, fleetWithUncheckedRoutes } from './contenders/routes';
 import { memory, type Row, speedUp, timeRatio } from './rows';
 import type { Timing } from './run-timings';
 
@@ -55,6 +56,7 @@ export function createScenarios(size?: number): Record<string, readonly Row[]> {
     unchanged: [unchangedCheck, unchangedSynth].map((it) => untouched(timeRatio(usual(it), synth, 1))),
     floor: [timeRatio(synth, usual(interpolation))],
     checks: [timeRatio(synth, usual(fleetWithoutChecks), 1.3)],
+    routes: [timeRatio(usual(fleetWithRoutes), usual(fleetWithUncheckedRoutes), 2)],
     plan: [timeRatio(usual(planOfTemplateChange), synth, 2)],
     releases: [timeRatio(usual(fleetOnThreeReleases), usual(fleetOnOneRelease), 1.2)],
   };

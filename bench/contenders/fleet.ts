@@ -18,14 +18,17 @@ export const fleetFromTypeScript: Contender = {
 };
 
 /** The same synth with its checks taken out. */
-export const fleetWithoutChecks: Contender = {
-  name: 'no checks',
-  processes: 1,
-  prepare(folder, workload) {
-    const preload = ['--require', path.join(__dirname, '../without-checks.js')];
-    return fleetFromTypeScript.prepare(folder, workload).map((it) => ({ ...it, args: [...preload, ...it.args] }));
-  },
-};
+export function withoutChecks(checked: Contender, name: string): Contender {
+  const preload = ['--require', path.join(__dirname, '../without-checks.js')];
+  return {
+    ...checked,
+    name,
+    prepare: (folder, workload) =>
+      checked.prepare(folder, workload).map((it) => ({ ...it, args: [...preload, ...it.args] })),
+  };
+}
+
+export const fleetWithoutChecks = withoutChecks(fleetFromTypeScript, 'no checks');
 
 export const fleetFromCsv = fleetFromFiles('CSV lists', (workers) => ({
   'worker.csv': `name,queue,replicas\n${workers.map((it) => `${it.name},${it.queue},${it.replicas}\n`).join('')}`,

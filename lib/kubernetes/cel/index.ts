@@ -1,6 +1,7 @@
 import type { CelEnv, CelFunc, CelInput, CelType, CelValue } from '@bufbuild/cel';
 import { memoize } from '../../core/data';
 import { messageOf } from '../../core/errors';
+import { fieldsReadBy } from './fields-read';
 import { LISTS } from './functions/lists';
 import { NETWORK } from './functions/network';
 import { OPTIONALS } from './functions/optionals';
@@ -18,6 +19,9 @@ export type Variables = Readonly<Record<string, CelInput | undefined>>;
 export interface Program {
   /** The variables that it reads. */
   readonly reads: ReadonlySet<string>;
+  /** Set if it depends on no fields of structs but those with these names. */
+  readonly fields?: ReadonlySet<string>;
+  readonly isCompiled: boolean;
   /** Gives a `CannotRun` if there is no telling, and another error where the server would get one too. */
   run(variables: Variables): CelValue | Error;
 }
@@ -29,20 +33,24 @@ const CONTROL = new Set(['_&&_', '_||_', '_?_:_', '_[_]', '@not_strictly_false']
 /** Never throws: an expression that cannot be compiled says so when it is run. */
 export const compile = memoize((source: string): Program => {
   const reads = new Set<string>();
+  let fields: Set<string> | undefined;
   let planned: (variables: Record<string, CelInput>) => CelValue | Error;
   try {
     const expr = parseDialect(source);
     const unknown = new Set<string>();
     inspect(expr, TYPE_NAMES, reads, unknown);
     if (unknown.size > 0) throw new Error(`it uses the unknown function ${[...unknown][0]}`);
+    fields = fieldsReadBy(expr);
     planned = cel().plan(environment(), expr);
   } catch (thrown) {
     const reason = messageOf(thrown).replace(/^<input>:.*/s, 'its syntax is not understood');
-    return { reads, run: () => new CannotRun(reason) };
+    return { reads, isCompiled: false, run: () => new CannotRun(reason) };
   }
   const names = [...reads];
   return {
     reads,
+    fields,
+    isCompiled: true,
     run(variables: Variables): CelValue | Error {
       const missing = names.find((name) => variables[name] === undefined);
       if (missing !== undefined) return new CannotRun(`it reads ${missing}, which is not known here`);

@@ -28,6 +28,7 @@ test.each([
   ["a map's value", { env: { A: '' } }, `spec.env.A: ${BROKEN}`],
   ['a whole number as a double', { ratio: 3 }, `spec.ratio: ${BROKEN}`],
   ['a duration', { timeout: '61m' }, `spec.timeout: ${BROKEN}`],
+  ['a duration in words', { timeout: '2 days' }, `spec.timeout: ${BROKEN}`],
   ['bytes', { key: 'aGkh' }, `spec.key: ${BROKEN}`],
   ['a keyword as a name', { namespace: 'None' }, 'spec: escaped'],
   ['a name with a dash', { 'max-age': 0 }, 'spec: escaped'],
@@ -58,4 +59,19 @@ test('a rule that cannot be run is reported once, and the others still run', () 
       'the CRD of Gadget has a rule that is not checked, because it uses the unknown function isPrime(): self.max.isPrime()',
     ]);
   }
+});
+
+test.each([
+  'self.a == self.b',
+  'self.a in [self.b]',
+  'self.a.x == 1',
+  'self.a.?x.orValue(0) == 1',
+  '[self.a, self.b].distinct().size() == 1',
+])('a value that has passed %s excuses no other', (rule) => {
+  const part = { type: 'object', properties: { x: { type: 'integer' } } };
+  const properties = { max: { type: 'integer' }, a: part, b: part };
+  const cluster = new ClusterApi(undefined, [
+    crdWith({ type: 'object', properties, 'x-kubernetes-validations': [{ rule }] }),
+  ]);
+  expect([1, 2, 1].map((x) => cluster.check(gadget({ a: { x }, b: { x: 1 } })).length)).toEqual([0, 1, 0]);
 });

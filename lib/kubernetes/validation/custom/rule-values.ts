@@ -2,6 +2,7 @@ import type { CelValue } from '@bufbuild/cel';
 import { isMap } from '../../../core/data';
 import { cel, fromData, standard, unorderedList } from '../../cel/values';
 import { type CrdSchema, schemaAt } from './crd-schema';
+import { asGoDuration } from './duration';
 
 /** A value as a CRD's rule sees it: its schema says which numbers are doubles, and which texts are times or bytes. */
 export function ruleValue(value: unknown, schema: CrdSchema | undefined): CelValue {
@@ -21,10 +22,10 @@ export function ruleValue(value: unknown, schema: CrdSchema | undefined): CelVal
   return cel().celMap(entries);
 }
 
-/** Throws for a time or a duration that the server reads and standard CEL does not, such as `3 days`. */
+/** Throws for a time that fits the format and that CEL does not read, such as one in lower case. */
 function formatted(text: string, format: string): CelValue {
   if (format === 'byte') return Uint8Array.from(Buffer.from(text, 'base64'));
-  if (format === 'duration') return standard('duration(a)', text);
+  if (format === 'duration') return standard('duration(a)', asGoDuration(text) ?? text);
   if (format === 'date') return standard('timestamp(a)', `${text}T00:00:00Z`);
-  return format === 'date-time' ? standard('timestamp(a)', text.toUpperCase()) : text;
+  return format === 'date-time' ? standard('timestamp(a)', text) : text;
 }

@@ -18,40 +18,49 @@ export type Skip = (rule: string, reason: string) => void;
 interface RuleTree {
   readonly schema: CrdSchema;
   readonly rules: readonly CrdRule[];
-  /** Values that passed, as JSON. Instances repeat most parts of an object, and a look-up is far cheaper than a rule. */
-  readonly passed: Set<string>;
 }
 
 const treeOf = memoize((schema: CrdSchema): RuleTree | null => {
   const rules = (schema[RULES] ?? []).filter((it) => typeof it.rule === 'string');
   const children = [...Object.values(schema.properties ?? {}), schema.additionalProperties, schema.items];
   const hasRules = rules.length > 0 || children.some((child) => isMap(child) && treeOf(child));
-  return hasRules ? { schema, rules, passed: new Set() } : null;
+  return hasRules ? { schema, rules } : null;
+}, new WeakMap());
+
+/** Instances differ in few fields, so most values look to the rules like one that has passed. A look-up is far cheaper. */
+const cacheOf = memoize(({ rules: all }: RuleTree) => {
+  const rules = all.filter((it) => it.optionalOldSelf || !isTransition(it));
+  const read = rules.map(({ rule }) => compile(rule).fields);
+  const fields = read.includes(undefined) ? undefined : new Set(read.flatMap((names) => [...(names ?? [])]));
+  return { rules, fields, passed: new Set<string>() };
 }, new WeakMap());
 
 /** Runs a CRD's CEL rules on a new object, which fits the schema and has its defaults. */
-export function checkRules(value: unknown, schema: CrdSchema | undefined, field: Field, skip: Skip): boolean {
+export function checkRules(value: unknown, schema: CrdSchema | undefined, field: Field, skip: Skip): void {
   const tree = schema && value !== null && value !== undefined ? treeOf(schema) : null;
-  if (tree === null) return true;
-  const key = tree.rules.length > 0 ? toJson(value) : undefined;
-  if (key !== undefined && tree.passed.has(key)) return true;
-
-  const ofNew = tree.rules.filter((it) => it.optionalOldSelf || !isTransition(it));
-  let passes = runRules(ofNew, tree.schema, value, undefined, field, skip);
+  if (tree === null) return;
+  const { rules, fields, passed } = cacheOf(tree);
+  const key = rules.length > 0 ? fingerprint(value, schema, fields) : undefined;
+  if (key !== undefined && !passed.has(key) && runRules(rules, tree.schema, value, undefined, field, skip)) {
+    if (passed.size === CACHE_SIZE) passed.clear();
+    passed.add(key);
+  }
   if (Array.isArray(value)) {
-    for (const [index, item] of value.entries()) {
-      passes = checkRules(item, tree.schema.items, field.at(index), skip) && passes;
-    }
+    for (const [index, item] of value.entries()) checkRules(item, tree.schema.items, field.at(index), skip);
   } else if (isMap(value)) {
-    for (const name in value) {
-      passes = checkRules(value[name], schemaAt(tree.schema, name), field.at(name), skip) && passes;
-    }
+    for (const name in value) checkRules(value[name], schemaAt(tree.schema, name), field.at(name), skip);
   }
-  if (passes && key !== undefined) {
-    if (tree.passed.size === CACHE_SIZE) tree.passed.clear();
-    tree.passed.add(key);
+}
+
+/** A text that is equal for values which differ only in fields of structs that are not among `fields`. */
+function fingerprint(value: unknown, schema: CrdSchema | undefined, fields: ReadonlySet<string> | undefined): string {
+  if (fields && Array.isArray(value)) return `[${value.map((item) => fingerprint(item, schema?.items, fields))}]`;
+  if (!fields || !schema?.properties || !isMap(value)) return toJson(value);
+  let text = '{';
+  for (const key in value) {
+    if (fields.has(key)) text += `${key}:${fingerprint(value[key], schemaAt(schema, key), fields)},`;
   }
-  return passes;
+  return `${text}}`;
 }
 
 /** Runs the rules that read `oldSelf`, wherever the server can pair a value with the one before the update. */
@@ -79,8 +88,9 @@ export function checkTransitions(
   }
 }
 
+/** One that cannot be compiled counts as an ordinary rule, so that every check reports it. */
 function isTransition({ rule }: CrdRule): boolean {
-  return rule.includes('oldSelf') && compile(rule).reads.has('oldSelf');
+  return rule.includes('oldSelf') && compile(rule).isCompiled && compile(rule).reads.has('oldSelf');
 }
 
 /** True if every rule ran and held. */
@@ -99,7 +109,10 @@ function runRules(
     self = ruleValue(value, schema);
     oldSelf = before === undefined ? undefined : ruleValue(before, schema);
   } catch {
-    for (const { rule } of rules) skip(rule, 'it reads a time or a duration that is written in an unusual form');
+    // In a larger value, the server minds only if a rule reads that time.
+    if (schema.format === 'date-time')
+      field.error("the CRD's rules cannot read this time", 'Write it like "2030-01-31T12:00:00Z".');
+    else for (const { rule } of rules) skip(rule, 'it reads a time or a duration that is written in an unusual form');
     return false;
   }
   let passes = true;

@@ -7,6 +7,7 @@ import { collect, type Field } from '../rule';
 import { CIDR, IP } from '../rules/addresses';
 import { isBase64, isDate, isDateTime, shown } from '../schema/scalars';
 import { type CrdSchema, compilePattern, PATTERN_HINT, schemaAt } from './crd-schema';
+import { asGoDuration } from './duration';
 
 const UUID = /^[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}$/i;
 
@@ -17,7 +18,7 @@ const FORMATS: ReadonlyMap<string, readonly [test: (text: string) => boolean, ex
   ['date', [isDate, '2030-01-31']],
   ['date-time', [isDateTime, '2030-01-31T12:00:00Z']],
   ['datetime', [isDateTime, '2030-01-31T12:00:00Z']],
-  ['duration', [(text) => /^[+-]?0$|\d\.?\s*\p{L}/u.test(text), '1h30m']],
+  ['duration', [(text) => asGoDuration(text) !== undefined, '1h30m']],
   ['email', [(text) => /.@./.test(text), 'name@example.com']],
   ['ipv4', [(text) => IP.test(text) && text.includes('.'), '10.0.0.1']],
   ['ipv6', [(text) => IP.test(text) && text.includes(':'), 'fd00::1']],
