@@ -3,6 +3,7 @@ import { append, formatPath, groupBy } from '../core/data';
 import { Field, type FieldProblem } from '../core/field';
 import { type Problem, warning } from '../core/problem';
 import { isDeliveryObject } from '../delivery/layout';
+import { Admission } from '../kubernetes/admission';
 import { groupKindOf, type KubeObject, objectName } from '../kubernetes/objects';
 import { ClusterApi } from '../kubernetes/validation/cluster-api';
 import type { RenderedCluster } from '../render/model';
@@ -20,19 +21,26 @@ const SECRET_HINT =
 const SHARED_SECRET_HINT = 'Encrypt it with SOPS, or render it from a template that has allowPlainSecrets.';
 
 /** Checks one cluster's objects, an instance at a time. */
-export function checkClusterObjects(rendered: RenderedCluster, { fleet, crds }: RenderRun): Problem[] {
+export function checkClusterObjects(rendered: RenderedCluster, run: RenderRun): Problem[] {
+  const { fleet } = run;
   const { cluster, instances, shared } = rendered;
   const all: KubeObject[] = [];
   for (const { objects } of [...shared, ...instances]) for (const object of objects) all.push(object);
-  const api = new ClusterApi(cluster.view.kubernetesVersion, [...crds.objects, ...all.filter(isServedCrd)]);
+  const saved = run.savedAdmission(cluster.name);
+  const version = cluster.view.kubernetesVersion ?? saved.kubernetesVersion;
+  const api = new ClusterApi(version, [...run.crdsOn(cluster.name), ...all.filter(isServedCrd)]);
+  const admission = new Admission(api, saved.objects.concat(all));
 
   const ofShared = shared.flatMap(({ name, objects }) => {
     const secrets = objects.flatMap((object) => plainSecretProblems(object, 'error', SHARED_SECRET_HINT));
     const instance = `${cluster.name}/_fleet/${name}`;
-    return [...checkObjects(objects, api), ...secrets].map((problem) => ({ instance, ...problemOf(problem) }));
+    return [...checkObjects(objects, api, () => admission), ...secrets].map((problem) => ({
+      instance,
+      ...problemOf(problem),
+    }));
   });
   const ofInstances = instances.flatMap(({ instance, objects }) => {
-    const problems = checkObjects(objects, api);
+    const problems = checkObjects(objects, api, () => admission);
     for (const object of objects) {
       if (!isSecret(object) || isAllowedInClear(object, instance.template.props.allowPlainSecrets)) continue;
       problems.push(...plainSecretProblems(object, 'error', SECRET_HINT));
@@ -47,7 +55,11 @@ export function checkClusterObjects(rendered: RenderedCluster, { fleet, crds }: 
 }
 
 /** Checks objects that belong together: each as the API server would, and then their references to each other. */
-export function checkObjects(objects: readonly KubeObject[], api: ClusterApi): ObjectProblem[] {
+export function checkObjects(
+  objects: readonly KubeObject[],
+  api: ClusterApi,
+  admissionOf: (object: KubeObject) => Admission,
+): ObjectProblem[] {
   const found: ObjectProblem[] = [];
   const valid: KubeObject[] = [];
   for (const object of objects) {
@@ -63,6 +75,7 @@ export function checkObjects(objects: readonly KubeObject[], api: ClusterApi): O
   for (const object of valid) {
     if (!isEncrypted(object)) checkReferences(object, root, byNamespace.get(object.metadata.namespace) ?? []);
     if (problems.length > 0) found.push(...onePerField(object, problems.splice(0)));
+    for (const problem of admissionOf(object).check(object, isEncrypted(object))) found.push({ object, ...problem });
   }
   return found;
 }

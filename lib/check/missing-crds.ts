@@ -25,7 +25,7 @@ export class MissingCrds {
 
   addCluster({ cluster, instances }: RenderedCluster): void {
     this.seen.add(cluster.name);
-    const known = new Set([...this.addInstallers(instances), ...definedKinds(this.run.crds.objects)]);
+    const known = new Set([...this.addInstallers(instances), ...definedKinds(this.run.crdsOn(cluster.name))]);
     let madeHere: Set<string> | undefined;
     for (const { instance, objects } of instances) {
       for (const object of objects) {

@@ -103,6 +103,15 @@ export async function listContexts(): Promise<string[]> {
   return names.split(/\r?\n/).filter(Boolean).sort();
 }
 
+/** Such as `v1.33.4-eks-1`. */
+export async function serverVersion(context: string, timeoutMs: number): Promise<string> {
+  const subject = `the context ${quote(context)}`;
+  const output = await kubectl([`--context=${context}`, 'get', '--raw=/version'], subject, timeoutMs);
+  const version = /"gitVersion":\s*"(v1\.\d+[^"]*)"/.exec(output)?.[1];
+  if (version === undefined) throw new KubectlError('other', `kubectl gave no version for ${subject}`);
+  return version;
+}
+
 function itemsOf(output: string): KubeObject[] | undefined {
   try {
     const { items } = JSON.parse(output) as { items?: KubeObject[] };
@@ -113,7 +122,18 @@ function itemsOf(output: string): KubeObject[] | undefined {
   }
 }
 
-function kubectl(args: readonly string[], subject: string, timeoutMs: number): Promise<string> {
+async function kubectl(args: readonly string[], subject: string, timeoutMs: number): Promise<string> {
+  const { isOk, stdout, stderr } = await runKubectl(args, subject, timeoutMs);
+  if (!isOk) throw failureOf(stderr, subject);
+  return stdout;
+}
+
+/** Throws only if kubectl does not start or does not end. */
+export function runKubectl(
+  args: readonly string[],
+  subject: string,
+  timeoutMs: number,
+): Promise<{ isOk: boolean; stdout: string; stderr: string }> {
   const { spawn } = require('node:child_process') as typeof import('node:child_process');
   return new Promise((resolve, reject) => {
     // With no stdin, neither kubectl nor a credential plugin can ask a question.
@@ -141,14 +161,17 @@ function kubectl(args: readonly string[], subject: string, timeoutMs: number): P
     });
     child.on('close', (status) => {
       clearTimeout(timer);
-      if (status === 0) resolve(Buffer.concat(stdout).toString());
-      else reject(failureOf(Buffer.concat(stderr).toString(), subject));
+      resolve({
+        isOk: status === 0,
+        stdout: Buffer.concat(stdout).toString(),
+        stderr: Buffer.concat(stderr).toString(),
+      });
     });
   });
 }
 
 /** The error for what kubectl said about `subject`. */
-function failureOf(stderr: string, subject: string): KubectlError {
+export function failureOf(stderr: string, subject: string): KubectlError {
   const lines = stderr.split(/\r?\n/).filter((line) => line.trim() !== '');
   // Lines of kubectl's log repeat the cause, once for each try.
   const plain = lines.filter((line) => !/^[EWI]\d{4} |^Warning:/.test(line));

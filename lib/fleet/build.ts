@@ -1,6 +1,7 @@
 import { FleetChecks } from '../check';
 import { failOnErrors } from '../core/errors';
 import { hasErrors, type Problem } from '../core/problem';
+import type { KubeObject } from '../kubernetes/objects';
 import type { ClusterSelection, CommandOptions } from '../project/options';
 import type { Project } from '../project/project';
 import { resolveProject } from '../project/resolve-project';
@@ -24,6 +25,8 @@ export interface ClusterOutput {
   readonly name: string;
   readonly files: readonly OutputFile[];
   readonly rendered?: RenderedCluster;
+  /** The CRDs that it has besides those in its files. */
+  readonly crds?: readonly KubeObject[];
 }
 
 /**
@@ -73,7 +76,7 @@ export class Build {
       if (!isValid || !selected.has(cluster)) continue;
       counts.clusters++;
       counts.instances += rendered.instances.length;
-      yield { name: cluster.name, files, rendered };
+      yield { name: cluster.name, files, rendered, crds: this.run.crdsOn(cluster.name) };
     }
     if (isValid) problems.push(checks.checkFleet());
     if (isValid && options.triesWorkingCopies) problems.push(checkWorkingCopies(this.run, [...selected]));

@@ -1,5 +1,6 @@
 import type { EngineName } from '../delivery/settings';
 import { readHeader } from '../formats/header';
+import type { KubeObject } from '../kubernetes/objects';
 import type { ClusterComparison, FormerFile } from '../output/compare';
 import type { OutputFile } from '../render/model';
 import type { PlacedInstance, ResolvedCluster } from '../resolve/model';
@@ -11,18 +12,25 @@ export interface ClusterContext {
   readonly hasLeftFleet: boolean;
   readonly kubernetesVersion?: string | undefined;
   readonly engine?: EngineName | undefined;
+  /** The CRDs that it has besides those in its files. */
+  readonly crds?: readonly KubeObject[] | undefined;
   /** Those that it has after the change, with their waves. */
   readonly instances: readonly PlacedInstance[];
 }
 
 /** `cluster` is absent for one that has left the fleet. */
-export function contextOf(cluster: ResolvedCluster | undefined, now: Date): ClusterContext {
+export function contextOf(
+  cluster: ResolvedCluster | undefined,
+  now: Date,
+  crds?: readonly KubeObject[],
+): ClusterContext {
   const { view, delivery, instances = [] } = cluster ?? {};
   return {
     now,
     hasLeftFleet: !cluster,
     kubernetesVersion: view?.kubernetesVersion,
     engine: delivery?.engine,
+    crds,
     instances,
   };
 }

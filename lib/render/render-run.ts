@@ -12,6 +12,7 @@ import type { FactsByUnit } from '../delivery/sync-objects';
 import { readManifestsAt } from '../exec/manifests-at';
 import { isCrd, type KubeObject } from '../kubernetes/objects';
 import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
+import { type SavedAdmission, savedAdmissionReader } from '../resolve/saved-admission';
 import type { RenderedCluster } from './model';
 import { References } from './references';
 
@@ -44,6 +45,8 @@ export class RenderRun {
   /** Of each cluster that has been rendered, for the cluster that holds its sync objects. */
   readonly unitFacts = new Map<string, FactsByUnit>();
   readonly references: References;
+  /** What `discover --admission` saved for a cluster. */
+  readonly savedAdmission: (cluster: string) => SavedAdmission;
   #crds: FleetCrds | undefined;
 
   constructor(
@@ -51,7 +54,13 @@ export class RenderRun {
     readonly hooks: RenderHooks = {},
   ) {
     this.references = new References(fleet);
+    this.savedAdmission = savedAdmissionReader(fleet.definition.root);
     this.includes = hooks.includes ?? new Includes(fleet.definition.root, () => this.crds.objects);
+  }
+
+  /** The CRDs that a cluster has besides those that it renders. Those that were seen there come last, and so win. */
+  crdsOn(cluster: string): KubeObject[] {
+    return [...this.crds.objects, ...this.savedAdmission(cluster).objects.filter(isCrd)];
   }
 
   /** The CRDs of the fleet's `crds` setting, read on first use. */

@@ -13,12 +13,14 @@ const discover = defineCommand({
   parameters: {
     prune: toggle('--prune', 'remove what a source no longer lists'),
     sources: list('--source <name>', 'only this source (repeatable)'),
+    admission: toggle('--admission', "instead, save each cluster's version, CRDs, policies and quotas for the checks"),
     ...approvals,
     dryRun,
   },
   examples: [
     { command: 'discover --dry-run', description: 'See what is new and what is gone' },
     { command: "discover --prune --allow-delete 'edge-*/**'", description: 'Let edge clusters come and go' },
+    { command: 'discover --admission', description: 'Let the offline checks know what the clusters would refuse' },
   ],
   run: commands.discover,
   exitCode: (result) => (hasErrors(result.problems) ? EXIT.failed : EXIT.done),

@@ -6,6 +6,7 @@ import { type ClusterDiscovery, sourceOf } from '../../discovery/sources';
 import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { requireRoot } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
+import { discoverAdmission } from './admission/save';
 import { discoverClusters } from './clusters';
 import { discoverInstances } from './instances';
 import { DiscoveryRun } from './run';
@@ -15,6 +16,8 @@ export interface DiscoverOptions extends EditOptions {
   readonly sources?: readonly string[];
   /** Removes what a source no longer lists. The gate still applies. */
   readonly prune?: boolean;
+  /** Instead of reading the sources, saves each cluster's version, CRDs, policies and quotas for the checks. */
+  readonly admission?: boolean;
 }
 
 export interface DiscoveredItem {
@@ -36,6 +39,7 @@ export interface DiscoverResult extends EditResult {
 }
 
 export async function discover(options: DiscoverOptions = {}): Promise<DiscoverResult> {
+  if (options.admission) return discoverAdmission(options);
   let problems: readonly Problem[] = [];
   try {
     const result = await changeSources(options, async (draft) => {

@@ -4,6 +4,7 @@ import { count, listSome } from '../../core/text';
 import type { SignatureKind } from '../../delivery/engine';
 import type { ArtifactAddress } from '../../delivery/settings';
 import { checkProject } from '../../fleet/check';
+import type { KubeObject } from '../../kubernetes/objects';
 import { followedTagOf } from '../../oci/address';
 import { type Artifact, contentDigestOf, packLayer, readManifest, writeManifest } from '../../oci/artifact';
 import { OutputFolder } from '../../output/output-folder';
@@ -11,6 +12,7 @@ import { clockOf } from '../../project/options';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
+import { RenderRun } from '../../render/render-run';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import { type Checkout, readCheckout } from './checkout';
 import { readClusterContent } from './content';
@@ -24,6 +26,8 @@ interface Target {
 
 /** Its files are kept only in compressed form, so that a whole fleet fits in memory. */
 export interface PackedCluster extends Target {
+  /** The CRDs that it has besides those in its files. */
+  readonly crds: readonly KubeObject[];
   readonly layer: Buffer;
   readonly manifest: Buffer;
   readonly artifact: Artifact;
@@ -48,6 +52,7 @@ export async function packFleet(project: Project, options: PushOptions): Promise
   const targets = selectTargets(fleet, options, problems);
   const dist = new OutputFolder(distOf(project), project.root);
   const checkout = readCheckout(project);
+  const run = new RenderRun(fleet);
   const clusters: PackedCluster[] = [];
   for (const target of targets) {
     const { name } = target.cluster;
@@ -58,6 +63,7 @@ export async function packFleet(project: Project, options: PushOptions): Promise
     const manifest = writeManifest(name, contentDigestOf(files), layer, origin);
     clusters.push({
       ...target,
+      crds: run.crdsOn(name),
       layer,
       manifest,
       artifact: readManifest(manifest) as Artifact,

@@ -74,7 +74,7 @@ export async function compareWithPublished(
     lastCommit,
     signature,
     status: 'updated',
-    findings: inspect(comparison, contextOf(cluster, now)),
+    findings: inspect(comparison, contextOf(cluster, now, local.crds)),
   };
 }
 

@@ -5,11 +5,13 @@ import { fail, problemsOf } from '../../core/errors';
 import { type Problem, warning } from '../../core/problem';
 import { Build } from '../../fleet/build';
 import type { ManifestInFile } from '../../formats/manifest-reader';
+import { Admission } from '../../kubernetes/admission';
 import { isKubernetesVersion, type KubeObject, objectKey, objectName } from '../../kubernetes/objects';
 import { ClusterApi } from '../../kubernetes/validation/cluster-api';
 import { loadProject } from '../../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../../project/options';
 import { readPaths } from '../../project/read-paths';
+import { areDistinct, clustersIn, sharedIn } from './clusters-in-paths';
 
 export interface ValidateOptions extends CommandOptions, ClusterSelection {
   /** Files, folders and kustomizations from `cwd`, or `-` for standard input. @default the fleet is checked */
@@ -61,9 +63,21 @@ export function validateFiles(
   const given = readPaths(cwd, crdPaths, unreadable).map(({ object }) => object);
   const api = new ClusterApi(version, [...given, ...objects].filter(isServedCrd));
 
+  const clusters = clustersIn(manifests);
+  const shared = sharedIn(clusters);
+  const admissions = new Map<KubeObject, Admission>();
+  for (const cluster of clusters) {
+    const admission = new Admission(
+      api,
+      [...new Set([...shared, ...cluster])].map(({ object }) => object),
+    );
+    for (const { object } of cluster) admissions.set(object, admission);
+  }
+  const admissionOf = (object: KubeObject): Admission => admissions.get(object) as Admission;
+
   const byObject = new Map(manifests.map((manifest) => [manifest.object, manifest]));
   const problems = [
-    ...groupsOf(manifests).flatMap((group) => checkObjects(group, api)),
+    ...groupsOf(manifests).flatMap((group) => checkObjects(group, api, admissionOf)),
     ...objects.flatMap((object) => plainSecretProblems(object, 'warning', 'Encrypt it before you commit it.')),
   ];
   const found = problems.map((problem) => {
@@ -79,11 +93,9 @@ export function validateFiles(
 
 /** The objects that can refer to each other: a folder's or a file's, unless it holds two versions of one object. */
 function groupsOf(manifests: readonly ManifestInFile[]): KubeObject[][] {
-  const isDistinct = (group: readonly ManifestInFile[]): boolean =>
-    new Set(group.map(({ object }) => objectKey(object))).size === group.length;
   return groupBy(manifests, ({ file }) => path.posix.dirname(file))
-    .flatMap((folder) => (isDistinct(folder) ? [folder] : groupBy(folder, ({ file }) => file)))
-    .flatMap((group) => (isDistinct(group) ? [group] : group.map((manifest) => [manifest])))
+    .flatMap((folder) => (areDistinct(folder) ? [folder] : groupBy(folder, ({ file }) => file)))
+    .flatMap((group) => (areDistinct(group) ? [group] : group.map((manifest) => [manifest])))
     .map((group) => group.map(({ object }) => object));
 }
 

@@ -1,6 +1,7 @@
 import { ENGINES, engineNamed, isProtectedFromPruning } from '../../delivery';
 import type { EngineName } from '../../delivery/settings';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
+import { transitionRules } from './crd-rules';
 import { lossOnRemoval, lossOnUpdate } from './data-loss';
 import { claimSize, immutableData, immutableFields, podLimits, serviceAddress } from './immutable-fields';
 import { lostReferences } from './lost-references';
@@ -35,6 +36,8 @@ export interface HazardContext {
   /** Absent if the fleet writes no sync objects. */
   readonly engine?: EngineName | undefined;
   readonly isEngineNew?: boolean;
+  /** Those that the cluster has besides the ones among its objects. */
+  readonly crds?: readonly KubeObject[] | undefined;
   readonly objects: readonly KubeObject[];
   /** Those of them that are new. They show whether a removal is a rename. */
   readonly added?: ReadonlySet<KubeObject>;
@@ -56,6 +59,7 @@ const UPDATE_RULES: readonly (readonly [rule: UpdateRule, kinds?: readonly strin
   [emptyParameters, ['StorageClass.storage.k8s.io']],
   [exposedHeadless, ['Service']],
   [storedVersion, ['CustomResourceDefinition.apiextensions.k8s.io']],
+  [transitionRules],
   [lossOnUpdate],
   [outagesOnUpdate],
   [lostReferences],
