@@ -57,6 +57,8 @@ export interface Engine<Settings = object> {
   keeps(object: KubeObject): boolean;
   /** Whether it would apply an update by deleting the object and making it again. */
   recreates(update: Update): boolean;
+  /** The name under which it applies objects. */
+  readonly fieldManager: string;
   /** Marks an object that it runs during a sync, and may delete afterwards. */
   readonly hookAnnotation?: string;
   /** Holds the number of the step in which it applies an object, if it has steps. The default step is 0. */

@@ -1,14 +1,37 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import pMap from 'p-map';
 import { validateFiles } from '../../lib/features/validate/validate';
+import { Admission } from '../../lib/kubernetes/admission';
+import { asAdmitted } from '../../lib/kubernetes/admission/defaults';
+import { podOf } from '../../lib/kubernetes/pod-template';
+import { ClusterApi } from '../../lib/kubernetes/validation/cluster-api';
+import { fleetRendering } from '../check/admission-fleet';
+import { ADMITTED, core, enforcing, pod, WORLD, workload } from '../kubernetes/admission/world';
 import { FAILING, SUBJECT, TRUE } from '../kubernetes/cel/expressions';
 import { FULL_GADGET, GADGET_CRD, gadget, UPDATES } from '../kubernetes/cel/gadget';
+import { runCli, tempProject } from '../support';
 import { startCluster, type TestCluster, waitFor } from './support';
+import { mutator } from './support/mutate';
+
+const { FLEET_MUTANTS = '400', FLEET_SEED = '1' } = process.env;
+const api = new ClusterApi('1.34', [GADGET_CRD]);
 
 let cluster: TestCluster;
 beforeAll(async () => {
-  cluster = await startCluster();
-  await create(GADGET_CRD);
+  cluster = await startCluster({ name: 'eu' });
+  await create(GADGET_CRD, ...WORLD);
+  // No controller runs to count, and the server admits nothing under a quota that has not been counted.
+  for (const quota of WORLD.filter(({ kind }) => kind === 'ResourceQuota')) {
+    const { hard } = quota.spec;
+    const status = { hard, used: Object.fromEntries(Object.keys(hard).map((name) => [name, '0'])) };
+    await cluster.request('PATCH', `${await cluster.pathOf(quota)}/status`, { status }, 'application/merge-patch+json');
+  }
+  await waitFor(
+    'the policies',
+    async () =>
+      (await refusalOf(ADMITTED.policies[0])) === undefined && (await refusalOf(pod('team')))?.includes("'pods'"),
+  );
   await waitFor('the CRD', async () => (await cluster.apply(gadget(), { dryRun: true })).status === 201);
 });
 afterAll(() => cluster?.stop());
@@ -19,6 +42,67 @@ async function create(...objects) {
     if (status >= 300) throw new Error(body.message);
   }
 }
+
+/** Asks for the object, and then for a pod of its template, as its controller would. */
+async function refusalOf(object): Promise<string | undefined> {
+  const { status, body } = await cluster.apply(object, { dryRun: true });
+  if (status >= 300) return `${status} ${body.message}`;
+  const spec = body.kind !== 'Pod' && podOf(body)?.spec;
+  return spec ? refusalOf(core('Pod', 'made', body.metadata.namespace, { spec })) : undefined;
+}
+
+const errorsIn = (problems) =>
+  problems.filter(({ severity }) => severity === 'error').map(({ path, message }) => `${path} ${message}`);
+
+test.each(Object.entries({ CEL: [FULL_GADGET], ...ADMITTED }))(
+  '%s: of mutated objects, we refuse none that the real server accepts, and 99%% of those that it refuses',
+  async (title, originals) => {
+    const { pick, mutate } = mutator(Number(FLEET_SEED));
+    // Objects that the other checks refuse would flatter these, so none is counted.
+    const withoutRules = new ClusterApi('1.34', [
+      JSON.parse(JSON.stringify(GADGET_CRD, (key, it) => (key.endsWith('-validations') ? undefined : it))),
+    ]);
+    const mutants = originals.map((object) => ({ object, change: 'no change' }));
+    while (mutants.length < Number(FLEET_MUTANTS)) {
+      const original = pick(originals);
+      const mutant = mutate(original);
+      const isAtHome = mutant.object.metadata.namespace === original.metadata.namespace;
+      if (isAtHome && errorsIn(withoutRules.check(mutant.object)).length === 0) mutants.push(mutant);
+    }
+    const results = await pMap(
+      mutants,
+      async ({ object, change }) => {
+        const ours = errorsIn([...api.check(object), ...new Admission(api, WORLD).check(object)]);
+        return {
+          what: `${object.kind} in ${object.metadata.namespace} with ${change}`,
+          ours,
+          theirs: await refusalOf(object),
+        };
+      },
+      { concurrency: 8 },
+    );
+    const refused = results.filter(({ theirs }) => theirs !== undefined);
+    const missed = refused.filter(({ ours }) => ours.length === 0);
+    const alarms = results.filter(({ ours, theirs }) => theirs === undefined && ours.length > 0);
+    const misses = missed.map(({ what, theirs }) => `missed ${what}: ${theirs.slice(0, 300)}\n`).join('');
+    process.stderr.write(
+      `${misses}${title}: ${results.length - refused.length} accepted, ${alarms.length} false alarms; ${refused.length} refused, ${missed.length} missed\n`,
+    );
+    expect(results.slice(0, originals.length).flatMap(({ theirs }) => theirs ?? [])).toEqual([]);
+    expect(alarms.slice(0, 10)).toEqual([]);
+    expect(missed.length).toBeLessThanOrEqual(refused.length * 0.01);
+    expect(refused.length).toBeGreaterThan(results.length * 0.05);
+  },
+  120_000 + Number(FLEET_MUTANTS) * 30,
+);
+
+test('a policy sees the defaults that the server fills in', async () => {
+  const kinds = ['Deployment', 'StatefulSet', 'CronJob', 'Secret', 'LimitRange', 'PersistentVolumeClaim'];
+  for (const object of [...WORLD, ...Object.values(ADMITTED).flat()].filter(({ kind }) => kinds.includes(kind))) {
+    const { metadata: _, status: __, ...stored } = (await cluster.apply(object, { dryRun: true })).body;
+    expect({ ...asAdmitted(object, api), metadata: undefined }).toEqual(stored);
+  }
+});
 
 test('the server gives each expression the result that the unit tests expect', async () => {
   const named = { apiVersion: 'admissionregistration.k8s.io/v1', metadata: { name: 'expressions' } };
@@ -50,6 +134,90 @@ test('the server refuses the updates that the unit tests expect', async () => {
       refusal && [refusal.split(':')[0]],
     ]);
   }
+});
+
+describe('commands', () => {
+  async function run(project, ...args) {
+    const { code, stdout } = await runCli([...args, '--json'], { cwd: project.root, env: cluster.env });
+    return { code, ...JSON.parse(stdout) };
+  }
+  const service = (name, type) => core('Service', name, 'team', { spec: { type, ports: [{ port: 80 }] } });
+
+  test('discover --admission lets the offline checks refuse what the cluster would', async () => {
+    const own = enforcing('own', 'baseline');
+    await create({
+      ...own,
+      metadata: { ...own.metadata, labels: { ...own.metadata.labels, 'cdk8s-fleet/template': 'app' } },
+    });
+    const eu = {
+      crd: [gadget({ min: 9 })],
+      own: [pod('own', { hostPID: true })],
+      parameters: [workload('Deployment', ADMITTED['limit ranges and quotas'][4], { replicas: 4 })].map((it) => ({
+        ...it,
+        metadata: { name: 'a', namespace: 'team' },
+      })),
+      quota: [pod('metered')],
+      security: [pod('baseline', { hostPID: true })],
+    };
+    const project = tempProject(fleetRendering({ eu, twin: {}, gone: {} }));
+    expect(await run(project, 'validate')).toMatchObject({ code: 0 });
+    const first = await run(project, 'discover', '--admission');
+    expect(first.code).toBe(1);
+    expect(first.discovered.map(({ id, state }) => `${id} ${state}`).sort()).toEqual([
+      'eu added',
+      'gone failed',
+      'twin added',
+    ]);
+    const saved = project.tree('admission');
+    expect(Object.keys(saved).filter((file) => file.includes('crd-'))).toHaveLength(1);
+    expect(JSON.stringify(saved)).not.toMatch(/resourceVersion|managedFields/);
+    const { problems } = await run(project, 'validate');
+    expect([...new Set(problems.map(({ instance }) => instance))]).toEqual(
+      ['crd', 'parameters', 'quota', 'security'].map((it) => `eu/app/${it}`),
+    );
+
+    project.write(fleetRendering({ eu }));
+    expect(await run(project, 'discover', '--admission')).toMatchObject({
+      code: 0,
+      files: [{ file: 'admission/clusters/twin.json', action: 'deleted' }],
+    });
+  });
+
+  test('plan --live groups the refusals, changes nothing, and fails for a cluster that does not answer', async () => {
+    const eu = {
+      first: [service('first', 'NodePort'), core('ConfigMap', 'first', 'team')],
+      second: [service('second', 'NodePort'), core('ConfigMap', 'second', 'team')],
+      fresh: [core('Namespace', 'fresh', undefined), core('ConfigMap', 'a', 'fresh')],
+    };
+    const before = (name) => [service(name, 'ClusterIP'), core('ConfigMap', name, 'team')];
+    const project = tempProject(fleetRendering({ eu: { first: before('first'), second: before('second') } }));
+    expect(await run(project, 'synth')).toMatchObject({ code: 0 });
+    project.write(fleetRendering({ eu }));
+    const refusal = { kind: 'Service', message: expect.stringMatching(/<name>.*'services'.*ClusterIP/) };
+    expect(await run(project, 'plan', '--live')).toMatchObject({
+      code: 1,
+      live: {
+        refusals: [{ ...refusal, instances: ['eu/app/first'] }],
+        unchecked: [{ instances: ['eu/app/fresh'] }],
+        unanswered: [],
+      },
+    });
+    expect((await run(project, 'plan', '--live', '--all')).live.refusals).toEqual([
+      { ...refusal, instances: ['eu/app/first', 'eu/app/second'] },
+    ]);
+    for (const object of [eu.first[1], eu.fresh[0]])
+      expect((await cluster.request('GET', await cluster.pathOf(object))).status).toBe(404);
+
+    const fine = { a: [service('a', 'ClusterIP')] };
+    project.write(fleetRendering({ eu: fine }));
+    const text = await runCli(['plan', '--live'], { cwd: project.root, env: cluster.env });
+    expect(text).toMatchObject({ code: 0, stdout: expect.stringMatching(/Dry runs: \d sent, 0 refusals/) });
+    project.write(fleetRendering({ eu: fine, gone: fine }));
+    expect(await run(project, 'plan', '--live')).toMatchObject({
+      code: 1,
+      live: { refusals: [], unanswered: ['gone'] },
+    });
+  });
 });
 
 // A folder with `crds/`, and with the files that a server accepts in `valid/` and those that it refuses in `invalid/`.

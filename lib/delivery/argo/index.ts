@@ -84,6 +84,7 @@ export const argo: Engine<ArgoSettings> = {
   keeps,
   hookAnnotation: HOOK,
   recreates,
+  fieldManager: 'argocd-controller',
   stepAnnotation: 'argocd.argoproj.io/sync-wave',
   optionAnnotations: [SYNC_OPTIONS, 'argocd.argoproj.io/compare-options'],
   syncKind: 'Application',

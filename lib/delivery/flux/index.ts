@@ -87,6 +87,7 @@ export const flux: Engine<FluxSettings> = {
   keeps: ({ metadata }) =>
     String(metadata.annotations?.[PRUNE] ?? metadata.labels?.[PRUNE]).toLowerCase() === 'disabled',
   recreates,
+  fieldManager: 'kustomize-controller',
   rerunAnnotations: { 'kustomize.toolkit.fluxcd.io/force': 'enabled' },
   syncKind: 'Kustomization',
   pathOf: (object) => valueAt(object, ['spec', 'path']),

@@ -7,7 +7,9 @@ export type {
   PlanGroup,
   PlanHazard,
   PlanIgnoredValues,
+  PlanLive,
   PlanOptions,
+  PlanRefusal,
   PlanResult,
   PlanStage,
 } from './model';

@@ -8,6 +8,10 @@ import type { ClusterSelection, CommandOptions } from '../../project/options';
 export interface PlanOptions extends CommandOptions, ClusterSelection, ApprovalOptions {
   /** A git ref, whose `dist/` is compared with. @default `dist/` on disk */
   readonly base?: string;
+  /** Sends one instance of each group to each of its clusters, as a server-side dry run. */
+  readonly live?: boolean;
+  /** With `live`: sends every instance that changes. */
+  readonly all?: boolean;
 }
 
 /** What a synth would change. It is plain data, and holds no secret. */
@@ -28,6 +32,27 @@ export interface PlanResult extends OutputSummary {
   /** The released templates whose working copy equals no release, so that no pinned wave can get it yet. */
   readonly unreleased: readonly string[];
   readonly ignoredValues: readonly PlanIgnoredValues[];
+  /** Only with the option `live`. Each refusal and each cluster that did not answer is also an error in `problems`. */
+  readonly live?: PlanLive;
+}
+
+/** What the clusters said of the changes, in dry runs. */
+export interface PlanLive {
+  /** How many instances and `_fleet/` files were sent. */
+  readonly sent: number;
+  readonly refusals: readonly PlanRefusal[];
+  /** What a dry run cannot judge, such as an object in a namespace that is not there yet. */
+  readonly unchecked: readonly PlanRefusal[];
+  /** The clusters that could not be asked. */
+  readonly unanswered: readonly string[];
+}
+
+/** One answer, and the instances that got it. */
+export interface PlanRefusal {
+  readonly kind: string;
+  /** It may hold the placeholders `<name>` and `<namespace>`. */
+  readonly message: string;
+  readonly instances: readonly string[];
 }
 
 /** One difference. Its texts may hold placeholders such as `<name>`, `<values.queue>`, `<hash>` and `<secret>`. */

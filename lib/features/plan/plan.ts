@@ -1,5 +1,5 @@
 import { compareText } from '../../core/data';
-import { FleetError, failOnErrors } from '../../core/errors';
+import { FleetError, fail, failOnErrors } from '../../core/errors';
 import type { Problem } from '../../core/problem';
 import { Build } from '../../fleet/build';
 import { GateRun } from '../../fleet/gate-run';
@@ -14,19 +14,24 @@ import { releaseOfWorkingCopy } from '../rollout';
 import { ChangeGrouper } from './changes/group-changes';
 import { planCluster } from './changes/plan-cluster';
 import { StageTally } from './changes/plan-stages';
+import { LiveRun } from './live';
 import type { PlanHazard, PlanOptions, PlanResult } from './model';
 
 export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
+  if (options.all && !options.live) fail('--all goes with --live', { hint: 'Add --live, or leave out --all.' });
   const project = await loadProject(options.cwd);
-  const planned = planProject(project, options);
+  const liveRun = options.live ? new LiveRun() : undefined;
+  const planned = planProject(project, options, liveRun);
   const unreleased: string[] = [];
   for (const template of new Set(planned.stages.map((stage) => stage.template))) {
     if ((await releaseOfWorkingCopy(project, template).catch(asUnreleased)) === undefined) unreleased.push(template);
   }
-  return { ...planned, unreleased };
+  if (liveRun === undefined) return { ...planned, unreleased };
+  const { live, problems } = await liveRun.run(options.all ? undefined : planned.groups);
+  return { ...planned, unreleased, live, problems: [...planned.problems, ...problems] };
 }
 
-export function planProject(project: Project, options: PlanOptions): Omit<PlanResult, 'unreleased'> {
+export function planProject(project: Project, options: PlanOptions, liveRun?: LiveRun): Omit<PlanResult, 'unreleased'> {
   const dist = distOf(project);
   const baseline =
     options.base === undefined
@@ -45,6 +50,7 @@ export function planProject(project: Project, options: PlanOptions): Omit<PlanRe
     const { name, files, rendered } = output;
     const compared = baseline.compare(name, files);
     changed.add(compared);
+    if (rendered) liveRun?.add(rendered, compared.fresh);
     collisions.push(compared.collisions);
     const { change, found } = gate.add(output, compared);
     const { pairs } = compared.whole.former === compared.former ? change : pairObjects(compared);

@@ -3,7 +3,7 @@ import { groupProblems } from '../../../core/problem-report';
 import { count, listSome } from '../../../core/text';
 import { flagsOf, trailersOf } from '../../../gate/suggest';
 import { HEAD } from '../../../resolve/releases/names';
-import type { PlanHazard, PlanResult, PlanStage } from '../model';
+import type { PlanHazard, PlanRefusal, PlanResult, PlanStage } from '../model';
 import { type Block, describeCounts, describeIds, type Line, nameIds, truncate } from './wording';
 
 const MAX_HAZARD_BLOCKS = 12;
@@ -15,7 +15,28 @@ const WIDTH = 500;
 export function alertBlocks(plan: PlanResult, isFull: boolean): Block[] {
   const stages = stageBlocks(plan, isFull);
   if (plan.upToDate && !plan.guard.refused) return stages;
-  return [...stages, restartBlock(plan, isFull), ...hazardBlocks(plan.hazards, isFull), gateBlock(plan, isFull)];
+  return [
+    ...stages,
+    restartBlock(plan, isFull),
+    ...hazardBlocks(plan.hazards, isFull),
+    ...liveBlocks(plan, isFull),
+    gateBlock(plan, isFull),
+  ];
+}
+
+function liveBlocks({ live }: PlanResult, isFull: boolean): Block[] {
+  if (live === undefined) return [];
+  const { sent, refusals, unchecked, unanswered } = live;
+  const describe = ({ kind, message, instances }: PlanRefusal): string =>
+    `${kind} of ${listSome(instances, 3)}: ${truncate(message, WIDTH)}`;
+  const lines: Line[] = [
+    ...(unanswered.length > 0 ? [`! no answer from ${listSome(unanswered)}` as const] : []),
+    ...refusals.map((it) => `! ${describe(it)}` as const),
+    ...unchecked.map((it) => `  not checked: ${describe(it)}` as const),
+  ];
+  const shown = isFull ? lines : lines.slice(0, MAX_HAZARD_BLOCKS);
+  if (shown.length < lines.length) shown.push(`  … and ${lines.length - shown.length} more`);
+  return [{ title: `Dry runs: ${sent} sent, ${count(refusals.length, 'refusal')}`, names: '', lines: shown }];
 }
 
 function restartBlock({ restarts, restartsByCluster }: PlanResult, isFull: boolean): Block {
