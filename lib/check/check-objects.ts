@@ -29,7 +29,7 @@ export function checkClusterObjects(rendered: RenderedCluster, run: RenderRun): 
   const saved = run.savedAdmission(cluster.name);
   const version = cluster.view.kubernetesVersion ?? saved.kubernetesVersion;
   const api = new ClusterApi(version, [...run.crdsOn(cluster.name), ...all.filter(isServedCrd)]);
-  const admission = new Admission(api, saved.objects.concat(all));
+  const admission = new Admission(api, all, saved.objects);
 
   const ofShared = shared.flatMap(({ name, objects }) => {
     const secrets = objects.flatMap((object) => plainSecretProblems(object, 'error', SHARED_SECRET_HINT));

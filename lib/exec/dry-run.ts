@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as os from 'node:os';
 import * as path from 'node:path';
 import pMap from 'p-map';
-import { groupBy } from '../core/data';
+import { groupBy, toJson } from '../core/data';
 import { fail } from '../core/errors';
 import { quote } from '../core/text';
 import { groupKindOf, type KubeObject } from '../kubernetes/objects';
@@ -36,7 +36,7 @@ export async function dryRunApply(run: DryRun): Promise<{ refusals: Map<KubeObje
 
   async function send(items: readonly KubeObject[]): Promise<void> {
     const file = path.join(folder, `${files++}.json`);
-    fs.writeFileSync(file, JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+    fs.writeFileSync(file, toJson({ apiVersion: 'v1', kind: 'List', items }));
     const flags = ['--server-side', '--dry-run=server', '--force-conflicts', `--field-manager=${fieldManager}`];
     const args = [`--context=${context}`, 'apply', ...flags, '--output=name', `--filename=${file}`];
     const { isOk, stdout, stderr } = await runKubectl(args, subject, timeoutMs);

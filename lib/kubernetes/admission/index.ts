@@ -38,12 +38,13 @@ export class Admission {
     return new Map(specs.map(({ scaleTargetRef: { kind, name }, minReplicas }) => [`${kind}/${name}`, minReplicas]));
   });
 
-  /** `objects` are all that the cluster is known to hold. They need not be valid. */
+  /** `objects` are all that will be applied, and `saved` were seen on the cluster. They need not be valid. */
   constructor(
     private readonly api: ClusterApi,
-    objects: Iterable<KubeObject>,
+    objects: readonly KubeObject[],
+    saved: readonly KubeObject[] = [],
   ) {
-    const known = new KnownObjects(api, objects);
+    const known = new KnownObjects(api, objects, saved);
     this.known = known;
     for (const { metadata } of [...known.unchecked('LimitRange'), ...known.unchecked('ResourceQuota')]) {
       this.guarded.add(metadata?.namespace);

@@ -1,6 +1,5 @@
 import { append, memoize, valueAt } from '../../core/data';
-import { hasErrors } from '../../core/problem';
-import { groupKindOf, groupOf, type KubeObject, objectKey } from '../objects';
+import { groupKindOf, groupOf, type KubeObject, objectKey, objectName } from '../objects';
 import { isClusterScoped } from '../scope';
 import type { ClusterApi } from '../validation/cluster-api';
 import { asAdmitted } from './defaults';
@@ -16,7 +15,7 @@ export class KnownObjects {
   private readonly valid = memoize((groupKind: string): Map<string, KubeObject[]> => {
     const latest = new Map<string, KubeObject>();
     for (const object of this.unchecked(groupKind.split('.')[0] as string)) {
-      if (groupKindOf(object) !== groupKind || hasErrors(this.api.check(object))) continue;
+      if (groupKindOf(object) !== groupKind || !this.isValid(object)) continue;
       const admitted = asAdmitted(object, this.api);
       const earlier = latest.get(objectKey(object))?.metadata.labels;
       // Others may label a Namespace too, and an apply leaves their labels alone.
@@ -30,12 +29,26 @@ export class KnownObjects {
     return byNamespace;
   });
 
-  /** Of two objects with one name, the later one counts. */
+  /** One of `objects` replaces a saved one with its name. */
   constructor(
     readonly api: ClusterApi,
-    objects: Iterable<KubeObject>,
+    objects: readonly KubeObject[],
+    private readonly saved: readonly KubeObject[],
   ) {
-    for (const object of objects) append(this.byKind, object.kind, object);
+    for (const list of [saved, objects]) for (const object of list) append(this.byKind, object.kind, object);
+  }
+
+  /** The errors of an object that is applied are reported with it. Those of a saved one would go unseen. */
+  private isValid(object: KubeObject): boolean {
+    const problem = this.api.check(object).find(({ severity }) => severity === 'error');
+    if (problem && this.saved.includes(object)) {
+      this.api.skip(
+        `the saved ${objectName(object)}`,
+        problem.message,
+        `it is not valid in Kubernetes 1.${this.api.minor}`,
+      );
+    }
+    return problem === undefined;
   }
 
   /** As they were given, and of any API group. */

@@ -34,6 +34,14 @@ test('what the server admits passes', () => {
   for (const object of Object.values(ADMITTED).flat()) expect(report([...WORLD, object])).toEqual([]);
 });
 
+test('a saved object that is not valid here is reported, and not just left out', () => {
+  const api = new ClusterApi('1.34', []);
+  expect(new Admission(api, [], [quota('n', { pods: 0 }, { novel: 1 })]).check(pod('n'))).toEqual([]);
+  expect(api.skippedRules).toMatchObject([
+    { message: expect.stringMatching(/saved ResourceQuota\/n\/quota .*"novel"/) },
+  ]);
+});
+
 describe('Pod Security', () => {
   test("a workload is refused at its template's field", () => {
     const privileged = pod('n', {}, { securityContext: { privileged: true } });

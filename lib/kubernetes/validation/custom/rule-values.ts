@@ -8,7 +8,7 @@ import { asGoDuration } from './duration';
 export function ruleValue(value: unknown, schema: CrdSchema | undefined): CelValue {
   if (schema === undefined) return fromData(value);
   if (typeof value === 'string') return schema.format === undefined ? value : formatted(value, schema.format);
-  if (typeof value === 'number' && schema.type === 'number') return value;
+  if (value !== null && schema.type === 'number') return Number(value);
   if (Array.isArray(value)) {
     const items = value.map((item) => ruleValue(item, schema.items));
     return (schema['x-kubernetes-list-type'] ?? 'atomic') === 'atomic' ? cel().celList(items) : unorderedList(items);
