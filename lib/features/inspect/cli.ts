@@ -4,6 +4,7 @@ import { formatSource } from '../../core/problem';
 import { quote } from '../../core/text';
 import { nodePortsOf, objectName } from '../../kubernetes/objects';
 import type { ValueOrigin } from '../../resolve/values/explain';
+import type { ComparedField } from './compare';
 import type { ExplainResult } from './explain';
 import * as commands from './index';
 
@@ -72,6 +73,46 @@ const explain = defineCommand({
   },
 });
 
+const compare = defineCommand({
+  name: 'compare',
+  summary: 'show how two instances differ in release, values and objects',
+  description: "It leaves out what differs only by each instance's own name, and does not compare secret values.",
+  parameters: {
+    first: required('<id>', 'an instance'),
+    second: required('<other-id>', 'the instance to compare it with'),
+  },
+  examples: [
+    { command: 'compare staging/web/shop prod/web/shop', description: 'See what production does not have yet' },
+  ],
+  run: commands.compare,
+  print({ first, second, isSame, settings, values, objects }, out): void {
+    const sections: (readonly [string, readonly ComparedField[]])[] = [
+      ['SETTING', settings],
+      ['VALUE', values],
+      ...objects.map((it) => [`${it.first}`, it.fields] as const),
+    ];
+    for (const [title, fields] of sections.filter(([, some]) => some.length > 0)) {
+      const rows = fields.flatMap(comparedRows);
+      printTable(out, [title, first, second], rows);
+      out.line();
+    }
+    for (const one of objects.filter((it) => !it.first || !it.second)) {
+      out.line(`Only ${one.first ? first : second} has ${one.first ?? one.second}.`);
+    }
+    if (isSame) out.line(`${first} and ${second} do not differ.`);
+  },
+});
+
+/** Two texts of several lines get a row for each line that the other lacks. */
+function comparedRows({ path, first, second }: ComparedField): string[][] {
+  const show = (value: unknown): string => (value === undefined ? '-' : quote(value));
+  const [left = [], right = []] = [first, second].map((text) => (typeof text === 'string' ? text.split('\n') : []));
+  const [onlyLeft, onlyRight] = [left.filter((it) => !right.includes(it)), right.filter((it) => !left.includes(it))];
+  const length = left.length > 1 && right.length > 1 ? Math.max(onlyLeft.length, onlyRight.length) : 0;
+  if (length === 0) return [[path, show(first), show(second)]];
+  return Array.from({ length }, (_, at) => [at === 0 ? path : '', onlyLeft[at] ?? '-', onlyRight[at] ?? '-']);
+}
+
 function printSummary(result: ExplainResult, out: Printer): void {
   const lines = {
     declared: formatSource(result),
@@ -94,4 +135,4 @@ function describeOrigin(origin: ValueOrigin): string {
   return `${origin.layer} (${formatSource(origin)})`;
 }
 
-export const inspectCommands = [list, explain];
+export const inspectCommands = [list, explain, compare];

@@ -1,7 +1,9 @@
+import type { CompareOptions, CompareResult } from './compare';
 import type { ExplainOptions, ExplainResult } from './explain';
 import type { ListOptions, ListResult } from './list';
 
 export type { ExplainedValue, ValueOrigin } from '../../resolve/values/explain';
+export type { ComparedField, ComparedObject, CompareOptions, CompareResult } from './compare';
 export type { ExplainOptions, ExplainResult } from './explain';
 export type { ListedInstance, ListOptions, ListResult } from './list';
 
@@ -13,4 +15,9 @@ export async function list(options: ListOptions = {}): Promise<ListResult> {
 /** One instance's values, where each came from, and its objects. Problems of other instances do not stop it. */
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   return (require('./explain') as typeof import('./explain')).explain(options);
+}
+
+/** How two instances differ in their release, values and objects. */
+export async function compare(options: CompareOptions): Promise<CompareResult> {
+  return (require('./compare') as typeof import('./compare')).compare(options);
 }
