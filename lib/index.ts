@@ -99,6 +99,13 @@ export type { FoundCluster, InventoryDiscovery } from './discovery/source';
 export { type BootstrapOptions, type BootstrapResult, bootstrap } from './features/bootstrap';
 export { type DiscoveredItem, type DiscoverOptions, type DiscoverResult, discover } from './features/discover';
 export {
+  type AnyHistory,
+  type AppliedCluster,
+  type AppliedEvent,
+  type AppliedHistory,
+  type AppliedObservation,
+  type AppliedRevision,
+  type AppliedState,
   type HistoryChange,
   type HistoryCommit,
   type HistoryInstance,
@@ -111,6 +118,11 @@ export {
 export { type ImportedInstance, type ImportOptions, type ImportResult, importManifests } from './features/import';
 export { type InitOptions, type InitResult, init } from './features/init';
 export {
+  type ComparedField,
+  type ComparedObject,
+  type CompareOptions,
+  type CompareResult,
+  compare,
   type ExplainedValue,
   type ExplainOptions,
   type ExplainResult,

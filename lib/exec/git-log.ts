@@ -26,6 +26,11 @@ export function branchCommits(folder: GitFolder, range: readonly string[], globs
   return listCommits(folder, ['--first-parent', ...range, '--', ...pathspecs(folder, globs)]);
 }
 
+/** Every commit of the branch itself, newest first. */
+export function allCommits(folder: GitFolder, tip: string): Commit[] {
+  return listCommits(folder, ['--first-parent', tip, '--']);
+}
+
 /** The branch's newest commit at a given time. */
 export function branchCommitAt(folder: GitFolder, tip: string, time: Date): Commit | undefined {
   const seconds = Math.floor(time.getTime() / 1000);

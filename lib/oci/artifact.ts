@@ -36,6 +36,8 @@ export interface Artifact {
   readonly contentDigest: string;
   readonly layerDigest: string;
   readonly commit: string | undefined;
+  /** Set if its files differ from the commit's. */
+  readonly isUncommitted?: true;
 }
 
 export function writeManifest(cluster: string, contentDigest: string, layer: Uint8Array, origin: Origin): Buffer {
@@ -70,7 +72,15 @@ export function readManifest(bytes: Uint8Array): Artifact | undefined {
   const layerDigest = text('layers', 0, 'digest');
   if (cluster === '' || !isDigest(contentDigest) || !isDigest(layerDigest)) return undefined;
   const commit = /^sha(?:1|256):([0-9a-f]{40}|[0-9a-f]{64})$/.exec(text('annotations', REVISION))?.[1];
-  return { digest: digestOf(bytes), cluster, contentDigest, layerDigest, commit };
+  const isUncommitted = text('annotations', UNCOMMITTED) !== '';
+  return {
+    digest: digestOf(bytes),
+    cluster,
+    contentDigest,
+    layerDigest,
+    commit,
+    ...(isUncommitted && { isUncommitted }),
+  };
 }
 
 /** The tag includes the manifest's digest, so it never has to move. */

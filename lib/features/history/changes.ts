@@ -10,6 +10,8 @@ import { Versions } from './versions';
 /** A time, or the id of a commit. */
 export type Point = Date | string;
 
+export type InstanceChange = Omit<HistoryChange, keyof HistoryCommit>;
+
 /** An instance's file before and after a commit. */
 interface FilePair {
   readonly id: string;
@@ -69,18 +71,26 @@ function pairFiles(files: Map<string, GitFile[]>, changed: FileChange[], selecti
 }
 
 function describeChange(pair: FilePair, commit: Commit, versions: Versions): HistoryChange | undefined {
-  const { id, before, after } = pair;
-  const now = after && versions.get(after, id, commit.id);
-  const old = before && versions.get(before, id, commit.parents[0] as string);
+  const change = describeFiles(pair, [commit.parents[0] as string, commit.id], versions);
+  return change && { ...change, ...describeCommit(commit) };
+}
+
+/** How two loaded files of an instance differ, given the commits that hold them. */
+export function describeFiles(
+  { id, before, after }: FilePair,
+  commits: readonly [before: string, after: string],
+  versions: Versions,
+): InstanceChange | undefined {
+  const now = after && versions.get(after, id, commits[1]);
+  const old = before && versions.get(before, id, commits[0]);
   if (!old?.isGenerated && !now?.isGenerated) return undefined;
   const isUnreadable = old?.problem !== undefined || now?.problem !== undefined;
   const [from, to] = isUnreadable ? [] : [old?.header, now?.header];
   const newValues = versions.valuesOf(id, now?.header);
   const oldValues = versions.valuesOf(id, old?.header);
-  const change: HistoryChange = {
+  const change: InstanceChange = {
     instance: id,
     action: old === undefined ? 'added' : now === undefined ? 'removed' : 'changed',
-    ...describeCommit(commit),
     release: { before: from?.release, after: to?.release },
     expiresAt: { before: from?.expiresAt, after: to?.expiresAt },
     values: isUnreadable ? [] : diffValues(oldValues, newValues).map(({ field: _field, ...value }) => value),

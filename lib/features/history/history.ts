@@ -5,15 +5,17 @@ import { formatTimestamp, normalizeTimestamp, parseTimestamp, TIMESTAMP_RULE } f
 import { findGitFolder, type GitFolder, isShallow, resolveCommit } from '../../exec/git';
 import { branchCommitAt, type Commit, firstCommit, readCommit } from '../../exec/git-log';
 import { UNSHALLOW } from '../../output/committed-output';
+import { clockOf } from '../../project/options';
 import { findProject } from '../../project/project';
+import { AppliedReader } from './applied/read';
 import { describeCommit, type Point, readChanges } from './changes';
-import type { HistoryInstance, HistoryOptions, HistoryResult, HistoryState } from './model';
+import type { AnyHistory, HistoryOptions, HistoryState } from './model';
 import { Selection } from './selection';
 import { Versions } from './versions';
 
 const DEFAULT_LIMIT = 20;
 
-export async function history(options: HistoryOptions): Promise<HistoryResult | HistoryState> {
+export async function history(options: HistoryOptions): Promise<AnyHistory> {
   const { at, since, limit = since === undefined ? DEFAULT_LIMIT : 0 } = options;
   if (at !== undefined && (since !== undefined || options.limit !== undefined)) {
     fail('--at shows one state, so it takes neither --since nor --limit', { hint: 'Leave one of them out.' });
@@ -23,6 +25,20 @@ export async function history(options: HistoryOptions): Promise<HistoryResult | 
   }
   const { folder, head } = openRepository(options.cwd ?? process.cwd());
   const selection = new Selection(folder, options);
+  if (options.applied) {
+    const timeOf = (flag: string, text: string): Date => {
+      const point = readPoint(folder, flag, text);
+      return typeof point === 'string' ? readCommit(folder, point).time : point;
+    };
+    const reader = new AppliedReader(selection, head);
+    const start = since === undefined ? undefined : timeOf('--since', since);
+    const applied =
+      at === undefined
+        ? reader.events(clockOf(options), start, limit || Number.POSITIVE_INFINITY)
+        : reader.stateAt(timeOf('--at', at));
+    selection.failIfUnknown([head]);
+    return applied;
+  }
   if (at !== undefined) {
     const commit = commitAt(folder, head, readPoint(folder, '--at', at));
     const state = readState(selection, commit, head);
@@ -58,12 +74,7 @@ function readState(selection: Selection, commit: Commit, head: string): HistoryS
   const versions = new Versions(selection.folder);
   versions.load([...files, ...latest]);
   for (const file of latest) versions.noteHiddenValues(file.id, file);
-  const instances = files.flatMap(({ id, ...file }): HistoryInstance[] => {
-    const { isGenerated, header } = versions.get(file, id, commit.id);
-    if (!isGenerated) return [];
-    if (header === undefined) return [{ id, unreadable: true }];
-    return [{ id, release: header.release, expiresAt: header.expiresAt, values: versions.valuesOf(id, header) }];
-  });
+  const instances = files.flatMap((file) => versions.instanceOf(file, commit.id) ?? []);
   return { ...describeCommit(commit), instances, problems: versions.problems };
 }
 

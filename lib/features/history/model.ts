@@ -1,11 +1,16 @@
 import type { Problem } from '../../core/problem';
 import type { CommandOptions } from '../../project/options';
+import type { AppliedHistory, AppliedState } from './applied/model';
+
+export type AnyHistory = HistoryResult | HistoryState | AppliedHistory | AppliedState;
 
 export interface HistoryOptions extends CommandOptions {
   /** Id globs. They also match instances that no longer exist. @default all */
   readonly ids?: readonly string[];
   /** Names of clusters, of today or of the past. @default all */
   readonly clusters?: readonly string[];
+  /** Answers from the record of what the clusters had applied, in place of what was committed. */
+  readonly applied?: boolean;
   /** A date or a git ref: gives the state at that point, in place of the changes. */
   readonly at?: string;
   /** A date or a git ref: only the changes from that time on, or after that commit. */

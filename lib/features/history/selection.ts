@@ -11,6 +11,10 @@ import type { HistoryOptions } from './model';
 const INSTANCE_PATH = /^([a-z\d][\w.-]*\/[a-z\d][\w.-]*)\/(?:\d+-of-\d+\/)?([a-z\d][\w.-]*)\.yaml$/;
 const EVERYTHING = '**';
 
+export interface InstanceFile extends GitFile {
+  readonly id: string;
+}
+
 /** The instances that were asked for, as paths in `dist/`. It remembers those that it has seen, to report a typo. */
 export class Selection {
   /** They match the files of these instances under any `split`, and may match more. */
@@ -30,18 +34,27 @@ export class Selection {
     this.globs = asked.length > 0 ? asked.flatMap(pathGlobs) : [EVERYTHING];
   }
 
+  has(id: string): boolean {
+    return this.matches(id) && (this.clusters.length === 0 || this.clusters.includes(clusterOf(id)));
+  }
+
+  /** Whether a selected instance could be on a cluster. */
+  mayHold(cluster: string): boolean {
+    const starts = this.ids.map((glob) => (glob.startsWith('**') ? '*' : (glob.split('/')[0] as string)));
+    const isMatched = starts.length === 0 || idMatcher(starts)(cluster);
+    return isMatched && (this.clusters.length === 0 || this.clusters.includes(cluster));
+  }
+
   /** The id of the selected instance that a path is for. */
   idAt(path: string): string | undefined {
     const id = idOf(path);
-    if (id === undefined || !this.matches(id)) return undefined;
-    if (this.clusters.length > 0 && !this.clusters.includes(clusterOf(id))) return undefined;
+    if (id === undefined || !this.has(id)) return undefined;
     this.seen.add(id);
     return id;
   }
 
   /** A commit's files, by id. An instance has two if only half of a change of `split` was committed. */
-  filesIn(commit: string): (GitFile & { readonly id: string })[] {
-    const start = sharedFolder(this.globs);
+  filesIn(commit: string, start = sharedFolder(this.globs)): InstanceFile[] {
     const listed = listFiles({ ...this.folder, prefix: this.folder.prefix + start }, commit);
     const files = listed.flatMap(({ path, blob }) => {
       const id = this.idAt(start + path);

@@ -7,6 +7,8 @@ import { type GitFile, type GitFolder, readFiles } from '../../exec/git';
 import { type Header, isGenerated, readHeader } from '../../formats/header';
 import { normalizeText } from '../../output/compare';
 import { HIDDEN } from '../../secrets/values';
+import type { HistoryInstance } from './model';
+import type { InstanceFile } from './selection';
 
 /** Files are read in batches, so that the texts of a large fleet's history are never all in memory. */
 const FILES_AT_ONCE = 20_000;
@@ -58,6 +60,14 @@ export class Versions {
       this.warnings.set(key, warning(`in commit ${commit.slice(0, 7)}, ${problem}`, { file: `dist/${path}`, hint }));
     }
     return version;
+  }
+
+  /** The instance as a loaded file records it, unless the file is hand-written. */
+  instanceOf({ id, ...file }: InstanceFile, commit: string): HistoryInstance | undefined {
+    const { isGenerated, header } = this.get(file, id, commit);
+    if (!isGenerated) return undefined;
+    if (header === undefined) return { id, unreadable: true };
+    return { id, release: header.release, expiresAt: header.expiresAt, values: this.valuesOf(id, header) };
   }
 
   /** A version's values as they may be shown. An instance's versions must come newest first. */

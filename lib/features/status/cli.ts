@@ -27,6 +27,7 @@ const status = defineCommand({
     where,
     wait: toggle('--wait', 'ask again until all are healthy, and say how long that took'),
     timeout: optional('--timeout <duration>', 'how long to wait for each answer (30s), or with --wait in all (10m)'),
+    record: toggle('--record', 'add the answers to the record that "history --applied" reads, and push that'),
     caFile,
   },
   examples: [
@@ -45,6 +46,7 @@ const status = defineCommand({
     out.line();
     const summary = `${count(result.clusters.length, 'cluster')}: ${tally.join(', ')}.`;
     out.line(summary, result.waitedSeconds === undefined ? '' : waited);
+    if (result.recorded) out.line(`Recorded as ${shortRevision(result.recorded)}.`);
   },
   exitCode: (result) => (result.healthy ? EXIT.done : EXIT.differences),
 });

@@ -34,6 +34,8 @@ export interface ClusterStatus {
 export interface SyncStatus {
   /** As `Kind/namespace/name`. */
   readonly name: string;
+  /** The part of the cluster's folder that it applies, which is empty for all of it. */
+  readonly folder: string;
   readonly state: LiveState;
   /** Why it is not healthy. */
   readonly reason?: string;
@@ -84,10 +86,10 @@ export function clusterStatus(
   const explained = new Set(wanted.instances.filter(isCulprit).map(unitOf));
   const instances = wanted.instances.map((instance) => statusOf(instance, explained.has(unitOf(instance))));
 
-  const syncs = units.map(({ name, delivery, health, skipped: [skipped] = [], applied }): SyncStatus => {
+  const syncs = units.map(({ name, folder, delivery, health, skipped: [skipped] = [], applied }): SyncStatus => {
     const ofObjects = skipped ? ({ state: 'unhealthy', reason: skipped.reason } as const) : health;
     const { state, reason } = delivery.state === 'healthy' ? (ofObjects ?? delivery) : delivery;
-    return { name, state, reason, applied };
+    return { name, folder, state, reason, applied };
   });
   const named = (name: string, { state, reason }: StateWithReason): StateWithReason => ({
     state,
@@ -123,7 +125,7 @@ export function unknownCluster({ name, syncs, instances }: WantedCluster, reason
     state: 'unknown',
     reason,
     current: false,
-    syncs: syncs.map(({ object }) => ({ name: objectName(object), state: 'unknown', reason })),
+    syncs: syncs.map(({ object, folder }) => ({ name: objectName(object), folder, state: 'unknown', reason })),
     errors: [],
     instances: instances.map((instance) => unknownInstance(instance, reason)),
   };

@@ -11,7 +11,7 @@ import type { KubeObject } from '../../kubernetes/objects';
 import { RegistryClient } from '../../oci/registry';
 import { type ClusterFolder, OutputFolder } from '../../output/output-folder';
 import { loadProject } from '../../project/load-project';
-import type { ClusterSelection, CommandOptions } from '../../project/options';
+import { type ClusterSelection, type CommandOptions, clockOf } from '../../project/options';
 import { distOf, type Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import { selectClusters } from '../../project/select';
@@ -21,6 +21,7 @@ import { type ClusterStatus, clusterStatus, unknownCluster } from './cluster-sta
 import { gitRevisions } from './git-revisions';
 import { observe } from './observe';
 import { ociRevisions } from './oci-revisions';
+import { record } from './record';
 import { sharedObjects, wantedInstances, wantedSyncs } from './wanted';
 
 export interface StatusOptions extends CommandOptions, ClusterSelection {
@@ -28,6 +29,8 @@ export interface StatusOptions extends CommandOptions, ClusterSelection {
   readonly wait?: boolean;
   /** How long to wait for each answer, or with `wait` for the whole fleet. @default '30s', or with `wait` '10m' */
   readonly timeout?: string;
+  /** Appends the answers to the record that `history` reads with `applied`, and pushes that to `origin`. */
+  readonly record?: boolean;
   /** A PEM file with a registry's private CA. */
   readonly caFile?: string;
 }
@@ -38,6 +41,8 @@ export interface StatusResult {
   readonly clusters: readonly ClusterStatus[];
   /** With `wait`: how long it went on. */
   readonly waitedSeconds?: number;
+  /** With `record`: the record's new commit. Absent if the same answers were recorded in the last five minutes. */
+  readonly recorded?: string;
   /** Warnings. Errors are thrown as a `FleetError`. */
   readonly problems: readonly Problem[];
 }
@@ -56,10 +61,16 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
   if (picked.length === 0) fail('the fleet has no cluster', { hint: 'Add one to its "clusters".' });
   const start = performance.now();
   const clusters = await statusOf(project, fleet, picked, options);
+  const waited = performance.now() - start;
+  const { caFile } = options;
+  const recorded = options.record
+    ? await record(project, fleet, clusters, { now: clockOf(options), caFile })
+    : undefined;
   return {
     healthy: clusters.every(({ state }) => state === 'healthy'),
     clusters,
-    waitedSeconds: options.wait ? Math.round((performance.now() - start) / 100) / 10 : undefined,
+    waitedSeconds: options.wait ? Math.round(waited / 100) / 10 : undefined,
+    recorded,
     problems: fleet.problems,
   };
 }

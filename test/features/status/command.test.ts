@@ -148,3 +148,20 @@ test('bad input, and a missing kubectl, are failures', async () => {
   const result = await runCli(['status'], { cwd: project.root, env: { PATH: project.root } });
   expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('kubectl is not installed') });
 });
+
+test('--record keeps what each cluster had applied, for history', async () => {
+  const { project, commit, synth, run } = await setUp();
+  project.write({ 'clusters/eu/app.yaml': '- { name: i0, values: { text: new } }\n- name: i1\n' });
+  await synth();
+  project.commit();
+  expect((await run('--record')).stdout).toContain('Recorded as');
+  const args = ['history', '--applied', '--at', new Date(Date.now() + 2000).toISOString(), 'eu/app/i0', '--json'];
+  expect(JSON.parse((await runCli(args, { cwd: project.root })).stdout).clusters).toMatchObject([
+    {
+      cluster: 'eu',
+      state: 'behind',
+      revisions: [{ commit }],
+      instances: [{ values: { text: 'a', token: '<secret>' } }],
+    },
+  ]);
+});
