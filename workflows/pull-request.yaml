@@ -11,15 +11,16 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     env:
-      BASE: ${{ github.event.pull_request.base.sha || github.event.merge_group.base_sha }}
+      # A pull request is checked out merged into today's main, which its own base.sha may lag behind.
+      BASE: ${{ github.event.merge_group.base_sha || 'HEAD^1' }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 0 # the gate reads the base and the commit messages
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 24
           cache: npm
       - run: npm ci
       - run: npm test
@@ -32,5 +33,13 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           NUMBER: ${{ github.event.pull_request.number }}
-        run: gh pr comment "$NUMBER" --body-file "$RUNNER_TEMP/plan.md" --edit-last --create-if-none
+          MARK: <!-- cdk8s-fleet plan -->
+        run: |
+          # Other workflows comment as the same user, so the mark finds this one's comment.
+          { echo "$MARK"; cat "$RUNNER_TEMP/plan.md"; } > "$RUNNER_TEMP/comment.md"
+          issues="repos/$GITHUB_REPOSITORY/issues"
+          own='.[] | select(.user.login == "github-actions[bot]" and (.body | startswith(env.MARK))) | .id'
+          id=$(gh api --paginate "$issues/$NUMBER/comments" --jq "$own" | tail -n 1)
+          if [ -n "$id" ]; then target=(--method PATCH "$issues/comments/$id"); else target=("$issues/$NUMBER/comments"); fi
+          gh api --silent "${target[@]}" --field "body=@$RUNNER_TEMP/comment.md"
       - run: npx cdk8s-fleet check --base "$BASE" --annotations

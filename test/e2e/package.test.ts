@@ -209,10 +209,10 @@ describe('init', () => {
   });
 
   test.concurrent.each([
-    ['flux', 'git', 3],
-    ['flux', 'oci://localhost:5000/acme', 4],
-    ['argo', 'git', 3],
-    ['argo', 'oci', 4],
+    ['flux', 'git', 4],
+    ['flux', 'oci://localhost:5000/acme', 5],
+    ['argo', 'git', 4],
+    ['argo', 'oci', 5],
   ])('actionlint passes the workflows for %s and %s', async (engine, source, count) => {
     const folder = fs.mkdtempSync(path.join(temp, 'workflows-'));
     await init(folder, '--engine', engine, '--source', source);

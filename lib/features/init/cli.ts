@@ -14,6 +14,7 @@ const init = defineCommand({
     name: optional('--name <name>', "the fleet's name (default: the folder's)"),
     engine: optional('--engine <engine>', [`${DEFAULT_ENGINE} (the default)`, ...ENGINE_NAMES.slice(1)].join(' or ')),
     source: optional('--source <source>', 'an oci:// address or a git URL, or just oci or git (the default)'),
+    ci: optional('--ci <system>', 'github (the default) or gitlab'),
     dryRun,
   },
   examples: [
@@ -32,7 +33,7 @@ const init = defineCommand({
     out.line('  npm test');
     out.line('  npx cdk8s-fleet add staging/web/shop --set message=Welcome');
     out.line('Commit everything, with dist/ and package-lock.json, and push it to main.');
-    if ('oci' in source) out.line('Publishing needs the GitHub secrets REGISTRY_USERNAME and REGISTRY_PASSWORD.');
+    if ('oci' in source) out.line('Publishing needs the CI secrets REGISTRY_USERNAME and REGISTRY_PASSWORD.');
     out.line('"npx cdk8s-fleet bootstrap staging" then prints what makes that cluster sync.');
   },
 });

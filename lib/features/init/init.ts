@@ -22,6 +22,8 @@ export interface InitOptions extends CommandOptions {
   readonly engine?: EngineName;
   /** An `oci://` address or a git URL; or `oci` or `git`, for an address to fill in later. @default 'git' */
   readonly source?: string;
+  /** Which CI system to write the workflows for. @default 'github' */
+  readonly ci?: 'github' | 'gitlab';
   /** Says what would be written, and writes nothing. */
   readonly dryRun?: boolean;
 }
@@ -32,6 +34,7 @@ export interface InitResult {
   readonly name: string;
   readonly engine: EngineName;
   readonly source: DeliverySource;
+  readonly ci: 'github' | 'gitlab';
   /** The new files, relative to the project. */
   readonly added: readonly string[];
   /** `package.json` and `.gitignore`, if they were there and gained entries. */
@@ -89,7 +92,7 @@ export async function init(options: InitOptions = {}): Promise<InitResult> {
 /** Fills in the defaults. The address itself is checked later, by the first synth. */
 function readSettings(options: InitOptions, root: string, problems: Problem[]): Settings {
   const fromFolder = toNamePart(path.basename(root)).slice(0, 40).replace(/-$/, '') || 'fleet';
-  const { name = fromFolder, engine = DEFAULT_ENGINE, source: given = 'git' } = options;
+  const { name = fromFolder, engine = DEFAULT_ENGINE, source: given = 'git', ci = 'github' } = options;
   if (!isDnsLabel(name)) {
     problems.push(error(`${quote(name)} cannot be a fleet's name`, { field: '--name', hint: DNS_LABEL_RULE }));
   }
@@ -97,6 +100,10 @@ function readSettings(options: InitOptions, root: string, problems: Problem[]): 
     const hint = `Give ${ENGINE_NAMES.join(' or ')}.`;
     problems.push(error(`${quote(engine)} is not an engine`, { field: '--engine', hint }));
   }
+  if (ci !== 'github' && ci !== 'gitlab') {
+    problems.push(error(`${quote(ci)} is not a CI system`, { field: '--ci', hint: 'Give github or gitlab.' }));
+  }
+  const workflows = ci === 'gitlab' ? '.gitlab-ci.yml' : '.github/workflows';
   const placeholder = new Map([
     ['git', `https://git.example.com/${name}/fleet`],
     ['oci', `oci://registry.example.com/${name}/fleet`],
@@ -110,17 +117,17 @@ function readSettings(options: InitOptions, root: string, problems: Problem[]): 
   failOnErrors(problems);
 
   if (placeholder !== undefined) {
-    const hint = `Put yours there${given === 'oci' ? ' and in .github/workflows/' : ''}, and run "npm run synth".`;
+    const hint = `Put yours there${given === 'oci' ? ` and in ${workflows}` : ''}, and run "npm run synth".`;
     problems.push(warning("the source's address is a placeholder", { file: 'clusters/index.ts', hint }));
   }
   const prefix = pathInRepository(root);
   if (prefix !== '') {
     const andPath = address.startsWith('oci://') ? '' : " and remove the source's path from clusters/index.ts";
     const hint = `Move them there and make them run in ${prefix}. If this is to be a repository of its own, run "git init" in it${andPath}.`;
-    const message = 'the project is inside a git repository, and GitHub reads workflows only at its top';
-    problems.push(warning(message, { file: '.github/workflows', hint }));
+    const message = 'the project is inside a git repository, and CI reads workflows only at its top';
+    problems.push(warning(message, { file: workflows, hint }));
   }
-  return { name, engine, source: toSource(address, prefix) };
+  return { name, engine, ci, source: toSource(address, prefix) };
 }
 
 function toSource(address: string, prefix: string): DeliverySource {

@@ -4,13 +4,12 @@ import * as path from 'node:path';
 import { FleetError, fail, messageOf } from '../../core/errors';
 import { error } from '../../core/problem';
 import { engineNamed } from '../../delivery';
-import type { DeliverySource } from '../../delivery/settings';
 import { synth } from '../../fleet';
 import { schemas } from '../schemas';
 import type { InitResult } from './init';
 import { filesBelow, PACKAGE_ROOT } from './package-json';
 
-export type Settings = Pick<InitResult, 'name' | 'engine' | 'source'>;
+export type Settings = Pick<InitResult, 'name' | 'engine' | 'source' | 'ci'>;
 
 /** Texts by their paths in the project. */
 type Files = Map<string, string>;
@@ -18,10 +17,13 @@ type Files = Map<string, string>;
 /** The lines of a workflow that serve only a registry. */
 const REGISTRY_LINES = /^ +HAS_REGISTRY:.*\n|^ {6}- if: .*HAS_REGISTRY.*\n(?: {8}.*\n)+/gm;
 
+const GITLAB_CI = 'gitlab-ci.yml';
+const GITLAB_REGISTRY = /^ {2}REGISTRY_HOST:.*\n|^ {4}- \*log-in\n|^(?:\.log-in|publish):.*\n(?: .*\n)+\n/gm;
+
 /** Every file of a new project but its package.json. */
 export async function starterFiles(settings: Settings): Promise<Files> {
   const sources = fillStarter(settings);
-  return new Map([...sources, ...(await generate(sources)), ...workflowsFor(settings.source)]);
+  return new Map([...sources, ...(await generate(sources)), ...workflowsFor(settings)]);
 }
 
 function read(folder: string, below = ''): [file: string, text: string][] {
@@ -35,7 +37,7 @@ function fillStarter(settings: Settings): Files {
   const needed = Object.entries(engineNamed(settings.engine).settingsForSource?.(settings.source) ?? {});
   const afterSource = needed.map(([key, value]) => `,\n    ${key}: ${toCode(value as string)}`).join('');
   const fill = (text: string): string =>
-    text.replace(/'\{\{(\w+)\}\}'|\{\{name\}\}/g, (_match, key?: keyof Settings) =>
+    text.replace(/'\{\{(\w+)\}\}'|\{\{name\}\}/g, (_match, key?: Exclude<keyof Settings, 'ci'>) =>
       key === undefined ? settings.name : toCode(settings[key]) + (key === 'source' ? afterSource : ''),
     );
   return new Map(read(path.join(PACKAGE_ROOT, 'starter')).map(([file, text]) => [file.replace(/^_/, ''), fill(text)]));
@@ -47,14 +49,21 @@ function toCode(value: string | object): string {
   return `{ ${fields.join(', ')} }`;
 }
 
-function workflowsFor(source: DeliverySource): [file: string, text: string][] {
+function workflowsFor({ source, ci }: Settings): [file: string, text: string][] {
   const host = 'oci' in source ? source.oci.repository.split('/')[0] : undefined;
+  const all = read(path.join(PACKAGE_ROOT, 'workflows'));
+  if (ci === 'gitlab') {
+    const text = new Map(all).get(GITLAB_CI) as string;
+    const fitted =
+      host === undefined ? text.replace(GITLAB_REGISTRY, '') : text.replace('registry.example.com', () => toCode(host));
+    return [[`.${GITLAB_CI}`, fitted]];
+  }
   const fit = (text: string): string =>
     host === undefined
       ? text.replace(REGISTRY_LINES, '')
       : text.replaceAll('registry: registry.example.com', () => `registry: ${toCode(host)}`);
-  return read(path.join(PACKAGE_ROOT, 'workflows'))
-    .filter(([file]) => host !== undefined || file !== 'publish.yaml')
+  return all
+    .filter(([file]) => file !== GITLAB_CI && (host !== undefined || file !== 'publish.yaml'))
     .map(([file, text]) => [`.github/workflows/${file}`, fit(text)]);
 }
 
