@@ -1,15 +1,9 @@
 import type { z } from 'zod';
 import type { StringMap } from '../core/data';
+import type { ClusterView } from '../kubernetes/cluster-view';
 import type { Where } from '../kubernetes/selector';
 
-/** A cluster as templates see it. */
-export interface ClusterView {
-  readonly name: string;
-  readonly labels: StringMap;
-  readonly kubernetesVersion: string | undefined;
-  /** The path of a file in `clusters/<cluster>/files/`. */
-  readonly file: (path: string) => string;
-}
+export type { ClusterView };
 
 /** What a template that declares no `facts`, or no `outputs`, has of them. */
 export type Nothing = Record<never, never>;

@@ -1,15 +1,12 @@
 import { callSiteOf } from '../core/call-site';
-import type { StringMap } from '../core/data';
 import type { Located } from '../core/field';
 import type { Delivery } from '../delivery/settings';
-import type { NamespaceSettings } from '../discovery/namespaces';
-import type { ClusterDiscovery } from '../discovery/sources';
+import type { ClusterDiscovery, InstanceDiscovery } from '../discovery/sources';
 import type { KubeObject } from '../kubernetes/objects';
 import type { Where } from '../kubernetes/selector';
 import type { Acknowledgement } from './acknowledgement';
 import type { Aspect } from './aspect';
 import type { Cluster } from './cluster';
-import type { ClusterView } from './context';
 import type { Defaults, Instance } from './instance';
 import type { Policy } from './policy';
 import type { AnyTemplate, Wave } from './template';
@@ -35,22 +32,10 @@ export interface GuardSettings {
   readonly branch?: string;
 }
 
-export interface FoundNamespace {
-  readonly name: string;
-  readonly labels: StringMap;
-  readonly cluster: ClusterView;
-}
-
-/** An instance of a template in each namespace that a selector picks, named after it. */
-export interface NamespaceDiscovery extends NamespaceSettings {
-  readonly from: 'namespaces';
-  readonly template: AnyTemplate;
-  /** The instance's values. Text is read as in a data file, so a label's `'3'` can serve as a number. */
-  readonly values?: (namespace: FoundNamespace) => Readonly<Record<string, unknown>>;
-}
+export type { FoundNamespace, NamespaceDiscovery } from '../discovery/namespaces';
 
 /** Where `discover` looks. */
-export type Discovery = ClusterDiscovery | NamespaceDiscovery;
+export type Discovery = ClusterDiscovery | (InstanceDiscovery & { readonly template: AnyTemplate });
 
 export interface FleetProps {
   /** A DNS label. It starts the sync objects' names. */

@@ -40,6 +40,10 @@ export interface Origin {
   readonly isWholeFile: boolean;
   /** The source in the fleet's `discovery` that wrote the file. */
   readonly discoveredBy?: string;
+  /** Its source lets it go with no approval. */
+  readonly isEphemeral?: boolean;
+  /** The file must outlast its deadline, since only it says when its source first listed it. */
+  readonly isKeptExpired?: boolean;
 }
 
 /** What a template has declared. */

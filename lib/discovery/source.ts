@@ -1,22 +1,39 @@
 import { z } from 'zod';
 import { type StringMap, valueAt } from '../core/data';
 import { callback, listOf, settingsOf, textThat } from '../core/settings';
+import { parseTimestamp } from '../core/time';
 import { type Listing, listObjects } from '../exec/kubectl';
 import { isLabelKey } from '../kubernetes/names';
 import { isKubernetesVersion, type KubeObject } from '../kubernetes/objects';
-import { matches, parseSelector, type Where } from '../kubernetes/selector';
+import { matches, parseSelector, type Selector, type Where } from '../kubernetes/selector';
 import { contextSchema, labelsSchema, nameSchema, selectorSchema } from '../kubernetes/settings';
+import type { Asked, ListedInstance } from './instance-source';
 
-const TIMEOUT_MS = 60_000;
+export const LISTING_TIMEOUT_MS = 60_000;
 
-/** One place where `discover` can look. It only lists: `discover` names what it finds, and writes and prunes the files. */
-export interface DiscoverySource<Settings extends { readonly from: string }> {
-  readonly from: Settings['from'];
+/** One place where `discover` can look. It only lists: `discover` checks what it finds, and writes and prunes the files. */
+export interface DiscoverySource<Settings extends { readonly from: unknown }> {
+  readonly from: string;
   readonly schema: z.ZodType<Settings>;
+  /** What it lists, for messages. */
+  readonly noun?: string;
+  /** The objects that it lists, which lets it be watched. A source of instances with this asks each cluster apart. */
+  objectsOf?(settings: Settings): ObjectQuery;
   /** Lists clusters. It must throw rather than give part of a list, since what is missing may be pruned. */
   listClusters?(settings: Settings): Promise<Listed[]>;
-  /** In place of `listClusters`: lists the namespaces of one cluster that get an instance. */
-  listNamespaces?(settings: Settings, context: string): Promise<Listed[]>;
+  /** In place of `listClusters`: lists instances, under the same rule. */
+  listInstances?(settings: Settings, asked: Asked): Promise<ListedInstance[]>;
+  /** The default of the setting `ephemeral`. @default false */
+  isEphemeral?(settings: Settings): boolean;
+}
+
+export interface ObjectQuery {
+  /** As kubectl names it. */
+  readonly resource: string;
+  /** For a source of clusters. */
+  readonly context?: string;
+  readonly namespace?: string;
+  readonly selector?: Where;
 }
 
 /** What every source of `discover` sets. */
@@ -56,7 +73,7 @@ export interface FoundCluster {
   readonly labels: StringMap;
 }
 
-/** All that is kept of a listed cluster or namespace. */
+/** All that is kept of a listed cluster. */
 export interface Listed extends FoundCluster {
   /** Tells it from every other object of its source. */
   readonly object: string;
@@ -87,16 +104,38 @@ export const inventorySchema = settingsOf<InventoryDiscovery>()({
   copyLabels: labelKeysSchema.optional(),
 });
 
-export async function listMatching(listing: Omit<Listing, 'timeoutMs'>, where?: Where): Promise<KubeObject[]> {
-  const selector = parseSelector(where);
-  const objects = await listObjects({ ...listing, timeoutMs: TIMEOUT_MS });
+export function toListing(context: string, { resource, namespace, selector }: ObjectQuery): Listing {
+  const text = formatSelector(parseSelector(selector));
+  return { context, resources: [resource], namespace, selector: text, timeoutMs: LISTING_TIMEOUT_MS };
+}
+
+export async function listMatching(context: string, query: ObjectQuery): Promise<KubeObject[]> {
+  const selector = parseSelector(query.selector);
+  const objects = await listObjects(toListing(context, query));
   return objects.filter(({ metadata }) => matches(selector, metadata.labels ?? {}));
 }
 
-export function toListed({ metadata }: KubeObject, isReady: boolean, version?: unknown): Listed {
-  const { name, namespace, labels = {} } = metadata;
+function formatSelector(selector: Selector): string {
+  const terms = selector.map(({ key, operator, values = [] }) => {
+    if (values.length === 0) return operator === 'In' || operator === 'Exists' ? key : `!${key}`;
+    if (values.length === 1) return `${key}${operator === 'In' ? '=' : '!='}${values}`;
+    return `${key} ${operator.toLowerCase()} (${values})`;
+  });
+  return terms.join(',');
+}
+
+export function isDeleting({ metadata }: KubeObject): boolean {
+  return Boolean(valueAt(metadata, ['deletionTimestamp']));
+}
+
+export function createdAt({ metadata }: KubeObject): Date | undefined {
+  return parseTimestamp(String(valueAt(metadata, ['creationTimestamp'])));
+}
+
+export function toListed(object: KubeObject, isReady: boolean, version?: unknown): Listed {
+  const { name, namespace, labels = {} } = object.metadata;
   // The patch level changes often, and no check depends on it.
   const kubernetesVersion = isKubernetesVersion(version) ? /1\.\d+/.exec(version)?.[0] : undefined;
-  const isDeleting = Boolean(valueAt(metadata, ['deletionTimestamp']));
-  return { name, namespace, object: `${namespace}/${name}`, labels, isReady, isDeleting, kubernetesVersion };
+  const listed = { name, namespace, object: `${namespace}/${name}`, labels };
+  return { ...listed, isReady, isDeleting: isDeleting(object), kubernetesVersion };
 }

@@ -57,6 +57,7 @@ const KNOWN_FAILURES: readonly (readonly [RegExp, FailureReason, string, string]
 ];
 
 const LOCAL_TIMEOUT_MS = 30_000;
+const WATCH_MS = 600_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Lists objects with one kubectl process. If any resource cannot be listed, it throws. */
@@ -79,9 +80,16 @@ export async function listColumns(listing: Listing): Promise<Map<string, string[
   );
 }
 
+/** Calls `onChange` for the objects that exist, and whenever one changes, until the server or `signal` ends the watch. */
+export async function watchObjects(listing: Listing, onChange: () => void, signal: AbortSignal): Promise<void> {
+  // A connection can die without a word, so no watch is kept for long.
+  await get({ ...listing, timeoutMs: WATCH_MS }, ['--watch', '--output=name'], { onOutput: onChange, signal });
+}
+
 async function get(
   { context, resources, namespace, selector, timeoutMs }: Listing,
   output: readonly string[],
+  options?: KubectlOptions,
 ): Promise<string> {
   // kubectl would take the current context.
   if (context === '') throw new KubectlError('unknown-context', 'the name of the context is empty', 'Name one.');
@@ -94,7 +102,7 @@ async function get(
     '--',
     resources.join(','),
   ];
-  return kubectl(args, `the context ${quote(context)}`, timeoutMs);
+  return kubectl(args, `the context ${quote(context)}`, timeoutMs, options);
 }
 
 /** The names of the kubeconfig's contexts, sorted. It reads no credentials and calls no cluster. */
@@ -122,9 +130,24 @@ function itemsOf(output: string): KubeObject[] | undefined {
   }
 }
 
-async function kubectl(args: readonly string[], subject: string, timeoutMs: number): Promise<string> {
-  const { isOk, stdout, stderr } = await runKubectl(args, subject, timeoutMs);
-  if (!isOk) throw failureOf(stderr, subject);
+interface KubectlOptions {
+  readonly input?: string;
+  /** What a refusal says is not allowed. @default list */
+  readonly verb?: string;
+  /** Makes it a watch: its output is not kept, and running out of time is no failure. */
+  readonly onOutput?: () => void;
+  /** Ends a watch. */
+  readonly signal?: AbortSignal;
+}
+
+export async function kubectl(
+  args: readonly string[],
+  subject: string,
+  timeoutMs: number,
+  options: KubectlOptions = {},
+): Promise<string> {
+  const { isOk, stdout, stderr } = await runKubectl(args, subject, timeoutMs, options);
+  if (!isOk) throw failureOf(stderr, subject, options.verb);
   return stdout;
 }
 
@@ -133,24 +156,29 @@ export function runKubectl(
   args: readonly string[],
   subject: string,
   timeoutMs: number,
+  { input, onOutput, signal }: KubectlOptions = {},
 ): Promise<{ isOk: boolean; stdout: string; stderr: string }> {
   const { spawn } = require('node:child_process') as typeof import('node:child_process');
   return new Promise((resolve, reject) => {
-    // With no stdin, neither kubectl nor a credential plugin can ask a question.
-    const child = spawn('kubectl', args, { env: process.env, stdio: ['ignore', 'pipe', 'pipe'], windowsHide: true });
+    // With stdin closed, neither kubectl nor a credential plugin can ask a question.
+    const child = spawn('kubectl', args, { env: process.env, windowsHide: true });
+    child.stdin.on('error', () => {}).end(input);
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
-    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stdout.on('data', (chunk: Buffer) => (onOutput ? onOutput() : stdout.push(chunk)));
     child.stderr.on('data', (chunk: Buffer) => stderr.push(chunk));
     function giveUp(): void {
       child.kill('SIGKILL');
       // A credential plugin may outlive kubectl and hold these open.
       child.stdout.destroy();
       child.stderr.destroy();
+      if (onOutput) return;
       const message = `${subject} gave no answer within ${formatDuration(timeoutMs)}`;
       reject(new KubectlError('unreachable', message, 'Check that the cluster is up, and that you are logged in.'));
     }
     const timer = setTimeout(giveUp, Math.min(timeoutMs, LONGEST_TIMER_MS));
+    signal?.addEventListener('abort', giveUp);
+    if (signal?.aborted) giveUp();
     child.on('error', (thrown) => {
       clearTimeout(timer);
       reject(
@@ -161,8 +189,9 @@ export function runKubectl(
     });
     child.on('close', (status) => {
       clearTimeout(timer);
+      signal?.removeEventListener('abort', giveUp);
       resolve({
-        isOk: status === 0,
+        isOk: status === 0 || child.killed,
         stdout: Buffer.concat(stdout).toString(),
         stderr: Buffer.concat(stderr).toString(),
       });
@@ -171,7 +200,7 @@ export function runKubectl(
 }
 
 /** The error for what kubectl said about `subject`. */
-export function failureOf(stderr: string, subject: string): KubectlError {
+export function failureOf(stderr: string, subject: string, verb = 'list'): KubectlError {
   const lines = stderr.split(/\r?\n/).filter((line) => line.trim() !== '');
   // Lines of kubectl's log repeat the cause, once for each try.
   const plain = lines.filter((line) => !/^[EWI]\d{4} |^Warning:/.test(line));
@@ -181,5 +210,9 @@ export function failureOf(stderr: string, subject: string): KubectlError {
   const [, reason, what, hint] = found;
   // For an unknown context, kubectl's own message would add nothing.
   const details = reason === 'unknown-context' ? '' : `: ${said}`;
-  return new KubectlError(reason, `${subject} ${what}${details}`, hint);
+  return new KubectlError(
+    reason,
+    `${subject} ${what.replace('list', verb)}${details}`,
+    hint.replace('to list', `to ${verb}`),
+  );
 }

@@ -41,7 +41,7 @@ export interface ChangeSet extends ClusterComparison, ClusterContext, Pairing {
   readonly files: readonly OutputFile[];
   /** The ids that have no file any more. */
   readonly gone: ReadonlySet<string>;
-  /** Those of them that have reached a deadline which the baseline records. New sources cannot make one expire. */
+  /** Those of them that the baseline records as ephemeral, or as past a deadline. New sources cannot add one. */
   readonly expired: ReadonlySet<string>;
 }
 
@@ -50,8 +50,11 @@ export function toChangeSet(comparison: ClusterComparison, context: ClusterConte
   const files = [...unchanged, ...fresh];
   const staying = new Set(former.some((file) => file.isGone) ? files.map((file) => file.id) : []);
   const gone = former.filter((file) => file.isGone && !staying.has(file.id));
-  const hasExpired = ({ text, source }: FormerFile): boolean =>
-    Date.parse(readHeader(text, source)?.expiresAt ?? '') <= context.now.getTime();
+  const hasExpired = ({ text, source }: FormerFile): boolean => {
+    const { expiresAt = '', ephemeral = false } = readHeader(text, source) ?? {};
+    // A cluster that runs only previews must not leave the fleet unasked.
+    return (ephemeral && !context.hasLeftFleet) || Date.parse(expiresAt) <= context.now.getTime();
+  };
   return {
     ...context,
     ...pairObjects(comparison),

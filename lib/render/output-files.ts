@@ -18,7 +18,8 @@ export function outputFiles({ cluster, instances, shared }: RenderedCluster, pro
     const { id, template, name, expiresAt, stage } = instance;
     const path = `${instanceFolder(template.name, name, cluster.delivery?.split)}/${name}.yaml`;
     try {
-      const header = { id, release: stage.release, expiresAt, values: maskedValues(instance) };
+      const ephemeral = instance.declared.origin?.isEphemeral;
+      const header = { id, release: stage.release, expiresAt, ephemeral, values: maskedValues(instance) };
       files.push(fileOf(path, header, withOptions(objects)));
     } catch (thrown) {
       problems.push(...withoutSecrets(problemsOf(thrown), instance).map((problem) => ({ ...problem, instance: id })));

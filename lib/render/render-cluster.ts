@@ -107,7 +107,7 @@ function renderNamespaces(instances: readonly RenderedInstance[]): SharedObjects
 }
 
 function policyOf({ declared, template }: ResolvedInstance, objects: readonly KubeObject[]): NamespacePolicy {
-  if (!declared.origin?.discoveredBy) return template.props.namespacePolicy ?? 'keep';
+  if (!declared.origin?.discoveredBy || !declared.props.namespace) return template.props.namespacePolicy ?? 'keep';
   // A discovered namespace is someone else's: it is not created, and it is kept if the template renders it.
   return objects.some(({ kind }) => kind === 'Namespace') ? 'keep' : 'external';
 }

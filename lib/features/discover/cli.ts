@@ -8,8 +8,7 @@ import * as commands from './index';
 const discover = defineCommand({
   name: 'discover',
   summary: 'read clusters and instances from live sources, and synth',
-  description:
-    "Asks each source in the fleet's `discovery` through kubectl, and writes data files of its own. Run it on a schedule.",
+  description: "Asks each source in the fleet's `discovery`, and writes data files of its own. Run it on a schedule.",
   parameters: {
     prune: toggle('--prune', 'remove what a source no longer lists'),
     sources: list('--source <name>', 'only this source (repeatable)'),

@@ -120,7 +120,7 @@ async function findCandidates(run: DiscoveryRun, sources: readonly ClusterDiscov
   const trusted = new Set<string>();
   for (const source of sources) {
     try {
-      const all = (await sourceOf(source)?.listClusters?.(source)) ?? [];
+      const all = await run.once(source.name, async () => (await sourceOf(source)?.listClusters?.(source)) ?? []);
       if (all.length === 0) {
         run.reportEmpty(source.name, 'it lists no cluster', run.ownedBy(source.name));
         continue;
@@ -133,7 +133,7 @@ async function findCandidates(run: DiscoveryRun, sources: readonly ClusterDiscov
       trusted.add(source.name);
       run.hasFound = true;
     } catch (thrown) {
-      run.reportThrown(source.name, thrown, '`clusterName`');
+      run.reportFailure(source.name, thrown, '`clusterName`');
     }
   }
   return { byName, trusted };

@@ -1,14 +1,19 @@
-import type { Discovery, Fleet, NamespaceDiscovery } from '../../config/fleet';
+import type { Fleet } from '../../config/fleet';
 import { FleetError, fail, failOnErrors } from '../../core/errors';
-import { error, type Problem, warning } from '../../core/problem';
+import { error, warning } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
-import { type ClusterDiscovery, sourceOf } from '../../discovery/sources';
+import { type ClusterDiscovery, type Discovery, findsInstances } from '../../discovery/sources';
+import type { ClusterOutput } from '../../fleet/build';
 import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
+import { nodePortsOf } from '../../kubernetes/objects';
 import { requireRoot } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
 import { discoverAdmission } from './admission/save';
+import { type Claim, isHolder } from './claim';
 import { discoverClusters } from './clusters';
+import { asFailure, findCulprits, type HeldBack, holdAll, TOO_MANY_FAULTS } from './culprits';
 import { discoverInstances } from './instances';
+import { type Reply, repliesTo, type Served } from './replies';
 import { DiscoveryRun } from './run';
 
 export interface DiscoverOptions extends EditOptions {
@@ -26,9 +31,20 @@ export interface DiscoveredItem {
   readonly id: string;
   /**
    * `gone`: no longer listed, and kept because `prune` is not set. `waiting`: a new cluster that is not ready yet.
-   * `declared`: written by hand, and left alone. `failed`: see `problems`.
+   * `declared`: written by hand, and left alone. `expired`: listed, and past its deadline.
+   * `failed`, or `refused` for an ephemeral source: set aside, see `problems`.
    */
-  readonly state: 'added' | 'changed' | 'unchanged' | 'removed' | 'gone' | 'waiting' | 'declared' | 'failed';
+  readonly state:
+    | 'added'
+    | 'changed'
+    | 'unchanged'
+    | 'removed'
+    | 'gone'
+    | 'waiting'
+    | 'declared'
+    | 'expired'
+    | 'refused'
+    | 'failed';
   readonly note?: string;
 }
 
@@ -36,35 +52,90 @@ export interface DiscoveredItem {
 export interface DiscoverResult extends EditResult {
   /** Sorted by id. */
   readonly discovered: readonly DiscoveredItem[];
+  /** The sources with a listing that failed. */
+  readonly failedSources: readonly string[];
+  /** @internal Not for use outside the library. What `reconcile` writes to request objects once it has pushed. */
+  readonly replies: readonly Reply[];
 }
 
+/** Each try costs a synth, so a flood of bad rows must not get one each. */
+const MAX_TRIES = 10;
+
+/** What the tries of one run share. */
+interface Progress {
+  readonly listings: Map<string, Promise<unknown>>;
+  /** The latest try that got as far as the synth. */
+  run?: DiscoveryRun;
+  isSaving?: boolean;
+}
+
+/** A row that passes its schema may still fail the synth, which is then tried again without that row. */
 export async function discover(options: DiscoverOptions = {}): Promise<DiscoverResult> {
-  if (options.admission) return discoverAdmission(options);
-  let problems: readonly Problem[] = [];
-  try {
-    const result = await changeSources(options, async (draft) => {
-      const fleet = resolveProject(draft.project, draft);
-      // A file that cannot be read may declare a cluster or instance, which would then be written a second time.
-      failOnErrors(fleet.problems);
-      requireRoot(fleet);
-      const sources = selectSources(fleet.definition, options.sources);
-      const run = new DiscoveryRun(draft, options.prune ?? false);
-      problems = run.problems;
-      const ofClusters = sources.filter((source): source is ClusterDiscovery => !findsInstances(source));
-      const ofInstances = sources.filter(findsInstances);
-      await discoverInstances(run, ofInstances, await discoverClusters(run, fleet, ofClusters));
-      reportOrphans(run);
-      return { details: { discovered: run.items }, isNothingToDo: !run.hasFound };
-    });
-    return { ...result, problems: [...problems, ...result.problems] };
-  } catch (thrown) {
-    if (!FleetError.isFleetError(thrown) || problems.length === 0) throw thrown;
-    throw new FleetError([...problems, ...thrown.problems], { refused: thrown.refused, cause: thrown });
+  if (options.admission) return { ...(await discoverAdmission(options)), failedSources: [], replies: [] };
+  const progress: Progress = { listings: new Map() };
+  let heldBack: HeldBack = new Map();
+  for (let tries = 1; ; tries++) {
+    try {
+      return await tryDiscover(options, heldBack, progress);
+    } catch (thrown) {
+      const failure = asFailure(thrown);
+      const { run, listings, isSaving } = progress;
+      const waiting = run?.claims.filter(({ file }) => file !== undefined) ?? [];
+      const trial = (more: HeldBack): Promise<FleetError | undefined> =>
+        tryDiscover({ ...options, dryRun: true }, new Map([...heldBack, ...more]), { listings }).then(
+          () => undefined,
+          asFailure,
+        );
+      const culprits = await findCulprits(failure, isSaving ? [] : waiting, trial);
+      if (culprits.size === 0) {
+        if (!run?.problems.length) throw failure;
+        throw new FleetError([...run.problems, ...failure.problems], { refused: failure.refused, cause: failure });
+      }
+      // Those over `max` would move up, and perhaps fail in turn.
+      const isNew = ({ id }: Claim): boolean => !run?.owned.has(id);
+      const untried = tries < MAX_TRIES ? [] : [...waiting, ...(run?.claims.filter(isNew) ?? [])];
+      heldBack = new Map([...holdAll(untried, TOO_MANY_FAULTS), ...heldBack, ...culprits]);
+    }
   }
 }
 
-function findsInstances(source: Discovery): source is NamespaceDiscovery {
-  return sourceOf(source)?.listNamespaces !== undefined;
+async function tryDiscover(options: DiscoverOptions, heldBack: HeldBack, progress: Progress): Promise<DiscoverResult> {
+  const served = new Map<string, Served>();
+  progress.run = undefined;
+  const { run, ...result } = await changeSources(options, async (draft) => {
+    const fleet = resolveProject(draft.project, draft);
+    // A file that cannot be read may declare a cluster or instance, which would then be written a second time.
+    failOnErrors(fleet.problems);
+    requireRoot(fleet);
+    const sources = selectSources(fleet.definition, options.sources);
+    const run = new DiscoveryRun(draft, options.prune ?? false, heldBack, progress.listings);
+    progress.run = run;
+    const ofClusters = sources.filter((source): source is ClusterDiscovery => !findsInstances(source));
+    await discoverInstances(run, sources.filter(findsInstances), await discoverClusters(run, fleet, ofClusters));
+    reportOrphans(run);
+    const requests = new Set(run.claims.flatMap(({ id, row }) => (row.request ? id : [])));
+    function onCluster({ rendered }: ClusterOutput): void {
+      for (const { instance, objects } of rendered?.instances ?? []) {
+        if (!requests.has(instance.id)) continue;
+        served.set(instance.id, { nodePort: objects.flatMap(nodePortsOf)[0]?.[1], expiresAt: instance.expiresAt });
+      }
+    }
+    function aroundSave(save: () => void): void {
+      progress.isSaving = true;
+      save();
+    }
+    return { details: { run }, isNothingToDo: !run.hasFound, onCluster, aroundSave };
+  });
+  // A refused request is told nothing of another's instance that has its name.
+  const servedFor = (claim: Claim): Served | undefined =>
+    !claim.refusal || isHolder(claim, run.owned.get(claim.id)) ? served.get(claim.id) : undefined;
+  return {
+    discovered: run.items,
+    failedSources: [...run.failedSources],
+    replies: result.dryRun ? [] : repliesTo(run.claims, servedFor, run.draft.now),
+    ...result,
+    problems: [...run.problems, ...result.problems],
+  };
 }
 
 function selectSources({ discovery = [] }: Fleet, names: readonly string[] = []): Discovery[] {

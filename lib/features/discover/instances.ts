@@ -1,149 +1,135 @@
-import pMap from 'p-map';
-import type { NamespaceDiscovery } from '../../config/fleet';
-import { isMap, ownValue } from '../../core/data';
+import { compareText, groupBy } from '../../core/data';
 import { fail } from '../../core/errors';
-import { hasErrors } from '../../core/problem';
-import type { Listed } from '../../discovery/source';
-import { sourceOf } from '../../discovery/sources';
-import { matches, parseSelector } from '../../kubernetes/selector';
-import { entriesOf, ownFileOf } from '../../project/entries';
+import { error, type Problem } from '../../core/problem';
+import { quote, suggest } from '../../core/text';
+import { type InstanceDiscovery, isEphemeral } from '../../discovery/sources';
+import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
+import { entriesOf } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
-import { readSource } from '../../project/source-edits';
-import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
-import { type DiscoveryRun, labelsToStore, type OwnFile } from './run';
+import type { ResolvedFleet } from '../../resolve/model';
+import { type Claim, isHolder, latestDeadline } from './claim';
+import { InstanceWriter } from './instance-writer';
+import { listSource, type SourceListing } from './listings';
+import type { DiscoveryRun, OwnFile } from './run';
+import { vetClaims } from './vetting';
 
-const CLUSTERS_AT_ONCE = 8;
-
-interface Found {
-  readonly source: NamespaceDiscovery;
-  readonly cluster: ResolvedCluster;
-  readonly namespace: Listed;
-  readonly id: string;
-}
-
-/** Brings the instances' files in line with the namespaces of the clusters, except those that are `gone`. */
+/** Brings the instances' files in line with their sources, except on the clusters that are `gone`. */
 export async function discoverInstances(
   run: DiscoveryRun,
-  sources: readonly NamespaceDiscovery[],
+  sources: readonly InstanceDiscovery[],
   gone: ReadonlySet<string>,
 ): Promise<void> {
   if (sources.length === 0) return;
   const fleet = resolveProject(run.draft.edited(), run.draft);
-  const found: Found[] = [];
   const lost = new Map<string, OwnFile>();
-  for (const source of sources) found.push(...(await findNamespaces(run, fleet, source, gone, lost)));
-  for (const { id, source } of found) if (lost.get(id)?.source === source.name) lost.delete(id);
+  for (const source of sources) claimRows(run, source, await listSource(run, fleet, source, gone), lost);
 
-  const byHand = instancesByHand(fleet, sources);
-  const taken = new Map<string, Found>();
-  for (const one of found) {
-    const mark = { source: one.source.name, id: one.id };
-    const own = run.owned.get(one.id);
-    const isHeld = own !== undefined && !run.isOrphan(own) && !lost.has(one.id);
-    const holder = taken.get(one.id)?.source.name ?? (isHeld ? own.source : mark.source);
-    if (own === undefined && byHand.has(one.id)) run.record(mark, 'declared', `as ${byHand.get(one.id)}, by hand`);
-    else if (holder !== mark.source) {
-      run.refuse(mark, `${one.id} belongs to the source "${holder}"`, 'Narrow the selector of one of them.');
+  const claims = run.claims.filter(({ refusal }) => refusal === undefined);
+  const byHand = instancesByHand(fleet, claims);
+  const writer = new InstanceWriter(run, fleet);
+  const taken = new Map<string, Claim>();
+  for (const claim of claims) {
+    const { id, source, row } = claim;
+    const own = run.owned.get(id);
+    const declared = byHand.ids.has(id) ? id : row.namespace && byHand.namespaces.get(id);
+    if (own === undefined && declared) {
+      run.record({ source: source.name, id }, 'declared', `as ${declared}, by hand`);
+      claim.refusal = [error(`${declared} is declared by hand`, { hint: 'Choose another name.' })];
+      continue;
+    }
+    const first = taken.get(id);
+    // A request never inherits an instance, since it would get another's data too.
+    const isFree = own === undefined || isHolder(claim, own) || (!isEphemeral(source) && isVacant(run, own, lost));
+    const holder = first ? { source: first.source.name, object: first.row.object } : isFree ? undefined : own;
+    if (holder?.source === source.name) {
+      run.setAside(claim, [error(`${id} belongs to ${quote(holder.object)}`, { hint: 'Choose another name.' })]);
+    } else if (holder) {
+      const hint = 'Narrow the selector of one of them.';
+      run.setAside(claim, [error(`${id} belongs to the source "${holder.source}"`, { hint })]);
     } else {
-      taken.set(one.id, one);
-      lost.delete(one.id);
-      writeInstance(run, one);
+      taken.set(id, claim);
+      lost.delete(id);
+      writer.write(claim);
     }
   }
   for (const own of lost.values()) run.drop(own);
-  undoInvalid(run, taken);
+  vetClaims(run, fleet);
 }
 
-/** The ids that instances written by hand take: their own, and the one that their namespace would give. */
-function instancesByHand(fleet: ResolvedFleet, sources: readonly NamespaceDiscovery[]): Map<string, string> {
-  const ids = new Map<string, string>();
-  for (const placed of entriesOf(fleet).values()) {
-    if (placed.declared.origin?.discoveredBy || !sources.some(({ template }) => template === placed.template)) continue;
-    const namespace = fleet.resolveInstance(placed, [])?.namespace ?? placed.name;
-    ids.set(`${placed.cluster.name}/${placed.template.name}/${namespace}`, placed.id).set(placed.id, placed.id);
-  }
-  return ids;
+function isVacant(run: DiscoveryRun, own: OwnFile, lost: ReadonlyMap<string, OwnFile>): boolean {
+  return run.isOrphan(own) || lost.has(own.id);
 }
 
-function writeInstance(run: DiscoveryRun, { source, cluster, namespace: { name, labels: live }, id }: Found): void {
-  const mark = { source: source.name, id };
-  // An instance may not contradict the labels of its cluster.
-  const copied = (source.copyLabels ?? []).filter((key) => ownValue(cluster.view.labels, key) === undefined);
-  const file = run.owned.get(id)?.file ?? ownFileOf({ cluster: cluster.name, template: source.template.name, name });
-  try {
-    const values = source.values?.({ name, labels: live, cluster: cluster.view }) ?? {};
-    if (!isMap(values)) fail('`values` gave no map', { hint: 'Return a plain object, and not a promise.' });
-    const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== undefined));
-    run.write(mark, file, { namespace: name, labels: labelsToStore(live, copied, source.labels), values: given });
-  } catch (thrown) {
-    run.reportThrown(source.name, thrown, '`values`', id);
-    run.record(mark, 'failed');
-  }
-}
-
-/** One namespace with a wrong label must not hold up all the others. */
-function undoInvalid(run: DiscoveryRun, taken: ReadonlyMap<string, Found>): void {
-  const { draft } = run;
-  const fleet = resolveProject(draft.edited(), draft);
-  const edited = draft.edits.overlay;
-  for (const placed of entriesOf(fleet).values()) {
-    const [source, file] = [taken.get(placed.id)?.source.name, placed.declared.origin?.file];
-    if (source === undefined || file === undefined || !edited.has(file)) continue;
-    const problems = fleet.problems.filter((problem) => problem.instance === placed.id);
-    fleet.resolveInstance(placed, problems);
-    if (!hasErrors(problems)) continue;
-    draft.edits.write(file, readSource(draft.project.root, file));
-    const hint = "It was skipped: fix the namespace's labels, the source's `values` or the fleet's `defaults`.";
-    const skipped = problems.map(({ file: _unwritten, line: _line, ...problem }) => ({ ...problem, hint }));
-    run.report(source, skipped);
-    run.record({ source, id: placed.id }, 'failed');
-  }
-}
-
-/** Adds to `lost` the files whose namespace a complete listing lacks, or whose cluster is no longer picked. */
-async function findNamespaces(
+/** Adds a source's rows to the run, those with a file first and then the oldest, and to `lost` the files that lack one. */
+function claimRows(
   run: DiscoveryRun,
-  fleet: ResolvedFleet,
-  source: NamespaceDiscovery,
-  gone: ReadonlySet<string>,
+  source: InstanceDiscovery,
+  { rows, clusters, covered }: SourceListing,
   lost: Map<string, OwnFile>,
-): Promise<Found[]> {
-  const where = parseSelector(source.where);
-  const clusters = fleet.clusters.filter(({ name, view }) => !gone.has(name) && matches(where, view.labels));
-  const owned = run.ownedBy(source.name).filter((own) => !own.isCluster && !gone.has(own.cluster));
-  const found: Found[] = [];
-  const unlisted = new Set<string>();
-  const reported = run.problems.length;
-  // The results are read in the clusters' order, so that the report does not depend on which answers first.
-  const listings = await pMap(clusters, (one) => listNamespaces(source, one), { concurrency: CLUSTERS_AT_ONCE });
-  for (const { cluster, namespaces, failure } of listings) {
-    for (const namespace of namespaces.filter(({ isDeleting }) => !isDeleting)) {
-      found.push({ source, cluster, namespace, id: `${cluster.name}/${source.template.name}/${namespace.name}` });
+): void {
+  const byName = new Map(clusters.map((cluster) => [cluster.name, cluster]));
+  const claims = rows.map((row): Claim => {
+    const parts = [row.cluster, source.template.name, row.name];
+    const id = parts.map((part) => (isDnsLabel(part) ? part : part === undefined ? '?' : quote(part))).join('/');
+    return { source, row, id, cluster: byName.get(row.cluster ?? ''), deadline: latestDeadline(source, row.since) };
+  });
+  const rank = (claim: Claim): number =>
+    isHolder(claim, run.owned.get(claim.id)) ? -1 : (claim.row.since?.getTime() ?? 0);
+  claims.sort((a, b) => rank(a) - rank(b) || compareText(`${a.id} ${a.row.object}`, `${b.id} ${b.row.object}`));
+
+  for (const same of groupBy(claims, ({ id, row }) => `${id} ${row.object}`)) {
+    for (const claim of same) {
+      const problems = faultsOf(run, claim, [...byName.keys()], same.length);
+      if (problems.length > 0) run.setAside(claim, problems);
+      run.claims.push(claim);
     }
-    if (namespaces.length > 0) continue;
-    unlisted.add(cluster.name);
-    const kept = owned.filter((own) => own.cluster === cluster.name);
-    if (failure) run.reportThrown(source.name, failure.thrown, 'the listing');
-    else if (kept.length > 0) run.reportEmpty(source.name, `it lists no namespace on "${cluster.name}"`, kept);
   }
-  if (unlisted.size < clusters.length) {
-    run.hasFound = true;
-    for (const own of owned) if (!unlisted.has(own.cluster)) lost.set(own.id, own);
-  } else if (run.problems.length === reported) {
-    run.reportEmpty(source.name, clusters.length > 0 ? 'it lists no namespace' : '`where` picks no cluster', owned);
+
+  // A row that cannot be placed may be that of an instance which has a file, and then that file is not gone.
+  if (rows.some(({ name, object }) => name === undefined && object === undefined)) return;
+  const kept = new Set(claims.filter((claim) => isHolder(claim, run.owned.get(claim.id))).map(({ id }) => id));
+  const names = new Set(claims.flatMap(({ cluster, row }) => (cluster ? [] : [row.name])));
+  const objects = new Set(rows.flatMap(({ name, object }) => (isDnsLabel(name) ? [] : (object ?? []))));
+  for (const own of covered) {
+    if (!kept.has(own.id) && !names.has(own.id.split('/')[2]) && !objects.has(own.object ?? '')) lost.set(own.id, own);
   }
-  return found;
 }
 
-/** A failure is part of the result, since one cluster that is down must not hold up the others. */
-async function listNamespaces(
-  source: NamespaceDiscovery,
-  cluster: ResolvedCluster,
-): Promise<{ cluster: ResolvedCluster; namespaces: Listed[]; failure?: { thrown: unknown } }> {
-  const context = cluster.definition.context ?? cluster.name;
+/** What is wrong with the name or the cluster of a row, of which the source gave `copies`. */
+function faultsOf(run: DiscoveryRun, { row, cluster }: Claim, clusters: readonly string[], copies: number): Problem[] {
   try {
-    return { cluster, namespaces: (await sourceOf(source)?.listNamespaces?.(source, context)) ?? [] };
+    if (row.name === undefined) {
+      // It throws what kept the source from naming it.
+      row.read();
+      const hint = 'Give every row a `name`, as text. Until then, the source may remove nothing.';
+      fail('it has no name', { hint });
+    }
+    if (!isDnsLabel(row.name)) fail(`${quote(row.name)} is not a valid name`, { hint: DNS_LABEL_RULE });
+    if (cluster === undefined) {
+      const hint = suggest(row.cluster ?? '', clusters);
+      fail(`${quote(row.cluster)} is not one of the source's clusters`, { field: 'cluster', hint });
+    }
+    if (copies > 1) fail(`it is listed ${copies} times`, { hint: 'Give each row a name of its own.' });
+    return [];
   } catch (thrown) {
-    return { cluster, namespaces: [], failure: { thrown } };
+    return run.problemsOf(thrown, 'its function');
   }
+}
+
+/** The ids of the instances that are written by hand, and for each the id that a source would give its namespace. */
+function instancesByHand(
+  fleet: ResolvedFleet,
+  claims: readonly Claim[],
+): { ids: Set<string>; namespaces: Map<string, string> } {
+  const templates = new Set(claims.flatMap(({ source, row }) => (row.namespace ? source.template.name : [])));
+  const ids = new Set<string>();
+  const namespaces = new Map<string, string>();
+  for (const placed of entriesOf(fleet).values()) {
+    if (placed.declared.origin?.discoveredBy) continue;
+    ids.add(placed.id);
+    if (!templates.has(placed.template.name)) continue;
+    const namespace = fleet.resolveInstance(placed, [])?.namespace ?? placed.name;
+    namespaces.set(`${placed.cluster.name}/${placed.template.name}/${namespace}`, placed.id);
+  }
+  return { ids, namespaces };
 }

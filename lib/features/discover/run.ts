@@ -2,10 +2,14 @@ import { compareText, type StringMap } from '../../core/data';
 import { error, type Problem, warning } from '../../core/problem';
 import { count } from '../../core/text';
 import { problemsOfThrow } from '../../core/thrown';
+import { isEphemeral } from '../../discovery/sources';
 import type { Draft } from '../../fleet/change-sources';
 import { writeInstanceFile } from '../../project/edit/instance-file';
+import { readSource } from '../../project/source-edits';
 import { listDataFiles, readDataFile, roleOf } from '../../resolve/files/data-folder';
 import { type DiscoveryMark, readMark, writeMark } from '../../resolve/files/discovery-mark';
+import type { Claim } from './claim';
+import type { HeldBack } from './culprits';
 import type { DiscoveredItem } from './discover';
 import { factLinesOf } from './facts';
 
@@ -22,6 +26,9 @@ export class DiscoveryRun {
   /** The clusters that hold data files which a person wrote. */
   readonly withOtherFiles = new Set<string>();
   readonly problems: Problem[] = [];
+  /** Every instance that was listed, in the order in which they are served. */
+  readonly claims: Claim[] = [];
+  readonly failedSources = new Set<string>();
   /** Whether any listing gave something. */
   hasFound = false;
   private readonly states = new Map<string, DiscoveredItem>();
@@ -30,6 +37,9 @@ export class DiscoveryRun {
   constructor(
     readonly draft: Draft,
     readonly prune: boolean,
+    readonly heldBack: HeldBack,
+    /** Shared with the earlier tries of this run. */
+    private readonly listings: Map<string, Promise<unknown>>,
   ) {
     const { root, fleet } = draft.project;
     const templates = fleet.templates.map(({ name }) => name);
@@ -46,6 +56,12 @@ export class DiscoveryRun {
     return [...this.states.values()].sort((a, b) => compareText(a.id, b.id) || compareText(a.source, b.source));
   }
 
+  /** Asks a source once, however often the run is tried. */
+  once<Result>(key: string, list: () => Promise<Result>): Promise<Result> {
+    if (!this.listings.has(key)) this.listings.set(key, list());
+    return this.listings.get(key) as Promise<Result>;
+  }
+
   ownedBy(source: string): OwnFile[] {
     return [...this.owned.values()].filter((own) => own.source === source);
   }
@@ -55,18 +71,21 @@ export class DiscoveryRun {
     return !this.draft.project.fleet.discovery?.some(({ name }) => name === source);
   }
 
-  record({ source, id }: DiscoveryMark, state: DiscoveredItem['state'], note?: string): void {
-    this.states.set(`${source} ${id}`, { source, id, state, ...(note && { note }) });
+  record({ source, id, object }: DiscoveryMark, state: DiscoveredItem['state'], note?: string): void {
+    this.states.set(`${source} ${id} ${id.includes('/') ? object : ''}`, { source, id, state, ...(note && { note }) });
   }
 
-  write(mark: DiscoveryMark, file: string, settings: object, note?: string): void {
+  /** Says whether that changes the file. */
+  write(mark: DiscoveryMark, file: string, settings: object, note?: string): boolean {
     const { edits } = this.draft;
     const before = edits.read(file);
-    const after = writeInstanceFile(settings, [writeMark(mark)]) + factLinesOf(before, file);
+    const after =
+      writeInstanceFile(settings, [writeMark(mark)]) + (mark.id.includes('/') ? '' : factLinesOf(before, file));
     // A checkout's line endings and an editor's byte-order mark are no change.
     const isSame = before?.replaceAll('\r\n', '\n').trim() === after.trim();
     if (!isSame) edits.write(file, after);
     this.record(mark, before === null ? 'added' : isSame ? 'unchanged' : 'changed', note);
+    return !isSame;
   }
 
   /** Removes a file that its source no longer lists, or without `prune` only reports it. */
@@ -86,14 +105,37 @@ export class DiscoveryRun {
     }
   }
 
-  reportThrown(source: string, thrown: unknown, thrower: string, instance?: string): void {
-    this.report(source, problemsOfThrow(thrown, thrower, this.draft.project.root, instance ? { instance } : {}));
+  /** Leaves an instance as it was. Anyone may make a bad request, so for an ephemeral source that is no error. */
+  setAside(claim: Claim, problems: readonly Problem[]): void {
+    const { id, source, row, file } = claim;
+    if (file !== undefined) this.draft.edits.write(file, readSource(this.draft.project.root, file));
+    const severity = isEphemeral(source) ? 'warning' : 'error';
+    claim.file = undefined;
+    claim.refusal = problems
+      .filter((problem) => problem.severity === 'error')
+      .map(({ file: place, line, ...problem }) => {
+        // Its file is not saved, so a line of it would point at nothing.
+        const isOwn = place === undefined || place.startsWith(`clusters/${id}.`);
+        return { ...problem, ...(!isOwn && { file: place, line }), severity, instance: id };
+      });
+    this.report(source.name, claim.refusal);
+    this.record({ source: source.name, id, object: row.object }, isEphemeral(source) ? 'refused' : 'failed');
+  }
+
+  problemsOf(thrown: unknown, thrower: string): Problem[] {
+    return problemsOfThrow(thrown, thrower, this.draft.project.root, {});
+  }
+
+  reportFailure(source: string, thrown: unknown, thrower: string): void {
+    this.failedSources.add(source);
+    this.report(source, this.problemsOf(thrown, thrower));
   }
 
   /** An empty list usually means a wrong context or selector, so it removes nothing. */
   reportEmpty(source: string, message: string, kept: readonly OwnFile[]): void {
-    const check = 'Check the context and the selector.';
+    const check = "Check the source's settings, such as its context and selector.";
     const [first] = kept;
+    if (first !== undefined) this.failedSources.add(source);
     const hint = `${check} If all are really gone, delete their files and run "cdk8s-fleet synth".`;
     this.report(source, [
       first === undefined

@@ -22,12 +22,16 @@ interface Destination {
 }
 
 /** A free number for each value whose schema has `.meta({ allocate })` and that is not given. */
-export function allocateValues(destination: Destination, given: Readonly<DataMap>): Record<string, number> {
+export function allocateValues(
+  destination: Destination,
+  given: Readonly<DataMap>,
+  reserved: readonly unknown[] = [],
+): Record<string, number> {
   const { cluster, template, name } = destination;
   const ranges = rangesOf(template);
   const holders = findHolders(destination, [...ranges.keys()]);
   // The keys share one pool, as two node ports of a template must.
-  const taken = new Set([...holders.keys(), ...[...ranges.keys()].map((key) => ownValue(given, key))]);
+  const taken = new Set([...holders.keys(), ...reserved, ...[...ranges.keys()].map((key) => ownValue(given, key))]);
   const allocated: Record<string, number> = {};
   for (const [key, { from, to }] of ranges) {
     if (ownValue(given, key) !== undefined) continue;
@@ -46,6 +50,10 @@ export function allocateValues(destination: Destination, given: Readonly<DataMap
     taken.add(allocated[key]);
   }
   return allocated;
+}
+
+export function allocatedKeys(template: AnyTemplate): string[] {
+  return [...rangesOf(template).keys()];
 }
 
 /** Stops if an instance would bring along a number that another has there. */

@@ -26,7 +26,7 @@ export async function expire(options: ExpireOptions = {}): Promise<ExpireResult>
     const fleet = resolveProject(draft.project, draft);
     const clusters = selectClusters(fleet, options);
     const past = clusters.flatMap((cluster) => cluster.expired);
-    const inFiles = past.filter(({ declared }) => declared.origin !== undefined);
+    const inFiles = past.filter(({ declared }) => declared.origin !== undefined && !declared.origin.isKeptExpired);
     const inCode = past
       .filter(({ declared }) => declared.origin === undefined)
       .map((placed) => ({ id: placed.id, ...placeOf(fleet, placed) }));

@@ -27,3 +27,13 @@ export async function move(options: MoveOptions): Promise<MoveResult> {
 export async function expire(options: ExpireOptions = {}): Promise<ExpireResult> {
   return (require('./expire') as typeof import('./expire')).expire(options);
 }
+
+export function allocateValues(
+  ...args: Parameters<typeof import('./allocate').allocateValues>
+): Record<string, number> {
+  return (require('./allocate') as typeof import('./allocate')).allocateValues(...args);
+}
+
+export function allocatedKeys(...args: Parameters<typeof import('./allocate').allocatedKeys>): string[] {
+  return (require('./allocate') as typeof import('./allocate')).allocatedKeys(...args);
+}

@@ -28,7 +28,7 @@ export function warnIfDiscovered<Result extends EditResult>(
   if (placed === undefined || source === undefined) return result;
   const note = warning(`the source "${source}" discovered it, so the next "discover" brings it back`, {
     instance: placed.id,
-    hint: `Change the labels of the namespace "${placed.name}" on "${placed.cluster.name}", so that the source no longer picks it.`,
+    hint: 'Remove or relabel what it was made from, so that the source no longer lists it.',
   });
   return { ...result, problems: [...result.problems, note] };
 }

@@ -22,6 +22,8 @@ export function unstagedRestarts({ instances, pairs }: ChangeSet): Finding[] {
   return pairs.flatMap(({ before, after, from, to }): Finding[] => {
     if (!from || !to || !after || !later.has(to.id) || !restartsPods(before, after)) return [];
     const [was, is] = [headerOf(from), headerOf(to)];
+    // Previews follow their commits, and no wave waits for them.
+    if (was?.ephemeral) return [];
     // A first release pins every wave at once, so it stages nothing.
     if (was?.release !== undefined && was.release !== is?.release) return [];
     const isUnreleased = was?.release === undefined && canonicalJson(was?.values) === canonicalJson(is?.values);

@@ -1,6 +1,7 @@
 import { isMap } from '../../core/data';
 import { fail } from '../../core/errors';
 import { quote } from '../../core/text';
+import { parseTimestamp } from '../../core/time';
 import type { FileRole } from './data-folder';
 
 /** What makes a data file `discover`'s own. It is stored, so its keys never change. */
@@ -8,16 +9,19 @@ export interface DiscoveryMark {
   readonly source: string;
   /** The cluster's name or the instance's id. With it, a copy of the file is not mistaken for a discovered one. */
   readonly id: string;
-  /** What a cluster was made from: `<namespace>/<name>`, or a context. */
+  /** What it was made from: `<namespace>/<name>`, a context or a pull request. */
   readonly object?: string;
+  readonly ephemeral?: true;
+  /** When its `ttl` started, if its source cannot say. */
+  readonly since?: string;
 }
 
 const PREFIX = '# cdk8s-fleet/discovered:';
 const MARK = /^\s*#\s*cdk8s-fleet\/discovered:(.*)$/;
 const COMMENT_OR_BLANK = /^\s*(?:#|$|---\s*$)/;
 
-export function writeMark({ source, id, object }: DiscoveryMark): string {
-  return `${PREFIX} ${JSON.stringify({ source, id, object })}`;
+export function writeMark({ source, id, object, ephemeral, since }: DiscoveryMark): string {
+  return `${PREFIX} ${JSON.stringify({ source, id, object, ephemeral, since })}`;
 }
 
 /** The mark among a file's opening comments. One that is damaged, or is another file's, is refused. */
@@ -57,7 +61,9 @@ function parseMark(json: string): DiscoveryMark | undefined {
   try {
     const mark: unknown = JSON.parse(json);
     if (!isMap(mark) || typeof mark.source !== 'string' || typeof mark.id !== 'string') return undefined;
-    return { source: mark.source, id: mark.id, object: typeof mark.object === 'string' ? mark.object : undefined };
+    const [object, since] = [mark.object, mark.since].map((part) => (typeof part === 'string' ? part : undefined));
+    if (since !== undefined && !parseTimestamp(since)) return undefined;
+    return { source: mark.source, id: mark.id, object, ephemeral: mark.ephemeral === true || undefined, since };
   } catch {
     return undefined;
   }

@@ -73,7 +73,12 @@ export function readDataFiles(
     else if (format !== 'csv') entries = listEntries(text, file);
     else if (text.trim() === '') fail('the file is empty', { file, line: 1, hint: EMPTY_LIST_HINT });
     else entries = csvEntries(text, file, withKeysOfAll(schemas), problems.list);
-    const origin = { file, format, isWholeFile: name !== undefined, ...(mark && { discoveredBy: mark.source }) };
+    const ofMark = mark && {
+      discoveredBy: mark.source,
+      isEphemeral: mark.ephemeral,
+      isKeptExpired: Boolean(mark.since),
+    };
+    const origin = { file, format, isWholeFile: name !== undefined, ...ofMark };
     return entries.flatMap((entry) => instanceOf(entry, template, origin, problems));
   }
 

@@ -22,7 +22,9 @@ const SAVED_NAME = /-[\da-f]{12}\.json$/;
  * Saves what each cluster admits by. It does not synthesize: the output stays the same, and what was found must be saved
  * even if it refuses the fleet. A cluster that cannot be read keeps its files.
  */
-export async function discoverAdmission(options: DiscoverOptions): Promise<DiscoverResult> {
+export async function discoverAdmission(
+  options: DiscoverOptions,
+): Promise<Omit<DiscoverResult, 'failedSources' | 'replies'>> {
   if (options.sources?.length || options.prune) {
     fail('--admission asks every cluster, and no source', { hint: 'Leave out --source and --prune.' });
   }
