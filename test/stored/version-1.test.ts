@@ -20,7 +20,7 @@ function storedProject() {
   return { project, run };
 }
 
-test("an upgrade alone changes nothing but the headers' layout and how Argo CD applies objects", async () => {
+test("an upgrade alone changes nothing but the headers' layout and annotations for Argo CD and the soak", async () => {
   const { project, run } = storedProject();
   const plan = await run('plan --base HEAD');
   expect(plan).toMatchObject({ added: [], removed: [], hazards: [], restarts: 0, instances: 5, unreleased: [] });
@@ -35,6 +35,7 @@ test("an upgrade alone changes nothing but the headers' layout and how Argo CD a
     new Set([
       '-      - ServerSideApply=true',
       '+  annotations:',
+      '+    cdk8s-fleet/objects: "1"',
       '+    argocd.argoproj.io/sync-options: ServerSideApply=true',
       '-    argocd.argoproj.io/sync-options: Prune=false,Delete=false',
       '+    argocd.argoproj.io/sync-options: Prune=false,Delete=false,ServerSideApply=true',

@@ -14,6 +14,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   annotations:
+    cdk8s-fleet/objects: "2"
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: smoke

@@ -26,6 +26,7 @@ kind: ConfigMap
 metadata:
   annotations:
     argocd.argoproj.io/sync-options: ServerSideApply=true
+    cdk8s-fleet/objects: "7"
     cdk8s-fleet/release: head
   labels:
     cdk8s-fleet/instance: cdc

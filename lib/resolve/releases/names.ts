@@ -3,6 +3,8 @@ export const HEAD = 'head';
 
 /** On each object of a template that has releases: a release's name, or `head`. */
 export const RELEASE_ANNOTATION = 'cdk8s-fleet/release';
+/** How many objects an instance has, on one of them, while it soaks on the working copy. */
+export const OBJECTS_ANNOTATION = 'cdk8s-fleet/objects';
 
 export function isReleaseName(text: unknown): text is string {
   return typeof text === 'string' && /^v[1-9]\d{0,8}$/.test(text);

@@ -3,7 +3,7 @@ import type { Header } from '../../../formats/header';
 import type { ObjectPair } from '../../../gate/pair-objects';
 import { type Difference, diffValues } from '../../../kubernetes/diff-values';
 import { type KubeObject, objectName } from '../../../kubernetes/objects';
-import { RELEASE_ANNOTATION } from '../../../resolve/releases/names';
+import { OBJECTS_ANNOTATION, RELEASE_ANNOTATION } from '../../../resolve/releases/names';
 import { maskObject } from '../../../secrets/objects';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';
 import type { PlanChange } from '../model';
@@ -28,7 +28,11 @@ export function differencesOf({ before, after, to }: ObjectPair, file: ChangedFi
 
 /** Whether an object's annotation only repeats what the headers say of the release. */
 function repeatsRelease({ field, before, after }: Difference, { oldHeader, newHeader }: ChangedFile): boolean {
-  const isAnnotation = field.length === 3 && field[0] === 'metadata' && field[2] === RELEASE_ANNOTATION;
+  const annotation = field.length === 3 && field[0] === 'metadata' ? field[2] : undefined;
+  // The count repeats that objects come or go, or that the wave is pinned.
+  if (annotation === OBJECTS_ANNOTATION)
+    return (before !== undefined && after !== undefined) || oldHeader?.release !== newHeader?.release;
+  const isAnnotation = annotation === RELEASE_ANNOTATION;
   return isAnnotation && oldHeader !== undefined && before === oldHeader.release && after === newHeader?.release;
 }
 
