@@ -47,7 +47,9 @@ export function checkCollisions({ cluster, instances, shared }: RenderedCluster,
 
   for (const { name, objects } of shared)
     for (const object of objects) add({ id: `${cluster.name}/_fleet/${name}`, object });
-  for (const { instance, objects } of instances)
+  // The later one is blamed, which must not be one whose problems are dropped because it is left alone.
+  const storedFirst = instances.toSorted((a, b) => Number(!a.instance.stored) - Number(!b.instance.stored));
+  for (const { instance, objects } of storedFirst)
     for (const object of objects) add({ id: instance.id, instance, object });
   return problems;
 }

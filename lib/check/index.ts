@@ -51,8 +51,13 @@ export class FleetChecks {
   /** Policies may rely on valid objects, so they see only a cluster that rendered and passed without an error. */
   checkCluster(rendered: RenderedCluster, files: readonly OutputFile[], hasRenderErrors: boolean): Problem[] {
     this.missingCrds.addCluster(rendered);
-    const problems = CLUSTER_CHECKS.flatMap((check) => check(rendered, this.run, files));
-    return hasRenderErrors || hasErrors(problems) ? problems : [...problems, ...this.policies.checkCluster(rendered)];
+    const stored = new Set(
+      rendered.instances.filter(({ instance }) => instance.stored).map(({ instance }) => instance.id),
+    );
+    const counts = ({ instance }: Problem): boolean => !stored.has(instance ?? '');
+    const problems = CLUSTER_CHECKS.flatMap((check) => check(rendered, this.run, files)).filter(counts);
+    if (hasRenderErrors || hasErrors(problems)) return problems;
+    return [...problems, ...this.policies.checkCluster(rendered).filter(counts)];
   }
 
   /** Call it last, and only if no cluster had an error. */

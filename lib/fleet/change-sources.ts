@@ -1,4 +1,6 @@
 import * as path from 'node:path';
+import { FleetError } from '../core/errors';
+import { type Problem, warning } from '../core/problem';
 import { type ApprovalOptions, approvalsIn } from '../gate/approvals';
 import { commitBaseline, DistBaseline } from '../gate/baselines';
 import { contextOf } from '../gate/change-set';
@@ -6,9 +8,11 @@ import { type ClusterFindings, inspect } from '../gate/findings';
 import { withLock } from '../output/lock';
 import type { ClusterFolder } from '../output/output-folder';
 import { type Intent, Journal } from '../project/journal';
+import { brokenTemplates, templateOf } from '../project/left-alone';
 import { loadProject } from '../project/load-project';
 import { type ClusterSelection, type CommandOptions, clockOf } from '../project/options';
 import { distOf, type Project, projectUnder } from '../project/project';
+import { resolveProject } from '../project/resolve-project';
 import { type SourceEdit, SourceEdits, saveSources } from '../project/source-edits';
 import type { ClusterOutput } from './build';
 import { trailerFor } from './gate-run';
@@ -29,6 +33,16 @@ export interface EditedFile {
 /** The source files that were edited, and what that changed in `dist/`. */
 export interface EditResult extends SynthResult {
   readonly files: readonly EditedFile[];
+  /** The templates that have errors, and whose files in `dist/` were left as they are. `problems` has the errors. */
+  readonly leftAlone?: readonly string[];
+}
+
+/** For a command that must not wait until an unrelated template is fixed. */
+interface Tolerance {
+  /** Leaves templates with errors alone, and reports the errors as warnings. `decide` runs again for those it finds. */
+  readonly leavesBroken?: boolean;
+  /** The templates that the command is about, whose errors still fail it. */
+  readonly except?: readonly string[];
 }
 
 /** What a command works with while it holds the lock. */
@@ -52,7 +66,7 @@ export class Draft {
 
   /** The project with the edits so far. */
   edited(): Project {
-    return { ...this.loaded, overlay: this.edits.overlay };
+    return { ...this.loaded, overlay: this.edits.overlay, leftAlone: this.project.leftAlone };
   }
 
   /** Loads the project's code again, so that `edited()` and the synth see the edits to it too. */
@@ -88,11 +102,12 @@ type Outcome = Omit<EditResult, 'dryRun'>;
 export async function changeSources<Details extends object>(
   options: EditOptions,
   decide: (draft: Draft) => Change<Details> | Promise<Change<Details>>,
+  { leavesBroken = false, except = [] }: Tolerance = {},
 ): Promise<Details & EditResult> {
-  const project = await loadProject(options.cwd);
+  const loaded = await loadProject(options.cwd);
   const { dryRun = false } = options;
 
-  async function work(): Promise<Details & EditResult> {
+  async function attempt(project: Project): Promise<Details & EditResult> {
     const draft = new Draft(project, clockOf(options), options.cwd);
     const change = await decide(draft);
     const outcome =
@@ -101,7 +116,33 @@ export async function changeSources<Details extends object>(
         : await saveAndSynth(draft, change, options);
     return { ...change.details, ...outcome, dryRun };
   }
-  return dryRun ? work() : withLock(project.root, work);
+
+  async function work(project = loaded, reported: readonly Problem[] = []): Promise<Details & EditResult> {
+    try {
+      const result = await attempt(project);
+      if (project.leftAlone === undefined) return result;
+      return { ...result, leftAlone: [...project.leftAlone].sort(), problems: [...result.problems, ...reported] };
+    } catch (thrown) {
+      if (!leavesBroken || !FleetError.isFleetError(thrown) || thrown.refused) throw thrown;
+      // An error in a list can cause others, so those of the lists come first.
+      const ofLists = resolveProject(project, options).problems;
+      const problems = brokenTemplates(project, ofLists, except).length > 0 ? ofLists : thrown.problems;
+      const broken = brokenTemplates(project, problems, except);
+      if (broken.length === 0) throw thrown;
+      const leftAlone = new Set([...(project.leftAlone ?? []), ...broken]);
+      return work({ ...project, leftAlone }, [...reported, ...broken.flatMap((name) => reportOn(name, problems))]);
+    }
+  }
+  return dryRun ? work() : withLock(loaded.root, () => work());
+}
+
+function reportOn(template: string, problems: readonly Problem[]): Problem[] {
+  const errors = problems.filter((problem) => problem.severity === 'error' && templateOf(problem) === template);
+  const hint = 'Fix what follows, and run "cdk8s-fleet synth". Until then, none of its instances changes or expires.';
+  return [
+    warning(`the template "${template}" has errors, so its files in dist/ are left as they are`, { hint }),
+    ...errors.map((problem): Problem => ({ ...problem, severity: 'warning' })),
+  ];
 }
 
 function saveWithoutSynth({ root }: Project, edits: readonly SourceEdit[], dryRun: boolean): Outcome {

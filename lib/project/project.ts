@@ -10,6 +10,8 @@ import type { Conditions } from './conditions';
 /** A fleet with the folder that it lives in. */
 export interface Project extends ResolveOptions {
   readonly fleet: Fleet;
+  /** Templates that have errors. What `dist/` holds of them stands in for their instances, and stays as it is. */
+  readonly leftAlone?: ReadonlySet<string> | undefined;
   /** The time that a `ClusterFleet` was made for. */
   readonly now?: Date | undefined;
   /** Makes a run take its objects from the charts of a `ClusterFleet`. It throws if they are not this fleet's. */

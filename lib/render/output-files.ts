@@ -19,6 +19,10 @@ export function outputFiles({ cluster, instances, shared }: RenderedCluster, pro
   for (const { instance, objects } of instances) {
     const { id, template, name, expiresAt, stage } = instance;
     const path = `${instanceFolder(template.name, name, cluster.delivery?.split)}/${name}.yaml`;
+    if (instance.stored) {
+      files.push({ path, id, text: instance.stored.text, objects: instance.stored.objects });
+      continue;
+    }
     try {
       const ephemeral = instance.declared.origin?.isEphemeral;
       const header = { id, release: stage.release, expiresAt, ephemeral, values: maskedValues(instance) };

@@ -1,7 +1,7 @@
 import { customApis, joinApis } from '../constructs/helm/capabilities';
 import { ChartPass } from '../constructs/helm/chart-pass';
 import type { Problem } from '../core/problem';
-import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
+import type { PlacedInstance, ResolvedCluster, ResolvedInstance, StoredOutput } from '../resolve/model';
 import type { RenderedInstance } from './model';
 import { renderInstance } from './render-instance';
 import type { RenderRun } from './render-run';
@@ -36,6 +36,7 @@ export function renderInPasses(
 
   let attempts = withCharts(
     cluster.instances.flatMap((placed) => {
+      if (placed.stored) return [standIn(placed, placed.stored)];
       const instance = run.fleet.resolveInstance(placed, problems);
       const first = instance
         ? [attempt(instance, new ChartPass(apis, false, instance.template.props.allowPlainSecrets))]
@@ -59,4 +60,19 @@ export function renderInPasses(
     problems.push(...found);
     return rendered ?? [];
   });
+}
+
+/** Gives the rest of the cluster what it takes from an instance that is not rendered: its CRDs, names and namespaces. */
+function standIn(placed: PlacedInstance, { objects, namespaces }: StoredOutput): Attempt {
+  const instance = {
+    ...placed,
+    namespace: '',
+    annotations: {},
+    patches: [],
+    values: {},
+    ignoredValues: [],
+    layers: [],
+  };
+  const rendered = { instance, objects: structuredClone([...objects]), chartNamespaces: namespaces };
+  return { instance, charts: new ChartPass([], false, false), rendered, problems: [] };
 }

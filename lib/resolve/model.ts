@@ -8,6 +8,7 @@ import type { DataMap, StringMap } from '../core/data';
 import type { Located } from '../core/field';
 import type { Problem } from '../core/problem';
 import type { ResolvedDelivery } from '../delivery/settings';
+import type { KubeObject } from '../kubernetes/objects';
 import type { Patch } from '../kubernetes/patches/patch';
 import type { Selector } from '../kubernetes/selector';
 import type { Rollout, Stage } from './rollout/model';
@@ -45,6 +46,16 @@ export interface PlacedInstance {
   readonly declared: Instance;
   /** False when its entry has errors. Its values are still checked, so that one report holds every problem. */
   readonly isValid: boolean;
+  /** Set if its template is left alone. It is then neither rendered nor checked. */
+  readonly stored?: StoredOutput;
+}
+
+/** An instance's file as `dist/` holds it. */
+export interface StoredOutput {
+  readonly text: string;
+  readonly objects: readonly KubeObject[];
+  /** Those that it uses, and that have a file in `_fleet/`. */
+  readonly namespaces: ReadonlySet<string>;
 }
 
 /** An instance that is ready to render. */

@@ -1,6 +1,6 @@
-import { failOnErrors } from '../../core/errors';
-import { type Source, warning } from '../../core/problem';
-import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
+import { FleetError, failOnErrors } from '../../core/errors';
+import { error, type Source, warning } from '../../core/problem';
+import { type Change, changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { readHeader } from '../../formats/header';
 import { OutputFolder } from '../../output/output-folder';
 import { placeOf } from '../../project/entries';
@@ -22,10 +22,15 @@ export interface ExpireResult extends EditResult {
 }
 
 export async function expire(options: ExpireOptions = {}): Promise<ExpireResult> {
-  const result = await changeSources(options, (draft) => {
+  let overdue: string[] = [];
+  function decide(draft: Draft): Change<Omit<ExpireResult, keyof EditResult>> {
     const fleet = resolveProject(draft.project, draft);
     const clusters = selectClusters(fleet, options);
     const past = clusters.flatMap((cluster) => cluster.expired);
+    overdue = clusters
+      .flatMap(({ instances }) => instances)
+      .filter(({ stored, expiresAt = '' }) => stored && Date.parse(expiresAt) <= draft.now.getTime())
+      .map(({ id }) => id);
     const inFiles = past.filter(({ declared }) => declared.origin !== undefined && !declared.origin.isKeptExpired);
     const inCode = past
       .filter(({ declared }) => declared.origin === undefined)
@@ -39,12 +44,22 @@ export async function expire(options: ExpireOptions = {}): Promise<ExpireResult>
     const isNothingToDo = expired.length === 0 && !hasExpiredOutput(draft.project, clusters, draft.now);
     const { clusters: names, where } = options;
     return { details: { expired, inCode }, isNothingToDo, selection: { clusters: names, where } };
-  });
+  }
+
+  const result = await changeSources(options, decide, { leavesBroken: true });
+  const stuck = 'it has expired, and keeps running until the errors of its template are fixed';
+  // Failing would lose what was done for other templates, so it waits for a run that has nothing else to do.
+  if (overdue.length > 0 && result.files.length + result.removed.length === 0) {
+    throw new FleetError([...overdue.map((instance) => error(stuck, { instance })), ...result.problems]);
+  }
   const hint = 'It is no longer rendered. Delete its entry at this line.';
   const notes = result.inCode.map(({ id, ...place }) =>
     warning('it has expired, and is declared in TypeScript', { ...place, instance: id, hint }),
   );
-  return { ...result, problems: [...result.problems, ...notes] };
+  return {
+    ...result,
+    problems: [...result.problems, ...notes, ...overdue.map((instance) => warning(stuck, { instance }))],
+  };
 }
 
 /** Whether `dist/` still holds an expired instance: one in TypeScript, or one whose entry a killed run removed. */
