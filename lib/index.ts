@@ -42,6 +42,7 @@ export {
   type TemplateProps,
   type TemplateSettings,
 } from './config/template';
+export type { Verification, Verifier, VerifyContext } from './config/verify';
 export type { WorkloadService } from './constructs/deployment/service-object';
 export type {
   AutoscalingSettings,
@@ -111,6 +112,7 @@ export {
   type HistoryInstance,
   type HistoryOptions,
   type HistoryResult,
+  type HistoryRollout,
   type HistoryState,
   type HistoryValueChange,
   history,
@@ -163,22 +165,32 @@ export {
 export { type PushedCluster, type PushOptions, type PushResult, push } from './features/push';
 export { type ReportOptions, type ReportResult, report } from './features/report';
 export {
+  type CompletedRollout,
+  type FailedRelease,
   type HoldOptions,
   type HoldResult,
   type HoldSummary,
   hold,
   type NextPromotion,
+  type PauseOptions,
+  type PauseResult,
+  type PrometheusOptions,
+  type PrometheusQueryContext,
   type PromoteOptions,
   type PromoteResult,
   type Promotion,
+  pause,
+  prometheus,
   promote,
   type ReleaseOptions,
   type ReleaseResult,
+  type ResumeOptions,
   type RollbackOptions,
   type RollbackResult,
   type RolloutOptions,
   type RolloutResult,
   release,
+  resume,
   rollback,
   rollout,
   type TemplateRollout,

@@ -14,6 +14,7 @@ conda_packages=(
   'argocd-cli=3.4 argocd'
   'redis-server=8 redis-server'
   'cosign=3.0.4 cosign'
+  'prometheus=2.34 prometheus'
   'actionlint=1.7.12 actionlint'
   'time=1.9 time'
 )

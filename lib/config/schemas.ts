@@ -19,6 +19,7 @@ import {
 } from '../core/settings';
 import { closest, quote } from '../core/text';
 import { parseTimestamp, TIMESTAMP_RULE } from '../core/time';
+import { parseWindow } from '../core/time-window';
 import { fileNameProblem } from '../delivery';
 import { templateDeliverySchema } from '../delivery/schema';
 import type { Delivery } from '../delivery/settings';
@@ -43,6 +44,7 @@ import { checkHealthChecks, type HealthChecks } from './health';
 import type { Defaults, Instance, InstanceProps } from './instance';
 import type { Exemption, Policy, PolicyProps } from './policy';
 import type { AnyTemplate, TemplateProps, ValuesSchema, Wave } from './template';
+import type { Verifier } from './verify';
 
 /** Whether something was made by one of the `define` functions. */
 export function isDefined(value: unknown): value is Located {
@@ -85,6 +87,21 @@ function nameExcept(whyReserved: (name: string) => string | undefined): (name: u
 
 const PERCENT = 'a number from 0 to 100';
 
+function checkTolerance(value: unknown, field: Field): void {
+  const isShare = typeof value === 'string' && /^\d\d?(?:\.\d\d?)?%$/.test(value);
+  if (isShare || (Number.isInteger(value) && Number(value) >= 0)) return;
+  reportExpected("a whole number of instances, or a share below 100% such as '2%'", value, field);
+}
+
+function checkWindows(value: unknown, field: Field): void {
+  const hint = "Write days, hours and a time zone, such as 'Mon-Thu 09:00-16:00 Europe/Berlin' or '22:00-04:00 UTC'.";
+  const texts: unknown[] = [value].flat();
+  if (texts.length === 0) field.error('the list is empty, so the wave would never get a release', hint);
+  for (const text of texts) {
+    if (typeof text !== 'string' || !parseWindow(text)) field.error(`${quote(text)} is not a time window`, hint);
+  }
+}
+
 const waveSchema = settingsOf<Wave>()(
   {
     name: nameSchema,
@@ -92,6 +109,10 @@ const waveSchema = settingsOf<Wave>()(
     percent: z.number(PERCENT).min(0, PERCENT).max(100, PERCENT).optional(),
     follow: z.literal('head').optional(),
     soak: duration("'30m' or '4h'").optional(),
+    verify: listOf(callback<Verifier>(), 'a list of prometheus() and functions').optional(),
+    tolerate: checkedBy<number | string>(checkTolerance).optional(),
+    window: checkedBy<string | readonly string[]>(checkWindows).optional(),
+    onFailure: z.enum(['wait', 'rollback']).optional(),
   },
   "a wave such as { name: 'canary' }",
 );

@@ -10,6 +10,7 @@ import type { NamespaceContext, Nothing, OutputsContext, RenderContext } from '.
 import type { HealthChecks } from './health';
 import type { Defaults, Instance, InstanceProps, PartialValues } from './instance';
 import { refuseWhileRendering } from './rendering';
+import type { Verifier } from './verify';
 
 // Here, since a template imports this file before it defines its schema.
 keepMarksInDerivedSchemas();
@@ -37,6 +38,14 @@ export interface Wave {
   readonly follow?: 'head';
   /** How long the wave must have been healthy on a release before the next wave gets it, such as `4h`. @default '0s' */
   readonly soak?: string;
+  /** What must also pass for this wave before the next gets the release: `prometheus()`, or functions of your own. */
+  readonly verify?: readonly Verifier[];
+  /** How many of its instances may be unreachable or unhealthy: a number, or a share such as `2%`. @default 0 */
+  readonly tolerate?: number | string;
+  /** When it may receive a release, such as `Mon-Thu 09:00-16:00 Europe/Berlin`. @default at any time */
+  readonly window?: string | readonly string[];
+  /** What `promote` does when a release fails in this wave. @default 'wait' */
+  readonly onFailure?: 'wait' | 'rollback';
 }
 
 export interface TemplateProps<

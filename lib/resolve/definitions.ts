@@ -34,6 +34,10 @@ function checkWaves(waves: readonly Wave[] | undefined, list: Field): void {
     if (earlier.some(({ name }) => name === wave.name)) {
       field.at('name').error(`there are two waves named "${wave.name}"`, 'Rename one of them.');
     }
+    if (wave.follow === 'head' && wave.window !== undefined) {
+      const hint = 'Remove `window`, or remove `follow` so that the wave waits for a promotion.';
+      field.at('window').error('a wave that follows the head gets every edit at once, at any time', hint);
+    }
     if (wave.follow === 'head' && earlier.some(({ follow }) => follow !== 'head')) {
       const hint = 'Put the waves that follow the head first.';
       field.at('follow').error('this wave would get a change before the one ahead of it', hint);

@@ -25,7 +25,7 @@ export function readChanges(
   head: string,
   since: Point | undefined,
   limit: number,
-): HistoryResult {
+): Omit<HistoryResult, 'rollouts'> {
   const { folder, globs } = selection;
   let pending = branchCommits(folder, typeof since === 'string' ? [head, `^${since}`] : [head], globs);
   if (typeof since === 'object') pending = pending.slice(0, pending.findLastIndex(({ time }) => time >= since) + 1);

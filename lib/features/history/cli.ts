@@ -11,6 +11,7 @@ import type {
   HistoryCommit,
   HistoryInstance,
   HistoryResult,
+  HistoryRollout,
   HistoryState,
   HistoryValueChange,
 } from './model';
@@ -46,12 +47,24 @@ const SIGNS = { added: ['green', '+'], changed: ['yellow', '~'], removed: ['red'
 const MAX_GROUPS = 5;
 const IDS_SHOWN = 5;
 
-function printChanges({ changes, more }: HistoryResult, out: Printer): void {
+function printChanges({ changes, rollouts, more }: HistoryResult, out: Printer): void {
   if (changes.length === 0) out.line('No commit changed these instances.');
-  groupBy(changes, ({ commit }) => commit).forEach((ofCommit, index) => {
-    const first = ofCommit[0] as HistoryChange;
+  const commits = groupBy<HistoryChange | HistoryRollout>(changes, ({ commit }) => commit);
+  for (const note of rollouts) {
+    // A pause changes no instance, so its commit is not among the others.
+    const same = commits.find(([first]) => first?.commit === note.commit);
+    if (same) same.push(note);
+    else commits.splice(commits.findLastIndex(([first]) => String(first?.time) >= note.time) + 1, 0, [note]);
+  }
+  commits.forEach((entries, index) => {
+    const ofCommit = entries.filter((entry) => 'instance' in entry);
+    const first = entries[0] as HistoryCommit & Partial<HistoryChange>;
     if (index > 0) out.line();
     printHeading(first, out);
+    if (ofCommit.length === 0) out.line(['dim', `by ${first.author}`]);
+    for (const { template = 'the whole fleet', notes } of entries.filter((entry) => 'notes' in entry)) {
+      for (const note of notes) out.line('  ', ['cyan', '*'], ` ${template}: ${note}`);
+    }
     for (const ofAuthors of groupBy(ofCommit, authorsOf)) {
       const merger = first.mergedBy === undefined ? '' : `, merged by ${first.mergedBy}`;
       out.line(['dim', `by ${authorsOf(ofAuthors[0] as HistoryChange)}${merger}`]);

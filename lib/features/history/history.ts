@@ -10,6 +10,7 @@ import { findProject } from '../../project/project';
 import { AppliedReader } from './applied/read';
 import { describeCommit, type Point, readChanges } from './changes';
 import type { AnyHistory, HistoryOptions, HistoryState } from './model';
+import { withRollouts } from './rollouts';
 import { Selection } from './selection';
 import { Versions } from './versions';
 
@@ -48,7 +49,7 @@ export async function history(options: HistoryOptions): Promise<AnyHistory> {
   const start = since === undefined ? undefined : readPoint(folder, '--since', since);
   const result = readChanges(selection, head, start, limit || Number.POSITIVE_INFINITY);
   selection.failIfUnknown([head]);
-  return result;
+  return withRollouts(result, selection, head, start);
 }
 
 function openRepository(cwd: string): { folder: GitFolder; head: string } {

@@ -17,6 +17,7 @@ export type {
   HistoryInstance,
   HistoryOptions,
   HistoryResult,
+  HistoryRollout,
   HistoryState,
   HistoryValueChange,
 } from './model';

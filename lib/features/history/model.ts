@@ -64,9 +64,18 @@ export interface HistoryInstance {
   readonly unreadable?: true;
 }
 
+/** What a commit recorded in `rollout.yaml`: what verified a release, why it was forced or rolled back, or a pause. */
+export interface HistoryRollout extends HistoryCommit {
+  /** Absent for the whole fleet. */
+  readonly template?: string;
+  readonly notes: readonly string[];
+}
+
 export interface HistoryResult {
   /** Newest first, and by id within a commit. */
   readonly changes: readonly HistoryChange[];
+  /** Newest first. */
+  readonly rollouts: readonly HistoryRollout[];
   /** Whether `limit` left older changes out. */
   readonly more: boolean;
   readonly problems: readonly Problem[];

@@ -19,8 +19,8 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
   return (require('./plan') as typeof import('./plan')).plan(options);
 }
 
-/** `plan` for a project that is already loaded. It leaves out `unreleased`, which would have to bundle templates. */
-export function planProject(project: Project, options: PlanOptions): Omit<PlanResult, 'unreleased'> {
+/** `plan` for a project that is already loaded. It leaves out `unreleased` and `rollouts`, which would have to bundle templates. */
+export function planProject(project: Project, options: PlanOptions): Omit<PlanResult, 'unreleased' | 'rollouts'> {
   return (require('./plan') as typeof import('./plan')).planProject(project, options);
 }
 

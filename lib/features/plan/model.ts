@@ -31,6 +31,8 @@ export interface PlanResult extends OutputSummary {
   readonly stages: readonly PlanStage[];
   /** The released templates whose working copy equals no release, so that no pinned wave can get it yet. */
   readonly unreleased: readonly string[];
+  /** For each template that is paused or on its way, or that changes: what verified or undid it, and what it waits for. */
+  readonly rollouts: readonly { readonly template: string; readonly notes: readonly string[] }[];
   readonly ignoredValues: readonly PlanIgnoredValues[];
   /** Only with the option `live`. Each refusal and each cluster that did not answer is also an error in `problems`. */
   readonly live?: PlanLive;

@@ -10,7 +10,7 @@ import { CommittedOutput } from '../../output/committed-output';
 import { OutputFolder } from '../../output/output-folder';
 import { loadProject } from '../../project/load-project';
 import { distOf, type Project } from '../../project/project';
-import { releaseOfWorkingCopy } from '../rollout';
+import { releaseOfWorkingCopy, rolloutNotes } from '../rollout';
 import { ChangeGrouper } from './changes/group-changes';
 import { planCluster } from './changes/plan-cluster';
 import { StageTally } from './changes/plan-stages';
@@ -26,12 +26,21 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
   for (const template of new Set(planned.stages.map((stage) => stage.template))) {
     if ((await releaseOfWorkingCopy(project, template).catch(asUnreleased)) === undefined) unreleased.push(template);
   }
-  if (liveRun === undefined) return { ...planned, unreleased };
+  const changed = planned.stages.filter((stage) => stage.changed > 0).map(({ template }) => template);
+  const rollouts = await rolloutNotes(project, options, {
+    released: planned.stages.map(({ template }) => template),
+    changed,
+  });
+  if (liveRun === undefined) return { ...planned, unreleased, rollouts };
   const { live, problems } = await liveRun.run(options.all ? undefined : planned.groups);
-  return { ...planned, unreleased, live, problems: [...planned.problems, ...problems] };
+  return { ...planned, unreleased, rollouts, live, problems: [...planned.problems, ...problems] };
 }
 
-export function planProject(project: Project, options: PlanOptions, liveRun?: LiveRun): Omit<PlanResult, 'unreleased'> {
+export function planProject(
+  project: Project,
+  options: PlanOptions,
+  liveRun?: LiveRun,
+): Omit<PlanResult, 'unreleased' | 'rollouts'> {
   const dist = distOf(project);
   const baseline =
     options.base === undefined

@@ -14,8 +14,10 @@ import { count, listSome } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import { releasesFolderOf } from '../../resolve/releases/names';
 import * as commands from './index';
+import type { PauseResult } from './pause';
 import type { Promotion } from './promote';
 import type { ReleaseResult } from './release';
+import type { RollbackDetails } from './rollback';
 import type { TemplateRollout } from './rollout';
 
 const release = defineCommand({
@@ -55,11 +57,12 @@ const promote = defineCommand({
   name: 'promote',
   summary: "move a template's newest release on by one wave, and synth",
   description:
-    'Exits with 3 until the previous wave has been healthy on that release for its soak. With no template it promotes all that can move, and waiting is no failure.',
+    'Exits with 3 until the previous wave has been healthy on that release for its soak and passes its "verify", and the window is open. ' +
+    'With no template it promotes all that can move, and waiting is no failure. It also rolls back what fails in a wave with "onFailure".',
   parameters: {
     template: optional('[template]', 'only this template'),
     offline: toggle('--offline', 'ask no cluster, and count the soak from rollout.yaml'),
-    force: toggle('--force', 'skip the gate; needs --reason'),
+    force: toggle('--force', 'skip the promotion checks and the window; needs --reason'),
     reason: optional('--reason <text>', 'why, recorded in rollout.yaml'),
     timeout: optional('--timeout <duration>', 'how long to wait for each answer (30s)'),
     caFile,
@@ -67,13 +70,21 @@ const promote = defineCommand({
     dryRun,
   },
   examples: [
-    { command: 'promote worker', description: 'One wave on, if the gate is open' },
+    { command: 'promote worker', description: 'One wave on, if the checks pass' },
     { command: 'promote', description: 'On a schedule: whatever is ready' },
   ],
   run: commands.promote,
   print(result, out): void {
     printEdit(result, out, [
+      ...result.rolledBack.flatMap(({ template, reason, ...undone }) => [
+        `${template}: ${reason}`,
+        ...rollbackNotes({ template, ...undone }),
+      ]),
       ...result.promoted.flatMap(describe),
+      ...result.completed.flatMap(({ template, wave, release, verified }) => [
+        `${template}: ${release} has passed its trial in "${wave}", the last wave.`,
+        ...verified.map(verifiedLine),
+      ]),
       ...result.waiting.flatMap(({ template, release, wave, reasons }) =>
         reasons.map((reason) => `${template}: ${release} waits to go to "${wave}": ${reason}`),
       ),
@@ -82,10 +93,16 @@ const promote = defineCommand({
   },
 });
 
-function describe({ template, wave, release, previous, instances, held, after, forced }: Promotion): string[] {
-  const gate = forced ? 'by force' : after ? `after "${after}"` : 'with no earlier wave to try it';
+function verifiedLine(line: string): string {
+  return `Verified in ${line}`;
+}
+
+function describe(promotion: Promotion): string[] {
+  const { template, wave, release, previous, instances, held, after, forced, verified = [] } = promotion;
+  const how = forced ? 'by force' : after ? `after "${after}"` : 'with no earlier wave to try it';
   return [
-    `${template}: "${wave}" goes from ${previous} to ${release} (${count(instances, 'instance')}), ${gate}.`,
+    `${template}: "${wave}" goes from ${previous} to ${release} (${count(instances, 'instance')}), ${how}.`,
+    ...verified.map(verifiedLine),
     ...(held.length > 0 ? [`Held, and not moved: ${listSome(held)}.`] : []),
   ];
 }
@@ -107,19 +124,19 @@ const rollback = defineCommand({
     { command: 'rollback worker --to v3', description: 'Go further back' },
   ],
   run: commands.rollback,
-  print(result, out): void {
-    const { template, to, waves, rolledBack, held } = result;
-    const notes = waves.map(({ name, from }) => `${template}: "${name}" goes back from ${from} to ${to}.`);
-    if (waves.length === 0)
-      notes.push(`${template} is back on ${to} already. To go further, name a release with --to.`);
-    if (rolledBack.length > 0) notes.push(`Never promoted again: ${rolledBack.join(', ')}.`);
-    if (waves.some(({ from }) => from === 'head')) {
-      notes.push(`The working copy is unchanged. Fix it, and run "cdk8s-fleet release ${template}".`);
-    }
-    for (const { id, release } of held) notes.push(`${id} is held, and stays on ${release} until "unhold".`);
-    printEdit(result, out, notes);
-  },
+  print: (result, out) => printEdit(result, out, rollbackNotes(result)),
 });
+
+function rollbackNotes({ template, to, waves, rolledBack, held }: RollbackDetails): string[] {
+  const notes = waves.map(({ name, from }) => `${template}: "${name}" goes back from ${from} to ${to}.`);
+  if (waves.length === 0) notes.push(`${template} is back on ${to} already. To go further, name a release with --to.`);
+  if (rolledBack.length > 0) notes.push(`Never promoted again: ${rolledBack.join(', ')}.`);
+  if (waves.some(({ from }) => from === 'head')) {
+    notes.push(`The working copy is unchanged. Fix it, and run "cdk8s-fleet release ${template}".`);
+  }
+  for (const { id, release } of held) notes.push(`${id} is held, and stays on ${release} until "unhold".`);
+  return notes;
+}
 
 const hold = defineCommand({
   name: 'hold',
@@ -149,6 +166,38 @@ const unhold = defineCommand({
     printEdit(result, out, [from === undefined ? `${id} is not held.` : `${id} was held on ${from}, and ${now}.`]);
   },
 });
+
+const pause = defineCommand({
+  name: 'pause',
+  summary: 'stop promoting a template, or every template',
+  description:
+    'Until "resume", promote neither moves nor rolls back anything. Waves that follow the head still get edits.',
+  parameters: {
+    template: optional('[template]', 'only this template'),
+    reason: required('--reason <text>', 'why, recorded in rollout.yaml'),
+    dryRun,
+  },
+  examples: [{ command: "pause worker --reason 'incident'", description: 'Stop the rollout where it is' }],
+  run: commands.pause,
+  print: printPauses,
+});
+
+const resume = defineCommand({
+  name: 'resume',
+  summary: 'end a pause',
+  description: "With no template it ends the whole fleet's pause, and those of single templates stay.",
+  parameters: { template: optional('[template]', 'only this template'), dryRun },
+  examples: [{ command: 'resume worker', description: 'Let the rollout go on' }],
+  run: commands.resume,
+  print: printPauses,
+});
+
+function printPauses(result: PauseResult, out: Printer): void {
+  const notes = result.paused.map(({ template = 'The whole fleet', reason }) => `${template} is paused: ${reason}`);
+  if (notes.length === 0) notes.push('Nothing is paused.');
+  if (result.files.length > 0) notes.push('Commit and push this, so that a scheduled "promote" sees it.');
+  printEdit(result, out, notes);
+}
 
 const rollout = defineCommand({
   name: 'rollout',
@@ -180,8 +229,10 @@ function printRollout(shown: TemplateRollout, out: Printer): void {
     [forced && 'forced', reason?.replace(/\s+/g, ' ')].filter(Boolean).join(': '),
   ]);
   printTable(out, ['WAVE', 'WHERE', 'SOAK', 'RELEASE', 'SINCE', 'INSTANCES', 'HELD', 'NOTE'], rows);
+  for (const { release, verified = [] } of waves)
+    for (const line of verified) out.line(`${release} was verified in ${line}`);
   for (const { id, release, reason } of holds) out.line(`${id} is held on ${release}`, reason ? `: ${reason}` : '.');
   out.line(outlook);
 }
 
-export const rolloutCommands = [release, promote, rollback, hold, unhold, rollout];
+export const rolloutCommands = [release, promote, rollback, hold, unhold, pause, resume, rollout];

@@ -1,4 +1,5 @@
 import { formatTimestamp } from '../../core/time';
+import { closedUntil } from '../../core/time-window';
 import { releaseNumber } from '../../resolve/releases/names';
 import type { RolloutStatus, WaveStatus } from './rollout-status';
 
@@ -52,6 +53,26 @@ function blockerOf(status: RolloutStatus, { release, wave, previousWave }: Omit<
     reason: `nothing has tried ${release}: the waves before "${wave.name}" have no instance that is not held`,
     hint: 'Add one, give the template waves of its own, or pass --force with a --reason.',
   };
+}
+
+/** The last wave, while it has the newest release and has yet to pass its own checks. */
+export function waveOnTrial({ waves, releases }: RolloutStatus): WaveStatus | undefined {
+  const wave = waves.at(-1);
+  return wave?.pin?.onTrial && wave.release === releases.at(-1) && wave.instances.length > 0 ? wave : undefined;
+}
+
+export function pauseWaits({ template, paused, state }: RolloutStatus): Wait[] {
+  if (paused === undefined) return [];
+  const since = paused.since ? ` since ${paused.since}` : '';
+  const reason = `${state.paused ? 'its rollout' : 'the whole fleet'} is paused${since}: ${paused.reason.replace(/\s+/g, ' ')}`;
+  return [{ reason, hint: `Run "cdk8s-fleet resume${state.paused ? ` ${template}` : ''}".` }];
+}
+
+export function windowWaits({ name, windows }: WaveStatus, now: Date): Wait[] {
+  const opening = closedUntil(windows, now);
+  if (opening === undefined) return [];
+  const [until, texts] = [formatTimestamp(opening), windows.map(({ text }) => text).join('; ')];
+  return [{ reason: `the window of "${name}" (${texts}) opens at ${until}`, until }];
 }
 
 /** When the files say that the previous wave got the release. */

@@ -1,28 +1,29 @@
 import { FleetError, fail } from '../../core/errors';
-import { error, type Problem, warning } from '../../core/problem';
+import { error, warning } from '../../core/problem';
 import { formatTimestamp } from '../../core/time';
-import { changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
+import { type Change, changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { loadProject } from '../../project/load-project';
 import { clockOf } from '../../project/options';
-import { resolveProject } from '../../project/resolve-project';
+import { resolveProject, withoutBrokenTemplates } from '../../project/resolve-project';
 import type { Pin, RolloutState } from '../../resolve/rollout/model';
-import type { Step, Wait } from './next-step';
-import { askClusters, checkSteps } from './promotion-gate';
+import { pauseWaits, type Step, type Wait, windowWaits } from './next-step';
+import { type Answers, askWaves, type Candidate, confirmAnswers, findCandidates } from './promotion-checks';
 import { saveRollout } from './rollout-file';
-import type { RolloutStatus } from './rollout-status';
+import type { RolloutStatus, WaveStatus } from './rollout-status';
+import { type FailedRelease, undoFailedReleases } from './undo-failures';
 
 export interface PromoteOptions extends EditOptions {
   /** @default every template that can move, and waiting is then no refusal */
   readonly template?: string;
   /** Asks no cluster, and counts the soak from `rollout.yaml`. */
   readonly offline?: boolean;
-  /** Skips the gate. It needs a `template` and a `reason`. */
+  /** Skips the promotion checks and the window, but not a pause. It needs a `template` and a `reason`. */
   readonly force?: boolean;
   /** Recorded in the pin. */
   readonly reason?: string;
-  /** How long to wait for each cluster's answer. @default '30s' */
+  /** How long to wait for each cluster's answer, and for each `verify`. @default '30s' */
   readonly timeout?: string;
-  /** A PEM file with a registry's private CA. */
+  /** A PEM file with the private CA of a registry or of Prometheus. */
   readonly caFile?: string;
 }
 
@@ -35,9 +36,19 @@ export interface Promotion {
   readonly instances: number;
   /** The ids of the wave's instances that a hold keeps where they are. */
   readonly held: readonly string[];
-  /** The wave that the gate looked at. Absent when forced, or when no earlier wave has an instance. */
+  /** The wave that was checked. Absent when forced, or when no earlier wave has an instance. */
   readonly after?: string;
   readonly forced: boolean;
+  /** What that wave's `verify` found, and what it tolerated. */
+  readonly verified: readonly string[];
+}
+
+/** A release that has passed the last wave's own checks. */
+export interface CompletedRollout {
+  readonly template: string;
+  readonly wave: string;
+  readonly release: string;
+  readonly verified: readonly string[];
 }
 
 export interface WaitingPromotion {
@@ -45,7 +56,7 @@ export interface WaitingPromotion {
   readonly wave: string;
   readonly release: string;
   readonly reasons: readonly string[];
-  /** When the soak ends, if only that is left. */
+  /** When the soak is over and the window is open, if only those are left. */
   readonly until?: string;
 }
 
@@ -55,56 +66,105 @@ export interface PromoteResult extends EditResult {
   readonly waiting: readonly WaitingPromotion[];
   /** The templates with nothing to promote. */
   readonly idle: readonly { readonly template: string; readonly reason: string }[];
+  readonly completed: readonly CompletedRollout[];
+  /** What `onFailure` took back. A run that rolls back does nothing else. */
+  readonly rolledBack: readonly FailedRelease[];
 }
 
+type Details = Omit<PromoteResult, keyof EditResult>;
+
 export async function promote(options: PromoteOptions = {}): Promise<PromoteResult> {
-  const { offline = false, force = false, reason } = options;
-  const isNamed = options.template !== undefined;
-  if (force && !isNamed) fail('--force needs a template', { hint: 'Name the one to promote.' });
+  const { template, force = false, reason } = options;
+  if (force && template === undefined) fail('--force needs a template', { hint: 'Name the one to promote.' });
   if (force && !reason?.trim()) fail('--force needs a --reason', { hint: 'Say why: it is recorded in rollout.yaml.' });
   // The clock is read before the clusters are asked, so that a soak counts only time that their answers cover.
   const now = clockOf(options);
-  const answers = offline || force ? undefined : await askClusters(await loadProject(options.cwd), options, now);
+  const project = withoutBrokenTemplates(await loadProject(options.cwd), now, template ? [template] : []);
+  const answers = await askWaves(project, options, now);
 
-  const warnings: Problem[] = [];
-  const result = await changeSources({ ...options, now }, async (draft) => {
-    const fleet = resolveProject(draft.project, draft);
-    const promoted: Promotion[] = [];
-    const waiting: WaitingPromotion[] = [];
-    const idle: { template: string; reason: string }[] = [];
-    for (const { status, step, waits } of await checkSteps(draft.project, fleet, options, answers)) {
-      const { template, state, releases } = status;
-      const interrupted = finishInterrupted(draft, status);
-      if (interrupted) {
-        promoted.push(interrupted);
-        warnings.push(warning(`an interrupted promotion of ${template} is finished, and its soak starts now`));
-      } else if (typeof step === 'string') {
-        if (force && state.rolledBack.includes(releases.at(-1) as string)) {
-          throw new FleetError([error(`${template} cannot be promoted: ${step}`)], { refused: true });
-        }
-        idle.push({ template, reason: step });
-      } else if (waits.length > 0) {
-        if (isNamed) throw refusal(template, step, waits);
-        const reasons = waits.map((wait) => wait.reason);
-        waiting.push({ template, wave: step.wave.name, release: step.release, reasons, until: waits[0]?.until });
-      } else promoted.push(pinRelease(draft, status, step, options));
+  // A rollback goes alone, so that nothing which is wrong with another template can hold it up.
+  const undone = await undoFailedReleases({ ...options, now }, answers);
+  if (undone !== undefined) return { promoted: [], waiting: [], idle: [], completed: [], ...undone };
+
+  const finished: string[] = [];
+  const result = await changeSources({ ...options, now }, (draft) => decide(draft, options, answers, finished));
+  const notes = finished.map((name) =>
+    warning(`an interrupted promotion of ${name} is finished, and its soak starts now`),
+  );
+  return { ...result, problems: [...result.problems, ...notes] };
+}
+
+async function decide(
+  draft: Draft,
+  options: PromoteOptions,
+  answers: Answers,
+  finished: string[],
+): Promise<Change<Details>> {
+  const fleet = resolveProject(draft.project, draft);
+  const candidates = await findCandidates(draft.project, fleet, options);
+  const findings = confirmAnswers(draft.project, fleet, candidates, answers);
+  const promoted: Promotion[] = [];
+  const waiting: WaitingPromotion[] = [];
+  const idle: Details['idle'][number][] = [];
+  const completed: CompletedRollout[] = [];
+  for (const candidate of candidates) {
+    const { status, step, checked } = candidate;
+    const { template, state, releases } = status;
+    const { waits: ofChecks = [], verified = [] } = findings.get(template) ?? {};
+    const waits = [...waitsBefore(candidate, options, draft.now), ...ofChecks];
+    const interrupted = finishInterrupted(draft, status);
+    if (interrupted) {
+      promoted.push(interrupted);
+      finished.push(template);
+    } else if (typeof step !== 'string') {
+      if (waits.length === 0) promoted.push(pinRelease(draft, status, step, verified, options));
+      else if (options.template !== undefined) throw refusal(template, step, waits);
+      else waiting.push(waitingFor(template, step, waits));
+    } else if (checked === undefined) {
+      if (options.force && state.rolledBack.includes(releases.at(-1) as string)) {
+        throw new FleetError([error(`${template} cannot be promoted: ${step}`)], { refused: true });
+      }
+      idle.push({ template, reason: step });
+    } else if (waits.length === 0) completed.push(endTrial(draft, status, checked, verified));
+    else {
+      const reasons = waits.map((wait) => wait.reason).join('; ');
+      idle.push({ template, reason: `${checked.release} is on trial in "${checked.name}": ${reasons}` });
     }
-    const tasks = Object.fromEntries(promoted.map((promotion) => [`promote/${promotion.template}`, promotion]));
-    return { details: { promoted, waiting, idle }, isNothingToDo: promoted.length === 0, tasks };
-  });
-  return { ...result, problems: [...result.problems, ...warnings] };
+  }
+  const tasks = Object.fromEntries(promoted.map((promotion) => [`promote/${promotion.template}`, promotion]));
+  // A rollback that was killed has saved its pins, and left `dist/` to the next run.
+  const isUnfinished = Object.keys(draft.journal.edit.files).some((file) => file.endsWith('/rollout.yaml'));
+  const details = { promoted, waiting, idle, completed, rolledBack: [] };
+  return { details, tasks, isSourcesOnly: promoted.length === 0 && !isUnfinished };
+}
+
+/** What holds a step up, whatever the clusters say. Not even `--force` overrides a pause. */
+function waitsBefore({ status, step }: Candidate, { force }: PromoteOptions, now: Date): Wait[] {
+  if (typeof step === 'string') return [];
+  if (force || status.paused) return pauseWaits(status);
+  return step.blocker ? [step.blocker] : windowWaits(step.wave, now);
+}
+
+function waitingFor(template: string, { wave, release }: Step, waits: readonly Wait[]): WaitingPromotion {
+  const ends = waits.map(({ until }) => until);
+  const last = ends.includes(undefined) ? undefined : ends.sort().at(-1);
+  const until = last && (windowWaits(wave, new Date(last))[0]?.until ?? last);
+  return { template, wave: wave.name, release, reasons: waits.map(({ reason }) => reason), until };
 }
 
 function pinRelease(
   draft: Draft,
   status: RolloutStatus,
   step: Step,
+  verified: readonly string[],
   { force = false, reason }: PromoteOptions,
 ): Promotion {
   const { release, wave, previousWave } = step;
   const previous = wave.release as string;
+  // No promotion comes after the last wave's, so only this mark makes `promote` look at it again.
+  const onTrial = (wave === status.waves.at(-1) && (wave.rollsBack || wave.verify.length > 0)) || undefined;
   const pin = { release, since: formatTimestamp(draft.now), previous, forced: force || undefined, reason };
-  saveRollout(draft, status, stateAfter(status, step, pin));
+  saveRollout(draft, status, stateAfter(status, step, { ...pin, onTrial, verified }));
   return {
     template: status.template,
     wave: wave.name,
@@ -114,7 +174,21 @@ function pinRelease(
     held: wave.held.map(({ id }) => id),
     after: force ? undefined : previousWave?.name,
     forced: force,
+    verified,
   };
+}
+
+function endTrial(
+  draft: Draft,
+  status: RolloutStatus,
+  wave: WaveStatus,
+  verified: readonly string[],
+): CompletedRollout {
+  const { template, state } = status;
+  const { onTrial: _onTrial, ...pin } = wave.pin as Pin;
+  const waves = { ...state.waves, [wave.name]: { ...pin, verified: [...(pin.verified ?? []), ...verified] } };
+  saveRollout(draft, status, { ...state, waves });
+  return { template, wave: wave.name, release: pin.release, verified };
 }
 
 /** A killed promotion may have saved its pin before `dist/` had the release. That time is no soak, so it starts again. */

@@ -1,7 +1,7 @@
 import { fail } from '../../core/errors';
 import { listSome, quote, suggest } from '../../core/text';
 import { formatTimestamp } from '../../core/time';
-import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
+import { type Change, changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { resolveProject } from '../../project/resolve-project';
 import { HEAD, releaseNumber, rolloutFileOf } from '../../resolve/releases/names';
 import { saveRollout } from './rollout-file';
@@ -30,31 +30,42 @@ export interface RollbackResult extends EditResult {
 
 export async function rollback(options: RollbackOptions): Promise<RollbackResult> {
   const { template, reason } = options;
-  return changeSources(options, async (draft) => {
-    const fleet = resolveProject(draft.project, draft);
-    const status = await readRolloutStatus(draft.project, fleet, template);
-    const { state } = status;
-    const { to, waves } = planRollback(status, options.waves, options.to);
-    const rolledBack = oldestFirst(waves.flatMap(({ release }) => release ?? []));
-    // The pin has no `previous`, so a second rollback goes further back only with --to.
-    const pin = { release: to, since: formatTimestamp(draft.now), reason };
-    if (waves.length > 0) {
-      saveRollout(draft, status, {
-        ...state,
-        waves: { ...state.waves, ...Object.fromEntries(waves.map(({ name }) => [name, pin])) },
-        rolledBack: oldestFirst([...state.rolledBack, ...rolledBack]),
-      });
-    }
-    const held = Object.entries(state.holds)
-      .filter(([, { release }]) => releaseNumber(release) > releaseNumber(to))
-      .map(([id, { release }]) => ({ id, release }));
-    const moved = waves.map((wave) => ({ name: wave.name, from: wave.pin?.release ?? HEAD }));
-    return {
-      details: { template, to, waves: moved, rolledBack, held },
-      named: waves.flatMap(({ instances }) => instances.map(({ id }) => id)),
-      isNothingToDo: waves.length === 0,
-    };
-  });
+  const decide = async (draft: Draft): Promise<Change<RollbackDetails>> => {
+    const status = await readRolloutStatus(draft.project, resolveProject(draft.project, draft), template);
+    return pinBack(draft, status, planRollback(status, options.waves, options.to), reason);
+  };
+  return changeSources(options, decide, { leavesBroken: true, except: [template] });
+}
+
+export type RollbackDetails = Omit<RollbackResult, keyof EditResult>;
+
+/** Writes a rollback to `rollout.yaml`. */
+export function pinBack(
+  draft: Draft,
+  status: RolloutStatus,
+  { to, waves }: RollbackPlan,
+  reason: string | undefined,
+): Change<RollbackDetails> {
+  const { template, state } = status;
+  const rolledBack = oldestFirst(waves.flatMap(({ release }) => release ?? []));
+  // The pin has no `previous`, so a second rollback goes further back only with --to.
+  const pin = { release: to, since: formatTimestamp(draft.now), reason };
+  if (waves.length > 0) {
+    saveRollout(draft, status, {
+      ...state,
+      waves: { ...state.waves, ...Object.fromEntries(waves.map(({ name }) => [name, pin])) },
+      rolledBack: oldestFirst([...state.rolledBack, ...rolledBack]),
+    });
+  }
+  const held = Object.entries(state.holds)
+    .filter(([, { release }]) => releaseNumber(release) > releaseNumber(to))
+    .map(([id, { release }]) => ({ id, release }));
+  const moved = waves.map((wave) => ({ name: wave.name, from: wave.pin?.release ?? HEAD }));
+  return {
+    details: { template, to, waves: moved, rolledBack, held },
+    named: waves.flatMap(({ instances }) => instances.map(({ id }) => id)),
+    isNothingToDo: waves.length === 0,
+  };
 }
 
 function oldestFirst(releases: readonly string[]): string[] {

@@ -1,3 +1,5 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isMap, parseDocument } from 'yaml';
 import { ownValue } from '../../core/data';
@@ -6,10 +8,12 @@ import { error } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
 import type { Draft } from '../../fleet/change-sources';
 import { bomOf, withoutBom } from '../../formats/text';
+import type { Project } from '../../project/project';
+import { readDataFile } from '../../resolve/files/data-folder';
 import type { ResolvedFleet } from '../../resolve/model';
 import { rolloutFileOf } from '../../resolve/releases/names';
-import type { Pin, Rollout, RolloutState } from '../../resolve/rollout/model';
-import { ROLLOUT_FORMAT } from '../../resolve/rollout/rollout-file';
+import type { Pause, Pin, Rollout, RolloutState } from '../../resolve/rollout/model';
+import { FLEET_ROLLOUT_FILE, parseRollout, ROLLOUT_FORMAT } from '../../resolve/rollout/rollout-file';
 
 export function findRollout(fleet: ResolvedFleet, template: string): Rollout {
   const rollout = fleet.rollouts.get(template);
@@ -27,6 +31,19 @@ export function saveRollout(
 ): void {
   const file = rolloutFileOf(template);
   edits.write(file, rolloutText(edits.read(file), state, next));
+}
+
+export const NO_STATE: RolloutState = { waves: {}, holds: {}, rolledBack: [] };
+
+export function readFleetPause({ root, overlay = new Map() }: Project): Pause | undefined {
+  const file = FLEET_ROLLOUT_FILE;
+  const exists = overlay.has(file) ? overlay.get(file) !== null : fs.existsSync(path.join(root, file));
+  return exists ? parseRollout(readDataFile(root, file, overlay), file).state.paused : undefined;
+}
+
+export function saveFleetPause({ edits }: Draft, paused: Pause | undefined): void {
+  const empty = `# No template is promoted while this is paused. "cdk8s-fleet resume" deletes it.\nversion: ${ROLLOUT_FORMAT}\n`;
+  edits.write(FLEET_ROLLOUT_FILE, paused ? rolloutText(empty, undefined, { ...NO_STATE, paused }) : null);
 }
 
 const NEW_FILE = `# Which release each wave runs. Changed by release, promote, rollback, hold and unhold.\nversion: ${ROLLOUT_FORMAT}\n`;
@@ -52,9 +69,11 @@ export function rolloutText(text: string | null, before: RolloutState | undefine
       document.setIn([section, key], document.createNode(fieldsOf(pin)));
     }
   }
-  if (after.head === undefined) document.delete('head');
-  else if (!isDeepStrictEqual(fieldsOf(after.head), fieldsOf(before?.head))) {
-    document.set('head', document.createNode(fieldsOf(after.head)));
+  for (const key of ['head', 'paused'] as const) {
+    if (after[key] === undefined) document.delete(key);
+    else if (!isDeepStrictEqual(fieldsOf(after[key]), fieldsOf(before?.[key]))) {
+      document.set(key, document.createNode(fieldsOf(after[key])));
+    }
   }
   if (after.rolledBack.length === 0) document.delete('rolledBack');
   else if (!isDeepStrictEqual([...after.rolledBack], [...(before?.rolledBack ?? [])])) {
@@ -64,9 +83,12 @@ export function rolloutText(text: string | null, before: RolloutState | undefine
   return bomOf(old) + (old.includes('\r\n') ? written.replaceAll('\n', '\r\n') : written);
 }
 
-function fieldsOf(pin: Pin | undefined): Partial<Pin> {
-  const { release, since, previous, forced, reason } = pin ?? {};
+function fieldsOf(pin: Partial<Pin> | undefined): Partial<Pin> {
+  const { release, since, previous, forced, reason, onTrial } = pin ?? {};
+  const verified = pin?.verified?.length ? [...pin.verified] : undefined;
   return Object.fromEntries(
-    Object.entries({ release, since, previous, forced, reason }).filter(([, value]) => value !== undefined),
+    Object.entries({ release, since, previous, forced, reason, onTrial, verified }).filter(
+      ([, value]) => value !== undefined,
+    ),
   );
 }

@@ -1,9 +1,9 @@
 import { append, ownValue } from '../../core/data';
 import type { Project } from '../../project/project';
 import type { PlacedInstance, ResolvedFleet } from '../../resolve/model';
-import type { Pin, ResolvedWave, RolloutState } from '../../resolve/rollout/model';
+import type { Pause, Pin, ResolvedWave, RolloutState } from '../../resolve/rollout/model';
 import { releaseOfWorkingCopy } from './freeze';
-import { findRollout } from './rollout-file';
+import { findRollout, NO_STATE, readFleetPause } from './rollout-file';
 
 export interface WaveStatus extends ResolvedWave {
   /** Absent while it renders the working copy. */
@@ -26,9 +26,9 @@ export interface RolloutStatus {
   /** The newest release that equals the working copy. Looked for only if a wave follows the head. */
   readonly workingCopy: string | undefined;
   readonly waves: readonly WaveStatus[];
+  /** Its own pause, or else the whole fleet's. */
+  readonly paused: Pause | undefined;
 }
-
-const UNRELEASED: RolloutState = { waves: {}, holds: {}, rolledBack: [] };
 
 export async function readRolloutStatus(
   project: Project,
@@ -36,7 +36,7 @@ export async function readRolloutStatus(
   template: string,
 ): Promise<RolloutStatus> {
   const rollout = findRollout(fleet, template);
-  const { state = UNRELEASED, available: releases, hasWaves } = rollout;
+  const { state = NO_STATE, available: releases, hasWaves } = rollout;
   const workingCopy = rollout.waves.some((wave) => wave.followsHead)
     ? await releaseOfWorkingCopy(project, template)
     : undefined;
@@ -56,5 +56,5 @@ export async function readRolloutStatus(
       held: all.filter(({ stage }) => stage.isHeld),
     };
   });
-  return { template, hasWaves, state, releases, workingCopy, waves };
+  return { template, hasWaves, state, releases, workingCopy, waves, paused: state.paused ?? readFleetPause(project) };
 }

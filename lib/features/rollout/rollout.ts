@@ -8,7 +8,7 @@ import type { Project } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
 import { HEAD } from '../../resolve/releases/names';
-import { nextStep, pinnedSince, soakEnd } from './next-step';
+import { nextStep, pauseWaits, pinnedSince, soakEnd, waveOnTrial, windowWaits } from './next-step';
 import { type RolloutStatus, readRolloutStatus, type WaveStatus } from './rollout-status';
 
 export interface RolloutOptions extends CommandOptions {
@@ -23,12 +23,16 @@ export interface WaveSummary {
   readonly percent: number;
   readonly followsHead: boolean;
   readonly soak: string;
+  /** When it may receive a release. Absent if any time will do. */
+  readonly window?: readonly string[];
   /** A release's name, or `head` for the working copy. */
   readonly release: string;
   readonly since?: string;
   readonly previous?: string;
   readonly forced: boolean;
   readonly reason?: string;
+  /** What the checks found that let its release through. */
+  readonly verified?: readonly string[];
   /** How many it has, held ones included. */
   readonly instances: number;
 }
@@ -50,6 +54,8 @@ export interface NextPromotion {
   readonly after?: string;
   /** When that wave's soak ends, counted from `rollout.yaml`. */
   readonly soakEnds?: string;
+  /** When the wave's window opens, if it is closed now. */
+  readonly windowOpens?: string;
   /** Why it would be refused, whatever the clusters say. */
   readonly obstacle?: string;
 }
@@ -63,6 +69,8 @@ export interface TemplateRollout {
   readonly workingCopy?: string;
   readonly waves: readonly WaveSummary[];
   readonly holds: readonly HoldSummary[];
+  /** Its own pause, or else the whole fleet's. */
+  readonly paused?: { readonly since?: string; readonly reason: string };
   readonly next?: NextPromotion;
   /** What comes next, or why nothing does, in words. */
   readonly outlook: string;
@@ -101,7 +109,8 @@ export async function rolloutsOf(project: Project, fleet: ResolvedFleet, only?: 
         since,
         reason,
       })),
-      ...lookAhead(status),
+      paused: status.paused,
+      ...lookAhead(status, fleet.now),
     });
   }
   return templates;
@@ -115,28 +124,43 @@ function summarize(status: RolloutStatus, wave: WaveStatus): WaveSummary {
     percent,
     followsHead,
     soak: formatDuration(soakMs),
+    window: wave.windows.length > 0 ? wave.windows.map(({ text }) => text) : undefined,
     release: pin?.release ?? HEAD,
     since: pinnedSince(status, wave),
     previous: pin?.previous,
     forced: pin?.forced ?? false,
     reason: pin?.reason,
+    verified: pin?.verified,
     instances: instances.length + held.length,
   };
 }
 
-function lookAhead(status: RolloutStatus): Pick<TemplateRollout, 'next' | 'outlook'> {
+export function lookAhead(status: RolloutStatus, now: Date): Pick<TemplateRollout, 'next' | 'outlook'> {
   const step = nextStep(status);
-  if (typeof step === 'string') return { outlook: `Nothing to promote: ${step}.` };
-  const { release, wave, previousWave, blocker } = step;
+  const [pause] = pauseWaits(status);
+  if (typeof step === 'string') {
+    const last = waveOnTrial(status);
+    const trial = last ? ` ${last.release} is on trial until "${last.name}" ${conditionsOf(last)}.` : '';
+    return { outlook: `Nothing to promote: ${step}.${trial}${pause ? ` Also, ${pause.reason}. ${pause.hint}` : ''}` };
+  }
+  const { release, wave, previousWave } = step;
+  const blocker = pause ?? step.blocker;
   const since = previousWave?.soakMs && !blocker ? pinnedSince(status, previousWave) : undefined;
   const soakEnds = previousWave && since ? soakEnd(previousWave, since) : undefined;
-  const next = { release, wave: wave.name, after: previousWave?.name, soakEnds, obstacle: blocker?.reason };
+  const [window] = windowWaits(wave, now);
+  const after = previousWave?.name;
+  const next = { release, wave: wave.name, after, soakEnds, windowOpens: window?.until, obstacle: blocker?.reason };
   const goal = `Next: ${release} to "${wave.name}"`;
   if (blocker) return { next, outlook: `${goal}, but ${blocker.reason}. ${blocker.hint}` };
-  if (previousWave === undefined) return { next, outlook: `${goal}, with no wave to wait for.` };
-  const health = previousWave.soakMs > 0 ? `has been healthy for ${formatDuration(previousWave.soakMs)}` : 'is healthy';
+  const once = previousWave ? `once "${after}" ${conditionsOf(previousWave, soakEnds)}` : 'with no wave to wait for';
+  return { next, outlook: `${goal}, ${once}${window ? `, and ${window.reason}` : ''}.` };
+}
+
+function conditionsOf({ soakMs, verify }: WaveStatus, soakEnds?: string): string {
+  const health = soakMs > 0 ? `has been healthy for ${formatDuration(soakMs)}` : 'is healthy';
   const end = soakEnds ? ` (by rollout.yaml, at ${soakEnds})` : '';
-  return { next, outlook: `${goal}, once "${previousWave.name}" ${health}${end}.` };
+  const names = verify.map(({ name }, index) => name || `verify[${index}]`);
+  return health + end + (names.length > 0 ? ` and passes ${names.join(', ')}` : '');
 }
 
 function formatRequirement({ key, operator, values = [] }: LabelRequirement): string {

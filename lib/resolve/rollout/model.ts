@@ -1,5 +1,7 @@
 import type { AnyTemplate } from '../../config/template';
+import type { Verifier } from '../../config/verify';
 import type { SchemaNode } from '../../core/schema-node';
+import type { TimeWindow } from '../../core/time-window';
 import type { Selector } from '../../kubernetes/selector';
 import type { LoadedRelease } from '../releases';
 
@@ -10,9 +12,19 @@ export interface Pin {
   readonly since?: string;
   /** The release that a rollback returns to. */
   readonly previous?: string;
-  /** Whether the promotion skipped the gate. */
+  /** Whether the promotion skipped its checks. */
   readonly forced?: boolean;
   readonly reason?: string;
+  /** What the checks found that let the release through, each line with the name of its wave. */
+  readonly verified?: readonly string[];
+  /** Set on the last wave until it has passed its own checks. After that, no failure rolls it back. */
+  readonly onTrial?: boolean;
+}
+
+/** While there is one, `promote` changes nothing. */
+export interface Pause {
+  readonly since?: string;
+  readonly reason: string;
 }
 
 /** What `rollout.yaml` says. */
@@ -25,6 +37,7 @@ export interface RolloutState {
   readonly rolledBack: readonly string[];
   /** Since when the waves that follow the head are known to have a release. It pins nothing. */
   readonly head?: Pick<Pin, 'release' | 'since'>;
+  readonly paused?: Pause;
 }
 
 export interface ResolvedWave {
@@ -33,6 +46,12 @@ export interface ResolvedWave {
   readonly percent: number;
   readonly followsHead: boolean;
   readonly soakMs: number;
+  /** A number of instances, or a share such as `2%`. */
+  readonly tolerate: number | string;
+  /** With none, any time will do. */
+  readonly windows: readonly TimeWindow[];
+  readonly verify: readonly Verifier[];
+  readonly rollsBack: boolean;
 }
 
 /** How one template is staged. */

@@ -25,7 +25,7 @@ interface Sources {
 }
 
 /** Used where no waves are defined. */
-const ONLY_WAVE: ResolvedWave = { name: 'all', selector: [], percent: 100, followsHead: false, soakMs: 0 };
+const ONLY_WAVE = readWaves([{ name: 'all' }])[0] as ResolvedWave;
 
 /** With an error a template gets no rollout, so that no instance renders from the wrong code. */
 export function readRollouts(fleet: Fleet, sources: Sources, problems: Problems): Templates {

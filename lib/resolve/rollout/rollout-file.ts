@@ -7,10 +7,13 @@ import { checkSettings, listOf, settings, settingsOf, textThat } from '../../cor
 import { formatTimestamp, parseTimestamp } from '../../core/time';
 import { readYamlDocuments } from '../../formats/manifest-reader';
 import { isReleaseName } from '../releases/names';
-import type { Pin, RolloutState } from './model';
+import type { Pause, Pin, RolloutState } from './model';
 
 // This is a stored format: files written by any earlier version must stay readable.
 export const ROLLOUT_FORMAT = 1;
+
+/** In the format of a template's file. It holds only the pause of the whole fleet. */
+export const FLEET_ROLLOUT_FILE = 'apps/rollout.yaml';
 
 const release = textThat(isReleaseName, "a release's name, such as v2");
 const since = textThat((text) => parseTimestamp(text) !== undefined, 'a time such as 2027-01-31T12:00:00Z')
@@ -23,6 +26,8 @@ const pinSchema = settingsOf<Pin>()({
   previous: release.optional(),
   forced: z.boolean().optional(),
   reason: z.string('text in quotes').optional(),
+  verified: listOf(z.string('text in quotes')).optional(),
+  onTrial: z.boolean().optional(),
 });
 
 // `z.record` would skip the key `__proto__` without a word.
@@ -38,6 +43,7 @@ const rolloutSchema = settings({
   holds: pinsSchema.nullish(),
   rolledBack: listOf(release, 'a list such as [v3]').nullish(),
   head: z.preprocess(pinFields, settings({ release, since })).nullish(),
+  paused: settingsOf<Pause>()({ since, reason: z.string('text in quotes') }, 'a map with a "reason"').nullish(),
 });
 
 /** A pin that is written by hand may be a release's name alone, and may leave keys empty. */
@@ -63,7 +69,7 @@ export function parseRollout(text: string, file: string): Located & { readonly s
   const problems: Problem[] = [];
   const parsed = checkSettings(rolloutSchema, data, Field.into(problems, locate));
   if (parsed === undefined) throw new FleetError(problems);
-  const { waves, holds, rolledBack, head } = parsed;
+  const { waves, holds, rolledBack, head, paused } = parsed;
   const state = { waves: waves ?? {}, holds: holds ?? {}, rolledBack: rolledBack ?? [], ...(head && { head }) };
-  return { state, locate };
+  return { state: { ...state, ...(paused && { paused }) }, locate };
 }

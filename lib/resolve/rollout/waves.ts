@@ -5,6 +5,7 @@ import { isMap, ownValue, type StringMap } from '../../core/data';
 import { sha256 } from '../../core/digest';
 import { parseDuration } from '../../core/duration';
 import { type Problem, warning } from '../../core/problem';
+import { parseWindow } from '../../core/time-window';
 import { matches } from '../../kubernetes/selector';
 import { tryParseSelector } from '../../kubernetes/settings';
 import { usableItems } from '../definitions';
@@ -14,12 +15,16 @@ import type { ResolvedWave, Rollout, Stage } from './model';
 
 /** A setting that its schema reports gets its default, so that the instances can still be checked. */
 export function readWaves(waves: readonly Wave[] | undefined): ResolvedWave[] {
-  return usableItems(waves, isMap).map(({ name, where, percent, follow, soak }) => ({
+  return usableItems(waves, isMap).map(({ name, where, percent, follow, soak, ...checks }) => ({
     name,
     selector: tryParseSelector(where) ?? [],
     percent: percent ?? 100,
     followsHead: follow === 'head',
     soakMs: (typeof soak === 'string' && parseDuration(soak)) || 0,
+    tolerate: checks.tolerate ?? 0,
+    windows: [checks.window ?? []].flat().flatMap((text) => parseWindow(String(text)) ?? []),
+    verify: [checks.verify ?? []].flat(),
+    rollsBack: checks.onFailure === 'rollback',
   }));
 }
 

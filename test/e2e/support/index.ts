@@ -6,6 +6,7 @@ export * from './crds';
 export { startFlux, type TestFlux } from './flux';
 export { type GitServer, startGitServer } from './git-server';
 export { type Kubelet, startKubelet } from './kubelet';
+export { startPrometheus } from './prometheus';
 export { type RegistryOptions, startRegistry, type TestRegistry } from './registry';
 export { freePorts, type Server, startServer, waitFor } from './servers';
 export { makeTempFolder, REPO_ROOT, type RunResult, removeFolder, run, runTool, toolPath } from './tools';

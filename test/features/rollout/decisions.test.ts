@@ -1,6 +1,6 @@
 import { nextStep } from '../../../lib/features/rollout/next-step';
-import { liveWaits, offlineWaits } from '../../../lib/features/rollout/promotion-gate';
 import { planRollback } from '../../../lib/features/rollout/rollback';
+import { liveHealth, offlineHealth } from '../../../lib/features/rollout/wave-health';
 
 const NOON = '2030-01-01T12:00:00Z';
 
@@ -89,17 +89,21 @@ test.each([
   ['not reported', { instances: [] }, {}, 'not in dist/'],
   ['another sync failed', { syncs: [{ state: 'failed', reason: 'no' }] }, {}, 'the sync of eu failed: no'],
   ['unreachable', { state: 'unknown', reason: 'down', instances: [] }, {}, 'eu is unknown: down'],
-])('the gate: %s', (_what, cluster, instance, reason) => {
+])('the promotion checks: %s', (_what, cluster, instance, reason) => {
   const instances = [{ ...healthy, ...instance }, other];
   const status = { name: 'eu', state: 'healthy', syncs: [], errors: [], instances, ...cluster };
-  const waits = liveWaits(rolloutStatus('=v3 v3 v2').waves[1], [status as never], new Date('2030-01-01T13:00:00Z'));
+  const { waits } = liveHealth(
+    rolloutStatus('=v3 v3 v2').waves[1],
+    [status as never],
+    new Date('2030-01-01T13:00:00Z'),
+  );
   expect(waits.map((wait) => wait.reason)).toEqual(reason ? [expect.stringContaining(reason)] : []);
 });
 
 test("offline, a head wave's soak does not count from another release's time", () => {
   const waits = (release: string) => {
     const at = rolloutStatus('=v3 v2 v2', { head: { release, since: NOON } });
-    return offlineWaits(at, at.waves[0], new Date('2031-01-01'));
+    return offlineHealth(at, at.waves[0], new Date('2031-01-01')).waits;
   };
   expect(waits('v3')).toEqual([]);
   expect(waits('v2')).toMatchObject([{ reason: expect.stringContaining('does not say since when') }]);

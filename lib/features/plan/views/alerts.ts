@@ -90,6 +90,7 @@ function stageBlocks(plan: PlanResult, isFull: boolean): Block[] {
     const reach = isShown ? 'only waves on head render its edits' : 'no instance here renders its edits';
     return `~ ${template}: ${reach}. Run "cdk8s-fleet release ${template}", and promote that`;
   });
+  const rollouts = plan.rollouts.flatMap(({ template, notes }) => notes.map((note): Line => `  ${template}: ${note}`));
   const ignored = plan.ignoredValues.map(({ template, release, keys, instances }): Line => {
     const version = release === HEAD ? `the working copy of ${template}` : `${template} ${release}`;
     const affected = `${count(instances.length, 'instance')} (${nameIds(instances, isFull)})`;
@@ -97,6 +98,7 @@ function stageBlocks(plan: PlanResult, isFull: boolean): Block[] {
   });
   return [
     ...blockOf('Waves', waves, isFull),
+    ...blockOf('Rollouts', rollouts, isFull),
     ...blockOf('Not released', unreleased, isFull),
     ...blockOf('Ignored values', ignored, isFull),
   ];
