@@ -42,7 +42,12 @@ export function withHooks(
   return [...ordinary.map(inStep), ...distinct.map(({ object, events }) => asOrdinary(inStep(object), events))];
 }
 
-function isHook({ metadata }: KubeObject): boolean {
+/** False for a hook that no setting keeps, such as a test. */
+export function canReachCluster(object: KubeObject): boolean {
+  return !isHook(object) || hookOf(object).length > 0;
+}
+
+export function isHook({ metadata }: KubeObject): boolean {
   return metadata.annotations?.[HELM_HOOK] !== undefined;
 }
 

@@ -6,6 +6,7 @@ import type { Problem } from '../../core/problem';
 import { type HelmResult, pullCharts, type RemoteChart, templateCharts } from '../../exec/helm';
 import type { KubeObject } from '../../kubernetes/objects';
 import { readDocuments, splitDocuments } from './documents';
+import { canReachCluster } from './hooks';
 import { readOutput, unstableFields } from './output';
 import { FIRST_API, mayContain, withPrintedVersions, writeWithPrelude } from './prelude';
 import { type ChartRequest, identityOf, type LocalChart } from './request';
@@ -54,7 +55,9 @@ export function renderCharts(requests: readonly ChartRequest[]): Map<string, Cha
     const texts = outputs.flatMap(splitDocuments).map(({ text }) => text);
     const read = readDocuments(texts, newFolder());
     ready.forEach(({ entry, releaseName, asksForApis }, index) => {
-      const objectsIn = (output: string): KubeObject[] => readOutput(splitDocuments(output), read, releaseName);
+      // Tests often have random names, which must not make the chart look unstable.
+      const objectsIn = (output: string): KubeObject[] =>
+        readOutput(splitDocuments(output), read, releaseName).filter(canReachCluster);
       const rendering = renderingOf(firsts[index] as HelmResult, seconds[index] as HelmResult, objectsIn);
       outcomes.set(entry, { ...rendering, asksForApis });
     });
