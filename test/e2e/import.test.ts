@@ -1,5 +1,6 @@
 import * as path from 'node:path';
 import { importManifests } from '../../lib/features/import/import';
+import { check } from '../../lib/fleet';
 import { deployment, emptyFleet, objectsIn, outputOf, yamlOf } from '../features/import/command-fixture';
 import type { Files, TempProject } from '../support';
 import { REPO_ROOT, runTool, startCluster, waitFor } from './support';
@@ -50,6 +51,31 @@ async function expectExact(project: TempProject, template: string, paths: string
   return result;
 }
 
+async function expectCleanCode(project: TempProject) {
+  const typeRoots = [path.join(REPO_ROOT, 'node_modules/@types')];
+  const compilerOptions = {
+    strict: true,
+    noUnusedLocals: true,
+    noEmit: true,
+    module: 'node16',
+    skipLibCheck: true,
+    types: ['node'],
+    typeRoots,
+  };
+  project.write({
+    'tsconfig.json': JSON.stringify({ compilerOptions, include: ['apps', 'clusters'] }),
+    'biome.json': JSON.stringify({
+      files: { includes: ['**/*.ts'] },
+      formatter: { indentStyle: 'space', lineWidth: 120 },
+      javascript: { formatter: { quoteStyle: 'single' } },
+    }),
+  });
+  const tool = (name: string, ...args: string[]) =>
+    run(path.join(REPO_ROOT, 'node_modules/.bin', name), args, { cwd: project.root, allowFailure: true });
+  const results = await Promise.all([tool('tsc'), tool('biome', 'check', '--error-on-warnings', 'apps', 'clusters')]);
+  expect(results.filter(({ code }) => code !== 0)).toEqual([]);
+}
+
 test('trees import exactly, as code that Biome and the compiler accept', async () => {
   const project = emptyFleet(
     tree(['acme', 'globex', 'initech'], (at) => ({
@@ -73,27 +99,134 @@ test('trees import exactly, as code that Biome and the compiler accept', async (
     );
   }
 
-  const typeRoots = [path.join(REPO_ROOT, 'node_modules/@types')];
-  const compilerOptions = {
-    strict: true,
-    noUnusedLocals: true,
-    noEmit: true,
-    module: 'node16',
-    skipLibCheck: true,
-    types: ['node'],
-    typeRoots,
+  await expectCleanCode(project);
+});
+
+test('a SOPS file that an overlay renames is copied as it was encrypted', async () => {
+  const secret = {
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: { name: 'db' },
+    stringData: { b: 'ENC[b]', a: 'ENC[a]' },
   };
-  project.write({
-    'tsconfig.json': JSON.stringify({ compilerOptions, include: ['apps', 'clusters'] }),
-    'biome.json': JSON.stringify({
-      formatter: { indentStyle: 'space', lineWidth: 120 },
-      javascript: { formatter: { quoteStyle: 'single' } },
-    }),
+  const text = yamlOf({ ...secret, sops: { mac: 'ENC[mac]' } });
+  const project = emptyFleet({
+    ...tree(['acme', 'globex']),
+    'base/db.yaml': text,
+    'base/kustomization.yaml': 'resources: [all.yaml, db.yaml]\n',
   });
-  const tool = (name: string, ...args: string[]) =>
-    run(path.join(REPO_ROOT, 'node_modules/.bin', name), args, { cwd: project.root, allowFailure: true });
-  const results = await Promise.all([tool('tsc'), tool('biome', 'check', '--error-on-warnings', 'apps', 'clusters')]);
-  expect(results.filter(({ code }) => code !== 0)).toEqual([]);
+  await expectExact(project, 'shop', ['overlays/acme', 'overlays/globex']);
+  expect(project.read('apps/shop/manifests/db.yaml')).toBe(text);
+});
+
+describe('a chart', () => {
+  const CHART = {
+    'chart/Chart.yaml': 'apiVersion: v2\nname: shop\nversion: 1.0.0\n',
+    'chart/values.yaml': 'image: { tag: latest }\nlimits: { cpu: 1 }\n',
+    'chart/templates/all.yaml': `apiVersion: v1
+kind: ConfigMap
+metadata: { name: {{ .Release.Name }} }
+data:
+  values: {{ toJson .Values | quote }}
+  size: {{ .Values.size | default 0 | quote }}
+`,
+    'chart/templates/hook.yaml': `apiVersion: v1
+kind: ServiceAccount
+metadata: { name: {{ .Release.Name }}-setup, annotations: { helm.sh/hook: pre-install } }
+---
+apiVersion: v1
+kind: Pod
+metadata: { name: test-{{ randAlpha 9 | lower }}, annotations: { helm.sh/hook: test } }
+`,
+    'values-acme.yaml':
+      'image: { repo: shop, tag: "1.10" }\nlimits: { cpu: null }\nmode: 0644\ndebug: yes\nhosts: [a]\n',
+    'globex/values.yaml':
+      'image: { repo: shop, tag: "2" }\nlimits: {}\nmode: 0644\nhosts: [a, b]\nnotes: { a.b/c: "no" }\n',
+  };
+  const options = {
+    chart: 'chart',
+    paths: ['values-acme.yaml', 'globex/values.yaml'],
+    template: 'shop',
+    cluster: 'eu',
+  };
+
+  async function expectAsHelm(project: TempProject, id: string, release: string, ...flags: string[]) {
+    const { stdout } = await runTool('helm', ['template', release, 'chart', '--no-hooks', ...flags], {
+      cwd: project.root,
+    });
+    const [{ data }] = objectsIn(stdout);
+    const written = outputOf(project, id).find(({ kind }) => kind === 'ConfigMap');
+    expect([written.metadata.name, written.metadata.namespace, written.data]).toEqual([release, 'shops', data]);
+  }
+
+  test('and its values files become a template with what they share, and a list of the rest', async () => {
+    const project = emptyFleet(CHART);
+    const { problems } = await importManifests({
+      ...options,
+      cwd: project.root,
+      namespace: 'shops',
+      release: 'shop-{name}',
+    });
+    expect(problems[0]?.message).toMatch(/hooks will run once more.*shop-acme-setup/);
+    expect(project.read('apps/shop/values.yaml')).toBe('image:\n  repo: shop\nmode: 420\n');
+    expect(project.read('clusters/eu/shop.yaml')).not.toMatch(/repo|mode/);
+    await expectAsHelm(project, 'eu/shop/acme', 'shop-acme', '-f', 'values-acme.yaml');
+    await expectAsHelm(project, 'eu/shop/globex', 'shop-globex', '-f', 'globex/values.yaml');
+    expect(await check({ cwd: project.root })).toMatchObject({ upToDate: true });
+    await expectCleanCode(project);
+  });
+
+  test('that is a template already takes another release, with its hooks', async () => {
+    const project = emptyFleet({
+      ...CHART,
+      'chart/templates/all.yaml': CHART['chart/templates/all.yaml'].replace(/ {2}values:.*\n/, ''),
+      ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}.yaml`, `size: ${name}-large\n`])),
+    });
+    await importManifests({ ...options, cwd: project.root, paths: ['a.yaml', 'b.yaml'] });
+    await importManifests({ ...options, cwd: project.root, paths: ['c.yaml'] });
+    expect(project.read('clusters/eu/shop.yaml')).toMatch(/- name: c\n {2}values:\n {4}size: c-large\n$/);
+  });
+
+  test('is refused where helm printed a number in another way, which would restart pods', async () => {
+    const project = emptyFleet({ ...CHART, 'values-acme.yaml': 'size: 1000000\n' });
+    await expect(importManifests({ ...options, cwd: project.root })).rejects.toThrow(/"1e\+06".*in quotes/s);
+    expect(project.exists('apps')).toBe(false);
+  });
+
+  test('of an ApplicationSet gets its values in the order of Argo CD', async () => {
+    const helm = {
+      valueFiles: ['../values-{{.shop}}.yaml'],
+      ignoreMissingValueFiles: true,
+      values: 'mode: 1\nsize: 2\n',
+      parameters: [
+        { name: 'size', value: '{{.size}}' },
+        { name: 'image.tag', value: '3', forceString: true },
+      ],
+    };
+    const spec = {
+      goTemplate: true,
+      generators: [
+        {
+          list: {
+            elements: [
+              { shop: 'acme', size: '5000000' },
+              { shop: 'globex', size: 'a,b' },
+            ],
+          },
+        },
+      ],
+      template: {
+        metadata: { name: '{{.shop}}' },
+        spec: { source: { path: 'chart', helm }, destination: { name: 'eu', namespace: 'shops' } },
+      },
+    };
+    const set = { apiVersion: 'argoproj.io/v1alpha1', kind: 'ApplicationSet', metadata: { name: 'shops' }, spec };
+    const project = emptyFleet({ ...CHART, 'set.yaml': yamlOf(set) });
+    await importManifests({ cwd: project.root, paths: ['set.yaml'], template: 'shop' });
+    const tag = '--set-string=image.tag=3';
+    await expectAsHelm(project, 'eu/shop/acme', 'acme', '-f', 'values-acme.yaml', '--set=mode=1,size=5000000', tag);
+    await expectAsHelm(project, 'eu/shop/globex', 'globex', '--set=mode=1,size=a\\,b', tag);
+  });
 });
 
 test('200 overlays become a short template, and a list of what differs', async () => {

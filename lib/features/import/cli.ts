@@ -1,17 +1,17 @@
-import { approvals, defineCommand, dryRun, list, optional, required, toggle } from '../../cli/command';
+import { approvals, defineCommand, dryRun, list, optional, pairs, required, toggle } from '../../cli/command';
 import { count } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import * as commands from './index';
 
 const importManifests = defineCommand({
   name: 'import',
-  summary: 'turn overlays or manifests into a template and a list, and synth',
+  summary: 'turn overlays, manifests, Helm values or an ApplicationSet into a template and a list, and synth',
   description:
     'Proves that the result renders the same objects. If it does not, or the synth would fail, no file changes.',
   parameters: {
-    paths: list('<paths...>', 'kustomize overlays, folders or files, one for each instance'),
+    paths: list('<paths...>', 'kustomize overlays, folders or files, one for each instance; or an ApplicationSet'),
     template: required('--template <name>', "the name of a new template, or of one of the fleet's"),
-    cluster: required(
+    cluster: optional(
       '--cluster <name>',
       "the name of a new cluster, or of one of the fleet's; {name} is the instance's",
     ),
@@ -19,6 +19,14 @@ const importManifests = defineCommand({
       '--namespace <name>',
       'for objects that have none, in place of "default"; {name} is the instance\'s',
     ),
+    chart: optional('--chart <chart>', "a chart's folder, name or oci:// address; the paths are then its values files"),
+    repo: optional('--repo <url>', "the chart's repository"),
+    chartVersion: optional('--chart-version <version>', 'the exact version of a remote chart'),
+    release: optional('--release <name>', "each Helm release's name; {name} is the instance's, and the default"),
+    only: list('--only <glob>', 'take only these Applications of an ApplicationSet'),
+    variables: pairs('--var <key=value>', "fill in a variable of Flux's postBuild; {name} is the instance's"),
+    text: list('--text <variable>', "keep what only looks like such a variable; '*' keeps all"),
+    allowPlainSecrets: list('--allow-plain-secret <name>', 'let a new template commit this Secret in clear text'),
     sourcesOnly: toggle('--sources-only', 'write the sources even if a check refuses their objects, and do not synth'),
     ...approvals,
     dryRun,
@@ -32,6 +40,11 @@ const importManifests = defineCommand({
       command: "import staging production --template shop --cluster '{name}'",
       description: 'Give each overlay a cluster of its name',
     },
+    {
+      command: 'import --chart charts/shop values-acme.yaml values-globex.yaml --template shop --cluster prod-eu',
+      description: 'Import two Helm releases',
+    },
+    { command: 'import argo/shops.yaml --template shop', description: "Import an ApplicationSet's Applications" },
   ],
   run: (input) => commands.importManifests({ ...input, paths: input.paths ?? [] }),
   print(result, out, { sourcesOnly }): void {

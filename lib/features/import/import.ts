@@ -1,21 +1,21 @@
-import * as path from 'node:path';
 import { FleetError, fail, failOnErrors } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { changeSources } from '../../fleet/change-sources';
 import { entriesOf, failOnExisting, requireRoot } from '../../project/entries';
 import { findProject } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
-import { templateSource } from './codegen/template-source';
+import { chartTemplate } from './chart-template';
 import { findEntries } from './find-values/find-entries';
-import { inferTemplate } from './infer/infer-template';
 import type { ImportedEntry, ImportOptions, ImportResult, ImportRun, PlacedOriginal } from './model';
+import { objectTemplate } from './object-template';
 import { placeOriginals, requireValidName } from './place-originals';
 import { findMismatches, renderTemplate } from './prove';
-import { cleanExports, readOriginals } from './read-originals';
+import { readOriginals } from './read/read-originals';
+import { TemplateFiles } from './template-files';
 import { writeEntries, writeNewClusters, writeRegistration, writeSchemas } from './write-sources';
 
 /**
- * Turns overlays or manifests (the originals) into instances of a template.
+ * Turns what `read/` gets from overlays, manifests, charts or ApplicationSets (the originals) into instances of a template.
  *
  * For a new template, `infer/` works out what the originals share, and `codegen/` writes that as TypeScript. For an
  * existing template, `find-values/` searches for the values that give each original. Either way, each original becomes
@@ -26,6 +26,7 @@ export async function importManifests(options: ImportOptions): Promise<ImportRes
   requireValidName(template, 'template');
   const warnings: Problem[] = [];
   let proven: readonly PlacedOriginal[] = [];
+  const files = new TemplateFiles(template);
 
   const result = await changeSources(options, async (draft) => {
     const fleet = resolveProject(draft.project, draft);
@@ -34,9 +35,7 @@ export async function importManifests(options: ImportOptions): Promise<ImportRes
     const existing = fleet.templates.get(template);
 
     // Read the originals, and give each a name, a namespace and a cluster.
-    const folder = path.resolve(options.callerFolder ?? cwd);
-    const read = readOriginals(folder, options.paths, existing?.props.allowPlainSecrets ?? false);
-    const originals = placeOriginals(cleanExports(read, warnings), options, fleet, warnings);
+    const originals = placeOriginals(readOriginals(options, fleet, warnings), options, fleet, warnings);
     const declared = entriesOf(fleet);
     for (const placed of originals.map(({ id }) => declared.get(id))) if (placed) failOnExisting(fleet, placed);
 
@@ -44,8 +43,9 @@ export async function importManifests(options: ImportOptions): Promise<ImportRes
     const run: ImportRun = { draft, fleet, template, originals, warnings };
     writeNewClusters(run);
     if (!existing) writeRegistration(run, findProject(cwd)?.entry as string);
-    const entries = existing ? importIntoExistingTemplate(run) : await importIntoNewTemplate(run);
+    const entries = existing ? importIntoExistingTemplate(run) : await importIntoNewTemplate(run, files, options);
     proven = originals;
+    if (!options.dryRun) files.save(draft.project.root);
 
     const patches = new Map(entries.map((entry) => [entry.name, entry.patches.length]));
     const imported = originals.map(({ id, name, path, objects }) => ({
@@ -55,13 +55,21 @@ export async function importManifests(options: ImportOptions): Promise<ImportRes
       patches: patches.get(name) ?? 0,
     }));
     return { details: { template, imported }, isSourcesOnly: sourcesOnly };
-  }).catch((thrown: unknown) => {
-    throw FleetError.isFleetError(thrown) ? pointAtOriginals(thrown, proven) : thrown;
-  });
-  return { ...result, problems: [...warnings, ...result.problems] };
+  })
+    .catch((thrown: unknown) => {
+      files.undo();
+      throw FleetError.isFleetError(thrown) ? pointAtOriginals(thrown, proven) : thrown;
+    })
+    .finally(() => files.close());
+  const copied = files.names.map((file) => ({ file, action: 'created' as const }));
+  return { ...result, files: [...result.files, ...copied], problems: [...warnings, ...result.problems] };
 }
 
-async function importIntoNewTemplate(run: ImportRun): Promise<readonly ImportedEntry[]> {
+async function importIntoNewTemplate(
+  run: ImportRun,
+  files: TemplateFiles,
+  { allowPlainSecrets }: ImportOptions,
+): Promise<readonly ImportedEntry[]> {
   const { draft, template, originals } = run;
   const file = `apps/${template}/index.ts`;
   // A file beside the folder would be imported in its place.
@@ -72,21 +80,21 @@ async function importIntoNewTemplate(run: ImportRun): Promise<readonly ImportedE
       hint: "Choose another name, or add that template to the fleet's `templates` to import into it.",
     });
   }
-  const inferred = inferTemplate(template, originals);
-  writeEntries(run, inferred.entries);
+  const made = (originals.some(({ release }) => release) ? chartTemplate : objectTemplate)(template, originals);
+  const folder = files.stage(draft.project.root, made.files);
+  writeEntries(run, made.entries);
   let problems: Problem[] = [];
-  // If the code with `TemplatedDeployment` is not exact, try again with plain objects.
-  for (const plain of [false, true]) {
-    draft.edits.write(file, templateSource(template, inferred, { plain }));
+  for (const source of made.sources) {
+    draft.edits.write(file, source({ allowPlainSecrets, folder }));
     await draft.reload();
     const edited = resolveProject(draft.edited(), draft);
     problems = findMismatches(run, edited, new Map());
     if (problems.length > 0) continue;
+    if (folder !== undefined) draft.edits.write(file, source({ allowPlainSecrets }));
     writeSchemas(run, edited);
-    return inferred.entries;
+    return made.entries;
   }
-  const hint = 'Import the paths that differ into a template of their own, or include them with Manifests.';
-  return failAsUnproven(problems, hint);
+  return failAsUnproven(problems, made.hint);
 }
 
 function importIntoExistingTemplate(run: ImportRun): readonly ImportedEntry[] {

@@ -8,6 +8,8 @@ export interface InferredTemplate {
   readonly parameters: readonly Parameter[];
   /** Each is a `map` or a `literal`. An object in the instance's namespace has no `metadata.namespace`. */
   readonly objects: readonly Part[];
+  /** Folders of YAML beside the template's code. */
+  readonly manifests?: readonly Part[];
   readonly entries: readonly ImportedEntry[];
 }
 

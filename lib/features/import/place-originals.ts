@@ -31,17 +31,17 @@ export function placeOriginals(
   warnings: Problem[],
 ): PlacedOriginal[] {
   const originals = withNamespaces(read, options, fleet, warnings);
-  const onClusters = (pattern: string): PlacedOriginal[] =>
+  const onClusters = (clusterOf: (original: Original) => string): PlacedOriginal[] =>
     originals.map((original) => {
-      const cluster = requireValidName(pattern.replaceAll('{name}', original.name), 'cluster');
-      return { ...original, cluster, id: `${cluster}/${options.template}/${original.name}` };
+      const cluster = requireValidName(clusterOf(original), 'cluster');
+      return { ...original, cluster, ceded: [], id: `${cluster}/${options.template}/${original.name}` };
     });
-  let placed = onClusters(options.cluster);
+  let placed = onClusters(({ cluster }) => cluster);
 
   const isInEveryPath = (copies: readonly Copy[]): boolean => ownersOf(copies).length === placed.length;
   const [conflict] = sharedObjects(placed).find((copies) => isInEveryPath(copies) && !areEqual(copies)) ?? [];
-  if (conflict !== undefined && placed.length > 1 && placed.length <= MAX_ENVIRONMENTS) {
-    const separate = onClusters(`${options.cluster}-{name}`);
+  if (conflict !== undefined && placed.length > 1 && placed.length <= MAX_ENVIRONMENTS && !placed[0]?.isFromArgo) {
+    const separate = onClusters(({ cluster, name }) => `${cluster}-${name}`);
     // This guess is safe only for new clusters, whose folders nothing syncs yet.
     if (!separate.some(({ cluster }) => [...fleet.clusters, ...fleet.unmanaged].some(({ name }) => name === cluster))) {
       placed = separate;
@@ -70,8 +70,8 @@ function withNamespaces(
       const object = withoutFleetMetadata(read, read);
       if (isClusterScoped(object) || clusterScoped.has(groupKindOf(object))) delete object.metadata.namespace;
       else if (!object.metadata.namespace) {
-        filled++;
-        const name = (namespace ?? 'default').replaceAll('{name}', original.name);
+        if (original.namespace === undefined) filled++;
+        const name = (original.namespace ?? namespace ?? 'default').replaceAll('{name}', original.name);
         object.metadata.namespace = requireValidName(name, 'namespace');
       }
       return object;
@@ -107,10 +107,18 @@ function withSingleOwners(placed: readonly PlacedOriginal[], warnings: Problem[]
       warnings.push(warning(`the same object is in ${otherPaths}; only ${owner.id} renders it`, { ...place, hint }));
     }
   }
-  const result = placed.map((one) => ({ ...one, objects: one.objects.filter((object) => !duplicates.has(object)) }));
-  for (const { path: file, objects } of problems.length > 0 ? [] : result) {
-    if (objects.length === 0)
-      problems.push(error('other paths hold every object of this one', { file, hint: SEPARATE_HINT }));
+  const result = placed.map((one) => ({
+    ...one,
+    objects: one.objects.filter((object) => !duplicates.has(object)),
+    ceded: one.objects.filter((object) => duplicates.has(object)),
+  }));
+  for (const { path: file, objects, ceded } of problems.length > 0 ? [] : result) {
+    if (objects.length > 0) continue;
+    const [message, hint] =
+      ceded.length > 0
+        ? ['other paths hold every object of this one', SEPARATE_HINT]
+        : ['this path has no object to import', 'Leave it out.'];
+    problems.push(error(message, { file, hint }));
   }
   failOnErrors(problems);
   return result;

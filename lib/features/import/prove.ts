@@ -1,7 +1,9 @@
+import { HELM_HOOK, HOOK_ANNOTATION } from '../../constructs/helm/annotations';
 import { canonicalJson } from '../../core/canonical-json';
 import { error, hasErrors, type Problem } from '../../core/problem';
 import { quote } from '../../core/text';
 import { KEEP_ANNOTATIONS } from '../../delivery';
+import { stepAnnotations } from '../../delivery/lifecycle';
 import { diffValues } from '../../kubernetes/diff-values';
 import { INSTANCE_LABEL, type KubeObject, objectKey, objectName, TEMPLATE_LABEL } from '../../kubernetes/objects';
 import { renderInstances } from '../../render/render-cluster';
@@ -33,15 +35,29 @@ export function findMismatches(run: ImportRun, edited: ResolvedFleet, earlier: O
   const problems = [...edited.problems];
   const rendered = renderTemplate(edited, run.template, problems);
   if (hasErrors(problems)) return problems.filter(({ severity }) => severity === 'error');
-  const ofNew = run.originals.flatMap(({ id, path, objects }) =>
-    differences(objects, rendered.get(id) ?? []).map((problem) => ({ ...problem, file: path, instance: id })),
-  );
+  const ofNew = run.originals.flatMap(({ id, path, objects, release }) => {
+    const made = rendered.get(id) ?? [];
+    const found = differences(objects, release ? withoutHooks(made, objects) : made);
+    return found.map((problem) => ({ ...problem, file: path, instance: id }));
+  });
   const ofEarlier = [...earlier].flatMap(([instance, objects]) =>
     differences(objects, rendered.get(instance) ?? []).map(({ object, field }) =>
       error('the import would change this instance, which is there already', { instance, object, field }),
     ),
   );
   return [...ofNew, ...ofEarlier];
+}
+
+/** Without a chart's hooks, and the annotations that put the other objects before or after them. */
+export function withoutHooks(made: readonly KubeObject[], originals: readonly KubeObject[]): KubeObject[] {
+  const written = new Map(originals.map((object) => [objectKey(object), object.metadata.annotations ?? {}]));
+  return made.flatMap((object) => {
+    const annotations = { ...object.metadata.annotations };
+    if (HOOK_ANNOTATION in annotations || HELM_HOOK in annotations) return [];
+    for (const key of Object.keys(stepAnnotations(1)))
+      if (!written.get(objectKey(object))?.[key]) delete annotations[key];
+    return { ...object, metadata: { ...object.metadata, annotations } };
+  });
 }
 
 /**

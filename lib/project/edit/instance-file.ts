@@ -12,7 +12,12 @@ export function writeInstanceFile(props: object, comments: readonly string[] = [
     .sort(([a], [b]) => KEY_ORDER.indexOf(a) - KEY_ORDER.indexOf(b));
   // An empty file would look like one that was cut off.
   const settings: DataMap = entries.length > 0 ? Object.fromEntries(entries) : { values: {} };
-  return comments.map((comment) => `${comment}\n`).join('') + writeValue(settings, [], true).slice(1);
+  return comments.map((comment) => `${comment}\n`).join('') + writeYamlMap(settings);
+}
+
+/** Any map as a YAML file, with its keys in their order. */
+export function writeYamlMap(map: object): string {
+  return writeValue(map, [], true).slice(1);
 }
 
 /** What follows a key's colon or an item's dash, up to and with the last line break. */

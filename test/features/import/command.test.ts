@@ -81,7 +81,7 @@ test('text stays text, in the template and in the list', async () => {
     'old/acme/a.json': JSON.stringify(objects[0]),
     'old/globex.yaml': JSON.stringify(objects[1]),
   });
-  await run(project);
+  await run(project, { text: ['process'] });
   expect([...outputOf(project, 'eu/shop/acme'), ...outputOf(project, 'eu/shop/globex')]).toEqual(objects);
 });
 

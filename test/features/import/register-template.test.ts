@@ -1,4 +1,4 @@
-import { instanceNames } from '../../../lib/features/import/read-originals';
+import { instanceNames } from '../../../lib/features/import/read/read-originals';
 import { registerTemplate } from '../../../lib/features/import/register-template';
 
 const HEAD = "import { defineFleet } from 'cdk8s-fleet';\n";

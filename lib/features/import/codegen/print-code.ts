@@ -27,12 +27,14 @@ const IDENTIFIER = /^(?!\d)(?:[\w$]|(?=[^\u{10000}-\u{10ffff}])(?=\p{L})\p{ID_St
 export class CodeBuilder {
   private readonly used = new Set<(typeof CONTEXT_NAMES)[number]>();
 
+  /** The names of the constants that stand for texts, by each text's code. */
+  readonly constants = new Map<string, string>();
+
   constructor(private readonly parameters: readonly Parameter[]) {}
 
-  /** The function's destructured parameter, such as `{ name, values }`. It is empty if nothing was used. */
-  get context(): string {
-    const names = CONTEXT_NAMES.filter((name) => this.used.has(name));
-    return names.length === 0 ? '' : `{ ${names.join(', ')} }`;
+  /** What the function takes from its context. */
+  get context(): string[] {
+    return CONTEXT_NAMES.filter((name) => this.used.has(name));
   }
 
   /** `known` are the parameters that an enclosing condition has tested. */
@@ -44,6 +46,11 @@ export class CodeBuilder {
     }
     const items = itemsOf(expression);
     if (items) return { brackets: '[]', members: items.map((item) => this.member(item, known)) };
+    const code = this.scalar(expression);
+    return this.constants.get(code) ?? code;
+  }
+
+  scalar(expression: Expression): string {
     if (expression.type === 'literal') return scalarLiteral(expression.value);
     if (expression.type !== 'text') return this.reference(expression as Reference);
     const parts = expression.parts.map((part) => (typeof part === 'string' ? part : { code: this.reference(part) }));
@@ -88,7 +95,7 @@ export function flat(code: Code): string {
 }
 
 function flatMember({ key, value, condition }: Member): string {
-  const isShorthand = key === value && (key === 'name' || key === 'namespace');
+  const isShorthand = key === value && /^(?!(?:true|false|null)$)[a-z]\w*$/.test(key);
   const text = key === undefined || isShorthand ? flat(value) : `${key}: ${flat(value)}`;
   if (condition === undefined) return text;
   return key === undefined ? `...(${condition} ? [${text}] : [])` : `...(${condition} && { ${text} })`;

@@ -11,11 +11,11 @@ import { patchBetween } from '../../../kubernetes/patches/diff';
 import type { Patch, PatchTarget } from '../../../kubernetes/patches/patch';
 import { entriesOf } from '../../../project/entries';
 import { resolveProject } from '../../../project/resolve-project';
-import { renderCluster } from '../../../render/render-cluster';
+import { renderInstances } from '../../../render/render-cluster';
 import { RenderRun } from '../../../render/render-run';
 import type { PlacedInstance, ResolvedCluster } from '../../../resolve/model';
 import type { ImportedEntry, ImportRun, Original, PlacedOriginal } from '../model';
-import { withoutFleetMetadata } from '../prove';
+import { withoutFleetMetadata, withoutHooks } from '../prove';
 import { propsOf } from '../write-sources';
 import { difference, type Pairing, pairObjects, sizeOf } from './compare';
 import { type ExistingTemplate, entryOf, type Input, type Objects, pathOf, type Settings } from './inputs';
@@ -54,11 +54,13 @@ export function findEntries({ draft, template, originals, warnings }: ImportRun)
     const instance = { ...placement, id: `${placement.cluster.name}/${template}/${name}`, name, declared };
     const cluster = fleet.clusters.find((one) => one.name === placement.cluster.name) as ResolvedCluster;
     const problems: Problem[] = [];
-    const [rendered] = renderCluster({ ...cluster, instances: [instance] }, run, problems).instances;
+    const [rendered] = renderInstances({ ...cluster, instances: [instance] }, run, problems);
     const wanted = originals.find(({ id }) => id === instance.id)?.objects ?? [];
     const originalOf = ({ kind, metadata }: KubeObject): KubeObject | undefined =>
       wanted.find((one) => one.kind === kind && one.metadata.name === metadata.name);
-    return hasErrors(problems) ? undefined : rendered?.objects.map((one) => withoutFleetMetadata(one, originalOf(one)));
+    if (rendered === undefined || hasErrors(problems)) return undefined;
+    const made = originals.some(({ release }) => release) ? withoutHooks(rendered.objects, wanted) : rendered.objects;
+    return made.map((one) => withoutFleetMetadata(one, originalOf(one)));
   }
 
   const groups = groupBy(originals, ({ cluster, id }) => `${cluster}/${placed.get(id)?.stage.release}`);

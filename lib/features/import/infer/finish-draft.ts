@@ -106,7 +106,7 @@ function sharedEntries(maps: PerInstance<DataMap>): DataMap {
   return Object.fromEntries(Object.entries(firstOf(maps)).filter(isShared));
 }
 
-function typeOf(values: PerInstance): Parameter['type'] {
+export function typeOf(values: PerInstance): Parameter['type'] {
   if (allStrings(values)) return 'string';
   if (everyInstance(values, Number.isSafeInteger)) return 'integer';
   if (everyInstance(values, Number.isFinite)) return 'number';

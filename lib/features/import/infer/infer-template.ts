@@ -15,11 +15,18 @@ import { nameVariables } from './name-variables';
 import { firstOf } from './per-instance';
 
 /** Works out a new template from what the originals share. Each entry's values and patches give exactly its original. */
-export function inferTemplate(template: string, originals: readonly Original[]): InferredTemplate {
+export function inferTemplate(
+  template: string,
+  originals: readonly Original[],
+  staysYaml: (object: KubeObject) => boolean = () => false,
+): InferredTemplate {
   // Match the objects across the originals, and merge each group into one draft.
-  const instances = originals.map(instanceOf);
+  const instances = originals.map((one) => ({
+    ...instanceOf(one),
+    objects: one.objects.filter((object) => !staysYaml(object)),
+  }));
   const groups = matchObjects(instances);
-  requireSharedObjects(template, originals, groups);
+  if (!originals.every(({ objects }) => objects.some(staysYaml))) requireSharedObjects(template, originals, groups);
   const builder = new DraftBuilder(instances);
   const everyone = new Map(instances.entries());
   const drafts = groups.map((group) => {

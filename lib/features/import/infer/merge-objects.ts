@@ -34,6 +34,8 @@ const MANY_KEYS = 5;
 /** If this many instances have two parts and this many lack both, the parts belong together. */
 const BEYOND_CHANCE = 4;
 
+const OFF = /(?:^|[:=])"?(?:false|off|no|none|never|0|null)\b|disable/i;
+
 /** Merges the instances' versions of an object into one draft, field by field. What it leaves out is patched later. */
 export class DraftBuilder {
   readonly leaves: Leaf[] = [];
@@ -68,7 +70,10 @@ export class DraftBuilder {
       everyInstance(states, (state, index) => other.values.get(index) === state);
     const variable = [...this.switches.keys()].find(belongsTo) ?? { kind: 'switch', values: states, uses: [] };
     if (!this.switches.has(variable)) this.switches.set(variable, subject);
-    variable.uses.push({ location, hint: nameHintAt(location) });
+    const hint = nameHintAt(location);
+    // `test: true` would be a false name for `test: { enable: false }`.
+    const turnsOff = location.path.length > 0 && OFF.test(JSON.stringify(firstOf(values)));
+    variable.uses.push({ location, hint: turnsOff ? nameHintAt(location, `has ${hint.word}`, hint.rank) : hint });
     return variable;
   }
 

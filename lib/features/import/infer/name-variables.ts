@@ -41,7 +41,7 @@ function disambiguate(hints: readonly NameHint[]): string[] {
   return best;
 }
 
-function toValidKey(word: string): string {
+export function toValidKey(word: string): string {
   if (!/^[a-z]/.test(word)) return `value${word}`;
   if (word === 'labels' || word === 'annotations') return camelCase(`extra ${word}`);
   return RESERVED.has(word) || word in Object.prototype ? `${word}Value` : word;
@@ -79,7 +79,7 @@ function wordAt(location: FieldLocation): [word: string, rank: number] {
 }
 
 /** `LOG_LEVEL`, `log-level` and `logLevel` all give `logLevel`. */
-function camelCase(text: string): string {
+export function camelCase(text: string): string {
   const spaced = text.replace(/([a-z\d])([A-Z])/g, '$1 $2');
   const words = (spaced.match(/[A-Za-z\d]+/g) ?? []).map((word) => word.toLowerCase());
   return words.join(' ').replace(/ (.)/g, (_, letter: string) => letter.toUpperCase());
