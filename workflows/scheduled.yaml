@@ -46,7 +46,8 @@ jobs:
       - if: env.HAS_CLUSTERS == 'true' && env.HAS_DISCOVERY == 'true'
         run: npx cdk8s-fleet discover --prune --annotations
       - if: ${{ !cancelled() && env.HAS_CLUSTERS == 'true' }}
-        run: npx cdk8s-fleet promote --annotations # moves each template that can move; waiting is no failure
+        shell: bash # with pipefail
+        run: npx cdk8s-fleet promote --annotations | tee "$RUNNER_TEMP/promote.log" # moves each template that can move; waiting is no failure
       - name: Commit
         if: ${{ !cancelled() }} # a command that fails leaves the files valid, and must not hold up the others
         env:
@@ -54,8 +55,10 @@ jobs:
         run: |
           git add --all
           git diff --cached --quiet && exit 0
+          # A rollback that removes objects is not published without the trailer that promote prints.
+          trailers=$(grep -s '^Allow-' "$RUNNER_TEMP/promote.log" || true)
           git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
-            commit --message 'Update the fleet on schedule'
+            commit --message 'Update the fleet on schedule' --message "$trailers"
           git push
           # A push with this job's token starts no workflow.
           if [ -f .github/workflows/publish.yaml ]; then gh workflow run publish.yaml; fi
