@@ -36,6 +36,10 @@ export class BoundPolicy {
     const { namespace } = object.metadata;
     const home = resource.isNamespaced ? this.known.namespace(namespace) : undefined;
     if (!this.selects(object, resource, home)) return;
+    if (resource.isNamespaced && namespace === undefined && this.readsNamespace()) {
+      this.skip('metadata.namespace', 'an object names no namespace, and gets one only when it is applied');
+      return;
+    }
     const given: Variables = {
       object: celValueOf(object),
       oldObject: null,
@@ -45,6 +49,13 @@ export class BoundPolicy {
     for (const params of this.paramsFor(namespace)) {
       this.run(this.withVariables({ ...given, params: params && celValueOf(params) }), object.kind === 'Secret', root);
     }
+  }
+
+  private readsNamespace(): boolean {
+    const { matchConditions = [], variables = [], validations = [] } = this.policy;
+    return [...matchConditions, ...variables, ...validations].some(({ expression }) =>
+      /[.?]namespace\b/.test(expression),
+    );
   }
 
   private selects(object: KubeObject, resource: Resource, home: KubeObject | undefined): boolean {

@@ -138,6 +138,13 @@ describe('a policy', () => {
     );
   });
 
+  test('that reads the namespace gives no verdict on a manifest that has none yet', () => {
+    const named = policy('p', ['pods'], rules("object.metadata.namespace != 'default'"));
+    expect(report([...named, pod(undefined), pod('default')])).toEqual(
+      like(/^error/, /not checked.*names no namespace/),
+    );
+  });
+
   test("never quotes a Secret's data", () => {
     const telling = {
       validations: [
