@@ -7,7 +7,17 @@ import { asAdmitted } from '../../lib/kubernetes/admission/defaults';
 import { podOf } from '../../lib/kubernetes/pod-template';
 import { ClusterApi } from '../../lib/kubernetes/validation/cluster-api';
 import { fleetRendering } from '../check/admission-fleet';
-import { ADMITTED, core, enforcing, pod, WORLD, workload } from '../kubernetes/admission/world';
+import {
+  ADMITTED,
+  core,
+  enforcing,
+  limitRange,
+  namespace,
+  pod,
+  quota,
+  WORLD,
+  workload,
+} from '../kubernetes/admission/world';
 import { FAILING, SUBJECT, TRUE } from '../kubernetes/cel/expressions';
 import { FULL_GADGET, GADGET_CRD, gadget, UPDATES } from '../kubernetes/cel/gadget';
 import { runCli, tempProject } from '../support';
@@ -21,12 +31,6 @@ let cluster: TestCluster;
 beforeAll(async () => {
   cluster = await startCluster({ name: 'eu' });
   await create(GADGET_CRD, ...WORLD);
-  // No controller runs to count, and the server admits nothing under a quota that has not been counted.
-  for (const quota of WORLD.filter(({ kind }) => kind === 'ResourceQuota')) {
-    const { hard } = quota.spec;
-    const status = { hard, used: Object.fromEntries(Object.keys(hard).map((name) => [name, '0'])) };
-    await cluster.request('PATCH', `${await cluster.pathOf(quota)}/status`, { status }, 'application/merge-patch+json');
-  }
   await waitFor(
     'the policies',
     async () =>
@@ -40,6 +44,16 @@ async function create(...objects) {
   for (const object of objects) {
     const { status, body } = await cluster.apply(object);
     if (status >= 300) throw new Error(body.message);
+    if (object.kind !== 'ResourceQuota') continue;
+    // No controller runs to count, and the server admits nothing under a quota that has not been counted.
+    const { hard } = object.spec;
+    const counted = { hard, used: Object.fromEntries(Object.keys(hard).map((name) => [name, '0'])) };
+    await cluster.request(
+      'PATCH',
+      `${await cluster.pathOf(object)}/status`,
+      { status: counted },
+      'application/merge-patch+json',
+    );
   }
 }
 
@@ -52,7 +66,9 @@ async function refusalOf(object): Promise<string | undefined> {
 }
 
 const errorsIn = (problems) =>
-  problems.filter(({ severity }) => severity === 'error').map(({ path, message }) => `${path} ${message}`);
+  problems
+    .filter(({ severity, isMistake }) => severity === 'error' || isMistake)
+    .map(({ path, message }) => `${path} ${message}`);
 
 test.each(Object.entries({ CEL: [FULL_GADGET], ...ADMITTED }))(
   '%s: of mutated objects, we refuse none that the real server accepts, and 99%% of those that it refuses',
@@ -95,6 +111,45 @@ test.each(Object.entries({ CEL: [FULL_GADGET], ...ADMITTED }))(
   },
   120_000 + Number(FLEET_MUTANTS) * 30,
 );
+
+test('of workloads that share a quota, we refuse the one whose pods the real server refuses first', async () => {
+  const { pick } = mutator(Number(FLEET_SEED));
+  const cases = Array.from({ length: Number(FLEET_MUTANTS) / 20 }, (_, index) => {
+    const home = `shared-${index}`;
+    const hard = pick([{ pods: 7, cpu: 50 }, { cpu: '1500m' }, { 'limits.memory': '1Gi', 'requests.cpu': 2 }]);
+    const workloads = ['a', 'b', 'c'].map((name) => {
+      const resources = { limits: { cpu: pick([0.1, '250m', '500m']), memory: pick(['64Mi', '128M', '0.25Gi']) } };
+      const container = pick([{ resources }, { resources }, {}]);
+      const initContainers = pick([[], [{ name: 'init', image: 'a:1', restartPolicy: pick(['Always', undefined]) }]]);
+      return workload('Deployment', pod(home, { initContainers }, container, name), {
+        replicas: pick([0, 1, 2, 3, 4]),
+      });
+    });
+    const defaults = limitRange(home, { type: 'Container', default: { cpu: '200m', memory: '100Mi' } });
+    return { guards: [namespace(home), defaults, quota(home, hard)], workloads };
+  });
+  async function firstRefused({ guards, workloads }) {
+    await create(...guards);
+    // The server reads quotas from a cache, which must hold this one before a pod is made.
+    const huge = pod(guards[0].metadata.name, {}, { resources: { limits: { cpu: 99, memory: '9Gi' } } });
+    await waitFor('the quota', async () => (await refusalOf(huge))?.includes('exceeded quota'));
+    for (const { metadata, spec } of workloads) {
+      for (let copy = 0; copy < spec.replicas; copy++) {
+        const made = core('Pod', `${metadata.name}-${copy}`, metadata.namespace, { spec: spec.template.spec });
+        const { status, body } = await cluster.apply(made);
+        if (status >= 300) return body.message.includes('exceeded quota') ? metadata.name : body.message;
+      }
+    }
+    return undefined;
+  }
+  const theirs = await pMap(cases, firstRefused, { concurrency: 8 });
+  const ours = cases.map(({ guards, workloads }) => {
+    const admission = new Admission(api, guards);
+    return workloads.find((it) => admission.check(it).length > 0)?.metadata.name;
+  });
+  expect(ours).toEqual(theirs);
+  expect(new Set(theirs).size).toBeGreaterThan(2);
+});
 
 test('a policy sees the defaults that the server fills in', async () => {
   const kinds = ['Deployment', 'StatefulSet', 'CronJob', 'Secret', 'LimitRange', 'PersistentVolumeClaim'];
