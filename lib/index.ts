@@ -149,6 +149,9 @@ export {
   type RemoveOptions,
   type RemoveResult,
   remove,
+  type SetOptions,
+  type SetResult,
+  set,
 } from './features/instances';
 export {
   type PlanChange,

@@ -38,6 +38,8 @@ export interface Origin {
   readonly format: 'yaml' | 'json' | 'csv';
   /** Whether the file is this instance's own, and no list. */
   readonly isWholeFile: boolean;
+  /** Whether the entry has `adjusts: true`, and so declares no instance. */
+  readonly isAdjustment?: boolean;
   /** The source in the fleet's `discovery` that wrote the file. */
   readonly discoveredBy?: string;
   /** Its source lets it go with no approval. */
@@ -59,6 +61,8 @@ export interface Instance extends OfTemplate {
   readonly props: InstanceProps;
   /** @internal Not for use outside the library. Absent for an instance in TypeScript. */
   readonly origin?: Origin;
+  /** @internal Not for use outside the library. The entry that adjusts an instance in TypeScript on one cluster. */
+  readonly adjustment?: Instance;
 }
 
 /** Values for many instances of one template. Made by `template.defaults()`. */

@@ -15,7 +15,7 @@ import { distOf, type Project } from '../project/project';
 import type { OutputFile } from '../render/model';
 import { listDataFiles } from '../resolve/files/data-folder';
 import type { ResolvedCluster, ResolvedFleet } from '../resolve/model';
-import { releasesFolderOf, rolloutFileOf } from '../resolve/releases/names';
+import { oldDefaultsFileOf, releasesFolderOf, rolloutFileOf, valuesFileOf } from '../resolve/releases/names';
 
 const DATA = /\.(?:ya?ml|json|csv)$/i;
 /** Not JavaScript or declarations, which a compiler may have put there. */
@@ -94,6 +94,9 @@ export class IgnoredFiles {
     return [
       ...listDataFiles(root, overlay).filter((file) => DATA.test(file)),
       ...code.filter((file) => CODE.test(path.posix.basename(file))),
+      ...templates
+        .flatMap((name) => [valuesFileOf(name), oldDefaultsFileOf(name)])
+        .filter((file) => overlay.get(file) ?? fs.existsSync(path.join(root, file))),
       // Each release has a .gitignore that undoes every rule, but git never finds it in a folder that is ignored.
       ...staged.flatMap((name) => [
         rolloutFileOf(name),

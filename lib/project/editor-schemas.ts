@@ -21,6 +21,7 @@ export function editorSchemas(rollouts: readonly Rollout[]): Map<string, DataMap
     name: asText(toJsonSchema(nameSchema)),
     ...propertiesOf(toJsonSchema(instanceSchema)),
     patches: { type: 'array', items: patchEntrySchema() },
+    adjusts: { description: 'Changes an instance that TypeScript declares or places, on this cluster', const: true },
   };
   for (const { template, pinned } of rollouts) {
     const values = valuesSchema(template);

@@ -13,11 +13,14 @@ import type { Patch } from '../kubernetes/patches/patch';
 import type { Selector } from '../kubernetes/selector';
 import type { Rollout, Stage } from './rollout/model';
 import type { ValueLens } from './value-lens';
+import type { SharedValues } from './values/shared-values';
 
 /** One source of an instance's values. `locate` takes paths that start with `values`. */
 export interface ValueLayer extends Located {
-  readonly layer: 'fleet' | 'cluster' | 'instance';
+  readonly layer: 'fleet' | 'template' | 'cluster' | 'instance';
   readonly values: Readonly<DataMap>;
+  /** Whether it comes from a release, and not from the sources. */
+  readonly isFrozen?: boolean;
 }
 
 /** A `defaults` entry whose selector has been read. */
@@ -90,6 +93,8 @@ export interface ResolvedFleet {
   readonly templates: ReadonlyMap<string, AnyTemplate>;
   /** By template. */
   readonly rollouts: ReadonlyMap<string, Rollout>;
+  /** By template. */
+  readonly sharedValues: ReadonlyMap<string, SharedValues>;
   /** The managed ones, sorted by name. */
   readonly clusters: readonly ResolvedCluster[];
   /** Those with `managed: false`, which only the fleet view shows. */

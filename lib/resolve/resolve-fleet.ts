@@ -10,13 +10,14 @@ import type { Problem } from '../core/problem';
 import { deliveryResolver } from '../delivery/resolve';
 import { isKubernetesVersion } from '../kubernetes/objects';
 import { withoutAcknowledged } from './acknowledged';
+import { withAdjustments } from './adjustments';
 import { checkFleet, usableClusters, usableItems, validPolicies } from './definitions';
 import { ClusterFacts, withoutFacts } from './facts';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
 import { readDataFiles } from './files/read-data-files';
 import { createFleetView } from './fleet-view';
-import type { DefaultsLayer, PlacedInstance, ResolvedCluster, ResolvedFleet, ResolvedInstance } from './model';
+import type { PlacedInstance, ResolvedCluster, ResolvedFleet, ResolvedInstance } from './model';
 import { placedBy, placeInstances, readDefaults, readPlacements } from './placing';
 import { type ReleaseOptions, Releases } from './releases';
 import { resolveInstance } from './resolve-instance';
@@ -24,6 +25,9 @@ import type { Rollout } from './rollout/model';
 import { readRollouts, unstagedRollouts } from './rollout/read-rollout';
 import { staleHolds } from './rollout/waves';
 import { ValueLens } from './value-lens';
+import { SharedValues } from './values/shared-values';
+import { readTemplateFiles } from './values/template-files';
+import { checkUnusedDefaults } from './values/unused-defaults';
 
 const UNMANAGED_HINT = 'Remove `managed: false` from the cluster, or move its instances.';
 
@@ -58,7 +62,12 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
       ? readDataFiles(root, overlay, declared, templates, problems)
       : undefined;
 
-  const defaultsByCluster = new Map<string, DefaultsLayer[]>();
+  const sharedValues = new Map(
+    [...rollouts].map(([name, rollout]) => {
+      const beside = files ? readTemplateFiles(rollout, folder, overlay, problems) : { values: [] };
+      return [name, new SharedValues(rollout, fleetDefaults, beside, releases)];
+    }),
+  );
   const factsByCluster = new Map<string, ClusterFacts>();
   const usable = usableClusters(files?.clusters ?? declared, problems).sort((a, b) => compareText(a.name, b.name));
   const managed = usable.filter(isManaged).map(({ name }) => name);
@@ -68,7 +77,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
   const clusters = usable.map((cluster): ResolvedCluster => {
     const { name } = cluster;
     const view = viewOf({ ...cluster, kubernetesVersion: kubernetesVersion ?? cluster.kubernetesVersion }, root);
-    defaultsByCluster.set(name, [...fleetDefaults, ...readDefaults(cluster, 'cluster', templates, problems)]);
+    const defaults = readDefaults(cluster, 'cluster', templates, problems);
+    for (const shared of sharedValues.values()) shared.addCluster(name, defaults);
     factsByCluster.set(name, new ClusterFacts(cluster, view, rollouts, folder));
     const own = [...usableItems(cluster.instances, isInstance), ...(files?.instances.get(name) ?? [])];
     if (!isManaged(cluster)) {
@@ -76,7 +86,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
       if (own[0]) problems.about(own[0]).error(message, UNMANAGED_HINT);
       return { name, definition: cluster, view, delivery: undefined, instances: [], expired: [] };
     }
-    const placed = placeInstances([...own, ...placedBy(placements, view)], view, templates, problems);
+    const entries = withAdjustments([...own, ...placedBy(placements, view)], name, problems);
+    const placed = placeInstances(entries, view, templates, problems);
     const instances = placed.filter((instance) => !hasExpired(instance));
     const delivery = deliveryOf(name, cluster.delivery, problems.about(cluster).at('delivery'));
     return { name, definition: cluster, view, delivery, instances, expired: placed.filter(hasExpired) };
@@ -88,6 +99,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
     definition,
     templates: new Map([...rollouts].map(([name, { template }]) => [name, template])),
     rollouts,
+    sharedValues,
     lens: new ValueLens(),
     clusters: clusters.filter((cluster) => isManaged(cluster.definition)),
     unmanaged: clusters.filter((cluster) => !isManaged(cluster.definition)),
@@ -99,12 +111,13 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
         cluster === placed.cluster ? placed : { ...placed, ...(cluster ? { cluster } : { isValid: false }) };
       return resolveInstance(
         instance,
-        defaultsByCluster.get(placed.cluster.name) ?? [],
+        sharedValues.get(placed.declared.template) as SharedValues,
         new Problems(folder, problems),
       );
     },
   };
   problems.list.push(...staleHolds(rollouts.values(), clusters));
+  for (const shared of sharedValues.values()) checkUnusedDefaults(shared, clusters, problems);
   const policies = validPolicies(definition, problems);
   const view = createFleetView({ ...parts, clusters });
   const fleet = { ...parts, folder, now, policies, view };

@@ -1,7 +1,8 @@
+import type { Instance } from '../config/instance';
 import { displaySource } from '../core/call-site';
 import { type DataMap, isMap } from '../core/data';
 import type { Problems } from '../core/field';
-import { nodeOf } from '../core/schema-node';
+import { nodeOf, type SchemaNode } from '../core/schema-node';
 import { reportExpected } from '../core/settings';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
@@ -9,28 +10,36 @@ import { DNS_LABEL_RULE, isDnsLabel } from '../kubernetes/names';
 import { matches } from '../kubernetes/selector';
 import { hideParts } from '../secrets/texts';
 import { secretTexts, withoutSecrets } from '../secrets/values';
-import type { DefaultsLayer, PlacedInstance, ResolvedInstance, ValueLayer } from './model';
+import type { PlacedInstance, ResolvedInstance, ValueLayer } from './model';
+import { HEAD, releaseNumber } from './releases/names';
 import { parseValues } from './values/parse-values';
 import { holdsWritten, readValues } from './values/read-values';
+import { checkRenames } from './values/renames';
+import type { SharedValues } from './values/shared-values';
 
 /** Works out an instance's values and namespace. Both can run the user's code, which may throw. */
 export function resolveInstance(
   placed: PlacedInstance,
-  defaults: readonly DefaultsLayer[],
+  shared: SharedValues,
   problems: Problems,
 ): ResolvedInstance | undefined {
-  const { props } = placed.declared;
-  if (props.values !== undefined && !isMap(props.values)) {
-    reportExpected('a map of values', props.values, problems.about(placed.declared, placed.id).at('values'));
+  const { props, adjustment } = placed.declared;
+  const entries = adjustment ? [placed.declared, adjustment] : [placed.declared];
+  for (const entry of entries) {
+    if (entry.props.values === undefined || isMap(entry.props.values)) continue;
+    reportExpected('a map of values', entry.props.values, problems.about(entry, placed.id).at('values'));
     return undefined;
   }
   let parsed: ReturnType<typeof parseValues>;
   try {
-    const layers = readLayers(placed, layersOf(placed, defaults), problems);
+    const layers = readLayers(placed, layersOf(placed, entries, shared), problems);
     if (layers === undefined) return undefined;
-    parsed = parseValues(placed, layers, problems);
+    parsed = parseValues(placed, layers, problems, shared.formerSchemas);
     if (parsed === undefined || !placed.isValid) return undefined;
     const { values, ignoredValues } = parsed;
+    const { schemas } = placed.stage.rollout;
+    const others = ignoredValues.length === 0 ? [] : [...schemas, ...shared.formerSchemas()];
+    if (schemas.length > 1 && !survivesRenames(placed, layers, others, problems)) return undefined;
     const namespace = props.namespace ?? namespaceOf(placed, values);
     if (!isDnsLabel(namespace)) {
       const shown = hideParts(quote(namespace), secretTexts(nodeOf(placed.template.values), values));
@@ -52,22 +61,52 @@ export function resolveInstance(
 }
 
 /** The layers of an instance's values, lowest first. */
-function layersOf(instance: PlacedInstance, defaults: readonly DefaultsLayer[]): ValueLayer[] {
-  const layers: ValueLayer[] = defaults.filter(
-    ({ template, selector }) =>
-      template === instance.template.name && matches(selector, instance.cluster.labels, instance.labels),
-  );
-  const { declared } = instance;
-  const { values } = declared.props;
-  if (values !== undefined) layers.push({ layer: 'instance', values, locate: (field) => declared.locate(field) });
+function layersOf(instance: PlacedInstance, entries: readonly Instance[], shared: SharedValues): ValueLayer[] {
+  const layers: ValueLayer[] = shared
+    .layersFor(instance)
+    .filter(({ selector }) => matches(selector, instance.cluster.labels, instance.labels));
+  for (const entry of entries) {
+    const { values } = entry.props;
+    if (values !== undefined) layers.push({ layer: 'instance', values, locate: (field) => entry.locate(field) });
+  }
   return layers;
+}
+
+/** Whether the instance's version gets each value that is meant for it, and so would one that it is rolled back to. */
+function survivesRenames(
+  { id, template, stage }: PlacedInstance,
+  layers: readonly ValueLayer[],
+  others: readonly SchemaNode[],
+  problems: Problems,
+): boolean {
+  const { release = HEAD, rollout } = stage;
+  const own = nodeOf(template.values);
+  const reader = release === HEAD ? 'the working copy' : `the release ${release}`;
+  const older = [...rollout.pinned].filter(
+    ([name]) => release === HEAD || releaseNumber(name) < releaseNumber(release),
+  );
+  return layers.every((layer) => {
+    if (layer.isFrozen) return true;
+    const field = problems.about(layer, id);
+    for (const other of others) if (field.isValid) checkRenames(layer.values, { version: own, other, reader }, field);
+    // An older release has defaults of its own.
+    for (const [name, { template: earlier }] of layer.layer === 'instance' ? older : []) {
+      const versions = { version: nodeOf(earlier.values), other: own, reader: `after a rollback, ${name}` };
+      if (field.isValid) checkRenames(layer.values, versions, field);
+    }
+    return field.isValid;
+  });
 }
 
 /** Gives the scalars from data files their types. Nothing comes back if one of them is ambiguous. */
 function readLayers(placed: PlacedInstance, layers: ValueLayer[], problems: Problems): ValueLayer[] | undefined {
   const before = problems.list.length;
+  const { origin, adjustment } = placed.declared;
   const read = layers.map((layer) => {
-    const isFromFile = layer.layer === 'instance' ? placed.declared.origin !== undefined : holdsWritten(layer.values);
+    const isFromFile =
+      layer.layer === 'instance'
+        ? layer.values === (adjustment ?? (origin && placed.declared))?.props.values
+        : holdsWritten(layer.values);
     if (!isFromFile) return layer;
     const values = readValues(layer.values, nodeOf(placed.template.values), (path, message, hint) =>
       problems

@@ -35,6 +35,7 @@ export default defineFleet({
 export const WRITERS = {
   synth: 'synth',
   add: 'add eu/web/new --set size=2',
+  set: 'set eu/web/a size=2',
   remove: 'remove eu/web/a',
   move: 'move eu/web/a us',
   expire: 'expire',

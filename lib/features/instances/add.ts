@@ -1,9 +1,7 @@
 import type { StringMap } from '../../core/data';
-import { DURATION_RULE, parseDuration } from '../../core/duration';
 import { FleetError, fail } from '../../core/errors';
 import { error } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
-import { formatTimestamp, parseTimestamp, TIMESTAMP_RULE } from '../../core/time';
 import type { ClusterOutput } from '../../fleet/build';
 import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
 import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
@@ -11,9 +9,10 @@ import type { KubeObject } from '../../kubernetes/objects';
 import { writeInstanceFile } from '../../project/edit/instance-file';
 import * as entries from '../../project/entries';
 import { createFile, schemaComments } from '../../project/entries';
+import { type GivenValues, readGivenValues } from '../../project/given-values';
 import { resolveProject } from '../../project/resolve-project';
 import { allocateValues, requireFreeNumbers } from './allocate';
-import { type GivenValues, readGivenValues } from './given-values';
+import { deadlineOf } from './deadline';
 
 export interface AddOptions extends EditOptions, GivenValues {
   /** `<cluster>/<template>/<name>`. */
@@ -87,24 +86,6 @@ export async function add(options: AddOptions): Promise<AddResult> {
     };
     return { details: { id, ...(expiresAt && { expiresAt }), allocated, nodePorts }, onCluster };
   });
-}
-
-function deadlineOf({ ttl, expiresAt }: AddOptions, now: Date): string | undefined {
-  let deadline: Date;
-  if (ttl !== undefined) {
-    if (expiresAt !== undefined) fail('both a ttl and a deadline were given', { hint: 'Give one of them.' });
-    const length = parseDuration(String(ttl)) ?? fail(`${quote(ttl)} is not a duration`, { hint: DURATION_RULE });
-    deadline = new Date(now.getTime() + length);
-  } else if (expiresAt !== undefined) {
-    const text = typeof expiresAt === 'string' ? expiresAt : String(expiresAt.toJSON());
-    deadline = parseTimestamp(text) ?? fail(`${quote(expiresAt)} is not a timestamp`, { hint: TIMESTAMP_RULE });
-  } else return undefined;
-  if (deadline <= now) {
-    fail(`the instance would expire at once: its deadline is ${formatTimestamp(deadline)}`, {
-      hint: `Give one after ${formatTimestamp(now)}.`,
-    });
-  }
-  return formatTimestamp(deadline);
 }
 
 function nodePortsOf({ apiVersion, kind, metadata, spec }: KubeObject): NodePort[] {

@@ -73,7 +73,8 @@ function findHolders({ fleet, cluster, template, name }: Destination, keys: read
     if (other.template.name !== template.name || other.name === name) continue;
     const values = fleet.resolveInstance(other, [])?.values;
     for (const key of keys) {
-      const value = valueAt(ownValuesOf(other), [key]) ?? valueAt(values, [key]);
+      const own = other.declared.adjustment ? undefined : valueAt(ownValuesOf(other), [key]);
+      const value = own ?? valueAt(values, [key]);
       if (typeof value === 'number') holders.set(value, other.id);
     }
   }

@@ -12,6 +12,7 @@ import {
 import { count, listSome } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import * as commands from './index';
+import { set } from './set-cli';
 
 const add = defineCommand({
   name: 'add',
@@ -85,4 +86,4 @@ const expire = defineCommand({
   },
 });
 
-export const instancesCommands = [add, remove, move, expire];
+export const instancesCommands = [add, set, remove, move, expire];

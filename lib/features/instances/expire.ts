@@ -33,7 +33,8 @@ export async function expire(options: ExpireOptions = {}): Promise<ExpireResult>
       .map(({ id }) => id);
     const inFiles = past.filter(({ declared }) => declared.origin !== undefined && !declared.origin.isKeptExpired);
     const inCode = past
-      .filter(({ declared }) => declared.origin === undefined)
+      // The file that ends a placed instance on one cluster has to stay.
+      .filter(({ declared }) => declared.origin === undefined && !declared.adjustment?.props.expiresAt)
       .map((placed) => ({ id: placed.id, ...placeOf(fleet, placed) }));
     if (inFiles.length > 0) removeEntries(draft, fleet, inFiles);
     // A file that cannot be read may hold what has expired.

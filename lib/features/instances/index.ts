@@ -2,15 +2,22 @@ import type { AddOptions, AddResult } from './add';
 import type { ExpireOptions, ExpireResult } from './expire';
 import type { MoveOptions, MoveResult } from './move';
 import type { RemoveOptions, RemoveResult } from './remove';
+import type { SetOptions, SetResult } from './set';
 
 export type { AddOptions, AddResult, NodePort } from './add';
 export type { ExpireOptions, ExpireResult } from './expire';
 export type { MoveOptions, MoveResult } from './move';
 export type { RemoveOptions, RemoveResult } from './remove';
+export type { SetOptions, SetResult } from './set';
 
 /** Writes an instance to a file of its own, and synthesizes. If the synth would fail, no file changes. */
 export async function add(options: AddOptions): Promise<AddResult> {
   return (require('./add') as typeof import('./add')).add(options);
+}
+
+/** Changes instances' own values or their deadline, and synthesizes. All other text of their files stays. */
+export async function set(options: SetOptions): Promise<SetResult> {
+  return (require('./set') as typeof import('./set')).set(options);
 }
 
 /** Removes an instance from its data file and from `dist/`. Naming it is all the approval that this needs. */

@@ -6,6 +6,7 @@ import {
   instanceId,
   list,
   optional,
+  pairs,
   required,
   toggle,
 } from '../../cli/command';
@@ -24,16 +25,19 @@ const release = defineCommand({
   name: 'release',
   summary: 'freeze a template as its next release, and synth',
   description:
-    'Freezes apps/<template>/ with its local imports and files. The first release pins every wave that does not ' +
+    'Freezes apps/<template>/ with its local imports, its files and its defaults. The first release pins every wave that does not ' +
     'follow the head; a later one waits for "promote". An unchanged template makes no release.',
   parameters: {
     template: required('<template>', "the template's name"),
+    set: pairs('--set <key=value>', 'store a value for every instance, and release it (repeatable)'),
+    unset: list('--unset <key>', 'remove a value that --set stored (repeatable)'),
     prune: toggle('--prune', 'make no release, and remove those that no pin, hold or rollback needs'),
     ...approvals,
     dryRun,
   },
   examples: [
     { command: 'release worker', description: "Freeze the worker's working copy" },
+    { command: 'release worker --set tag=1.5.0', description: 'Ship an image, with no code edited' },
     { command: 'release worker --prune', description: 'Remove its releases that nothing needs' },
   ],
   run: commands.release,

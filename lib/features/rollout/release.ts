@@ -1,18 +1,26 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { DataMap } from '../../core/data';
+import { fail } from '../../core/errors';
+import type { Problem } from '../../core/problem';
 import { formatTimestamp } from '../../core/time';
 import { type Change, changeSources, type Draft, type EditOptions, type EditResult } from '../../fleet/change-sources';
+import { readValueChanges, type ValueChanges } from '../../project/edit/field-edits';
 import { resolveProject } from '../../project/resolve-project';
-import { releaseNumber } from '../../resolve/releases/names';
+import type { ResolvedFleet } from '../../resolve/model';
+import { DEFAULTS } from '../../resolve/releases/format';
+import { oldDefaultsFileOf, releaseNumber, releasesFolderOf } from '../../resolve/releases/names';
 import { packageDrift } from '../../resolve/releases/package-versions';
+import { writeStoredDefaults } from '../../resolve/releases/stored-defaults';
 import type { Rollout, RolloutState } from '../../resolve/rollout/model';
-import { freeze, savedRecord } from './freeze';
+import { freeze, savedRelease, withDefaults } from './freeze';
+import { defaultsOfOldReleases, defaultsToFreeze, hasTodaysDefaults } from './freeze/defaults';
 import { ReleaseStore, stage } from './freeze/store';
 import { testRelease } from './freeze/trial';
+import { overridesOf, storeValues } from './release-values';
 import { findRollout, saveRollout } from './rollout-file';
 
-export interface ReleaseOptions extends EditOptions {
+export interface ReleaseOptions extends EditOptions, ValueChanges {
   readonly template: string;
   /** Removes the releases that nothing needs, and makes no new one. */
   readonly prune?: boolean;
@@ -38,11 +46,13 @@ export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
   const { template } = options;
   const taskOf = (name: string): DataMap => ({ [`release/${template}`]: name });
   let staged: string | undefined;
+  let warnings: Problem[] = [];
 
   async function decide(draft: Draft): Promise<Change<Details>> {
     const { project } = draft;
-    const fleet = resolveProject(project, draft);
+    let fleet = resolveProject(project, draft);
     const rollout = findRollout(fleet, template);
+    const changes = readValueChanges(rollout, options);
     const { available, state } = rollout;
     const store = new ReleaseStore(project.root, template);
     const newest = available.at(-1);
@@ -55,20 +65,33 @@ export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
       pruned: [],
     };
     if (options.prune) {
+      if (changes.length > 0) fail('--prune makes no release, so it takes no values', { hint: 'Run the two apart.' });
       const pruned = available.filter((name) => name !== newest && !neededReleases(state).includes(name));
       if (!options.dryRun) for (const name of pruned) store.remove(name);
-      return { details: { ...nothing, pruned }, isNothingToDo: true };
+      if (!available.some((name) => !pruned.includes(name) && isOld(draft, template, name))) {
+        draft.edits.write(oldDefaultsFileOf(template), null);
+      }
+      return { details: { ...nothing, pruned }, isSourcesOnly: true };
     }
 
-    const frozen = await freeze(project, template);
+    fleet = storeValues(draft, keepOldDefaults(draft, fleet, rollout), rollout, changes);
+    warnings = overridesOf(fleet, template, changes);
+    const frozen = withDefaults(await freeze(project, template), defaultsToFreeze(fleet, template));
     if (newest !== undefined) {
-      const { sources, packages } = savedRecord(project, template, newest);
+      const { record, defaults } = savedRelease(project, template, newest);
+      const isSame =
+        record.sources === frozen.record.sources && hasTodaysDefaults(defaults, fleet, template, { isComplete: true });
       const home = path.join(fs.realpathSync(project.root), 'apps', template);
       // Other package versions make a new release, so that they go through the waves too.
-      if (sources === frozen.record.sources && packageDrift(packages, home).length === 0) {
+      if (isSame && packageDrift(record.packages, home).length === 0) {
         const created = draft.journal.task('release', template) === newest;
         const hasWork = created || pinnedHeadWaves(rollout).length > 0;
-        if (!hasWork || state?.rolledBack.includes(newest)) return { details: nothing, isNothingToDo: true };
+        const isRolledBack = state?.rolledBack.includes(newest);
+        // An app's CI must not take this for a success.
+        if (isRolledBack && changes.length > 0) {
+          fail(`${newest} has these values, and was rolled back`, { hint: 'Give other values, or fix the template.' });
+        }
+        if (!hasWork || isRolledBack) return { details: nothing, isNothingToDo: draft.edits.changes.length === 0 };
         return { details: { ...nothing, created, ...movePins(draft, rollout, newest) }, tasks: taskOf(newest) };
       }
     }
@@ -76,12 +99,13 @@ export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
     const known = [...available, ...neededReleases(state), ...(state?.rolledBack ?? [])];
     if (state?.head) known.push(state.head.release);
     const name = `v${Math.max(0, ...known.map(releaseNumber)) + 1}`;
+    const withValues = draft.edited();
     const moved = movePins(draft, rollout, name);
     staged = stage(frozen);
     const stagedReleases = new Map([[`${template}/${name}`, staged]]);
     // Waves that follow the head again are tested too.
     const before = moved.unpinned.length === 0 ? fleet : resolveProject({ ...draft.edited(), stagedReleases }, draft);
-    testRelease(before, { ...project, stagedReleases }, template, name);
+    testRelease(before, { ...withValues, stagedReleases }, template, name);
     const aroundSave = (save: () => void): void => store.add(name, frozen, save);
     return {
       details: { ...nothing, release: name, created: true, ...moved },
@@ -92,10 +116,27 @@ export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
   }
 
   try {
-    return await changeSources(options, decide);
+    const result = await changeSources(options, decide);
+    return { ...result, problems: [...result.problems, ...warnings] };
   } finally {
     if (staged !== undefined) fs.rmSync(staged, { recursive: true, force: true });
   }
+}
+
+function isOld({ project }: Draft, template: string, release: string): boolean {
+  return !fs.existsSync(path.join(project.root, releasesFolderOf(template), release, DEFAULTS));
+}
+
+/** Releases of the first format read today's defaults until these are kept for them. */
+function keepOldDefaults(
+  draft: Draft,
+  fleet: ResolvedFleet,
+  { template: { name }, available }: Rollout,
+): ResolvedFleet {
+  const file = oldDefaultsFileOf(name);
+  if (!available.some((release) => isOld(draft, name, release)) || draft.edits.read(file) !== null) return fleet;
+  draft.edits.write(file, writeStoredDefaults(defaultsOfOldReleases(fleet, name)));
+  return resolveProject(draft.edited(), draft);
 }
 
 function neededReleases(state: RolloutState | undefined): string[] {

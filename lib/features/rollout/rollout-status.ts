@@ -38,7 +38,7 @@ export async function readRolloutStatus(
   const rollout = findRollout(fleet, template);
   const { state = NO_STATE, available: releases, hasWaves } = rollout;
   const workingCopy = rollout.waves.some((wave) => wave.followsHead)
-    ? await releaseOfWorkingCopy(project, template)
+    ? await releaseOfWorkingCopy(project, template, fleet)
     : undefined;
   const byWave = new Map<string | undefined, PlacedInstance[]>();
   for (const { instances } of fleet.clusters) {

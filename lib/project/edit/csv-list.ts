@@ -3,12 +3,17 @@ import { CSV_LINE_END, readCsvTable } from '../../formats/csv-table';
 
 const LINE = new RegExp(`[^\\r\\n]*(?:${CSV_LINE_END.source}|$)`, 'g');
 
+/** Each with its line end. */
+export function linesOf(text: string): string[] {
+  return text.match(LINE) ?? [];
+}
+
 /** A CSV list without the rows that start on these lines, and with every other byte. Null when no row is left. */
 export function removeFromCsvList(text: string, file: string, lines: ReadonlySet<number | undefined>): string | null {
   const { rows } = readCsvTable(text, file);
   const leaving = rows.filter(({ line }) => lines.has(line));
   if (leaving.length === rows.length) return null;
-  const kept: string[] = text.match(LINE) ?? [];
+  const kept = linesOf(text);
   for (const { line, lastLine } of leaving) kept.fill('', line - 1, lastLine);
   return kept.join('');
 }

@@ -2,7 +2,7 @@ import { type DataMap, type FieldPath, formatPath, isMap } from '../../core/data
 import { fail } from '../../core/errors';
 import { inlineNumber, inlineString, suitsLiteralBlock } from '../../formats/yaml-scalars';
 
-const KEY_ORDER = ['namespace', 'expiresAt', 'labels', 'annotations', 'values', 'patches'];
+const KEY_ORDER = ['adjusts', 'namespace', 'expiresAt', 'labels', 'annotations', 'values', 'patches'];
 const MAX_DEPTH = 50;
 
 /** The text of a one-instance file. Keys keep their order, because that of `env` has a meaning. */

@@ -90,7 +90,7 @@ const DOCUMENT_MARKER = /^(?:---|\.\.\.)(?:\s|$)/;
 const FOREIGN_COMMENT = /^[ \t]*#[ \t]*(?:yaml-language-server:|-[ \t]+(?:\{|\w+:))/m;
 
 /** The entries of each document. A document that is a map is one entry. */
-function findEntries(text: string): ListEntry[][] {
+export function findEntries(text: string): ListEntry[][] {
   const { isMap, isSeq, parseAllDocuments } = loadYaml();
   // The parser counts a byte-order mark as indentation in places; a line break keeps the offsets without that.
   const source = bomOf(text) ? `\n${withoutBom(text)}` : text;
@@ -199,12 +199,12 @@ function cutRanges(text: string, ranges: readonly Range[]): string {
 }
 
 /** Where the line of an offset starts. A byte-order mark belongs to the file, not to its first line. */
-function lineStart(text: string, offset: number): number {
+export function lineStart(text: string, offset: number): number {
   const start = offset === 0 ? 0 : text.lastIndexOf('\n', offset - 1) + 1;
   return start || bomOf(text).length;
 }
 
 /** Where the next line starts, or the text ends. */
-function lineEnd(text: string, offset: number): number {
+export function lineEnd(text: string, offset: number): number {
   return text.indexOf('\n', offset) + 1 || text.length;
 }

@@ -18,7 +18,7 @@ export interface Entry extends Located {
 }
 
 /** The documents of a YAML or JSON file that are not empty. Lines are found by a second reading, once one is asked for. */
-function documentsOf(text: string, file: string): Entry[] {
+export function documentsOf(text: string, file: string): Entry[] {
   const read = /\.json$/i.test(file) ? readWrittenJson : readWrittenYaml;
   let lines: FieldLines | undefined;
   const lineOf = (path: FieldPath): number => {
@@ -73,7 +73,7 @@ export function instanceOf(entry: Entry, template: string, origin: Origin, probl
   }
   const props: DataMap = {};
   for (const key of Object.keys(data)) {
-    if (key === 'name' || data[key] === null) continue;
+    if (key === 'name' || key === 'adjusts' || data[key] === null) continue;
     const isStructured = key !== 'namespace' && key !== 'expiresAt';
     const value = isStructured ? unpacked(data[key], entry) : data[key];
     if (key === 'patches') props[key] = mapWritten(value, ({ text }) => resolvePlainScalar(text));
@@ -84,7 +84,11 @@ export function instanceOf(entry: Entry, template: string, origin: Origin, probl
     if (ambiguity) problems.about(entry).at('expiresAt').error(`"${iso}" is ambiguous: ${ambiguity}`, TIMESTAMP_RULE);
     props.expiresAt = ambiguity ? undefined : iso;
   }
-  return [{ template, name, props: props as InstanceProps, origin, locate }];
+  const instance = { template, name, props: props as InstanceProps, origin, locate };
+  if (data.adjusts == null) return [instance];
+  if (asText(data.adjusts) === 'true') return [{ ...instance, origin: { ...origin, isAdjustment: true } }];
+  problems.about(entry).at('adjusts').error('this can only be true', 'Remove it to declare an instance.');
+  return [];
 }
 
 /** Reads a cell such as `{a: 1}` as the list or map that it holds. */

@@ -6,11 +6,14 @@ import { fail, failOnErrors } from '../../core/errors';
 import { error } from '../../core/problem';
 import { readText } from '../../formats/text';
 import { releaseConflictHint } from './names';
+import { readStoredDefaults, type StoredDefaults } from './stored-defaults';
 
 // This is a stored format: releases made by any earlier version must stay loadable.
-export const RELEASE_FORMAT = 1;
+// The first has no defaults.
+export const RELEASE_FORMAT = 2;
 export const RECORD = 'release.json';
 export const BUNDLE = 'template.cjs';
+export const DEFAULTS = 'defaults.json';
 export const FILES = 'files';
 /** In `files/`: the files of the other templates and of the packages whose code is in the bundle. */
 export const OTHER_APPS = '_apps';
@@ -25,16 +28,22 @@ export interface ReleaseRecord {
   readonly version: number;
   /** The digest of `content`. */
   readonly digest: string;
-  /** The digest of what was frozen, before bundling. */
+  /** The digest of the code and files that were frozen, before bundling. */
   readonly sources: string;
   /** The versions that were installed, by name. */
   readonly packages: StringMap;
-  /** The digests of the bundle and of each file in `files/`, by path. */
+  /** The digests of the bundle, of the defaults and of each file in `files/`, by path. */
   readonly content: StringMap;
 }
 
+export interface VerifiedRelease {
+  readonly record: ReleaseRecord;
+  readonly code: string;
+  readonly defaults: StoredDefaults | undefined;
+}
+
 /** Checks that a release's folder holds what was frozen and no more. `shown` is its path in messages. */
-export function verifyRelease(folder: string, shown: string): { record: ReleaseRecord; code: string } {
+export function verifyRelease(folder: string, shown: string): VerifiedRelease {
   const hint = `A release never changes. Restore ${shown}/ from git; to change the template, edit its working copy and release that.`;
   const found = new Map(filesIn(folder, '').map((name) => [name.normalize(), path.join(folder, name)]));
   const missing = 'the file is missing from its release';
@@ -42,12 +51,14 @@ export function verifyRelease(folder: string, shown: string): { record: ReleaseR
   const record = parseRecord(fs.readFileSync(recordFile), `${shown}/${RECORD}`, hint);
 
   let code = '';
+  let defaults: string | undefined;
   const problems = Object.entries(record.content).flatMap(([name, digest]) => {
     const details = { file: `${shown}/${name}`, hint };
     const file = found.get(name);
     if (file === undefined) return [error(missing, details)];
     const bytes = fs.readFileSync(file);
     if (name === BUNDLE) code = bytes.toString();
+    if (name === DEFAULTS) defaults = bytes.toString();
     if (digestOf(bytes) === digest) return [];
     const isConverted = digestOf(bytes.toString().replaceAll('\r\n', '\n')) === digest;
     return [error(`the file ${isConverted ? 'got CRLF line ends' : 'was edited'} after the release`, details)];
@@ -58,7 +69,11 @@ export function verifyRelease(folder: string, shown: string): { record: ReleaseR
     problems.push(error('the file was added after the release', details));
   }
   failOnErrors(problems);
-  return { record, code };
+  return {
+    record,
+    code,
+    defaults: defaults === undefined ? undefined : readStoredDefaults(defaults, `${shown}/${DEFAULTS}`),
+  };
 }
 
 /** One digest for many files' digests, whatever their order. */
@@ -82,7 +97,11 @@ function parseRecord(bytes: Buffer, file: string, hint: string): ReleaseRecord {
       hint: 'Upgrade cdk8s-fleet to the version that made the release.',
     });
   }
-  const isValid = version === RELEASE_FORMAT && typeof sources === 'string' && isTexts(packages) && isTexts(content);
+  const isValid =
+    (version === 1 || version === RELEASE_FORMAT) &&
+    typeof sources === 'string' &&
+    isTexts(packages) &&
+    isTexts(content);
   if (!isValid || digest !== digestOfAll(content)) fail('the file was edited after the release', { file, hint });
   return { version, digest, sources, packages, content };
 }

@@ -7,13 +7,21 @@ import { fail, failOnErrors, messageOf } from '../../core/errors';
 import { Problems } from '../../core/field';
 import { type Problem, warning } from '../../core/problem';
 import { isValidTemplate } from '../definitions';
-import { BUNDLE, FILES, RECORD, verifyRelease } from './format';
+import { BUNDLE, DEFAULTS, FILES, RECORD, verifyRelease } from './format';
 import { isReleaseName, releaseNumber, releasesFolderOf, rolloutFileOf } from './names';
 import { packageDrift } from './package-versions';
 import { runBundle } from './run-bundle';
+import type { StoredDefaults } from './stored-defaults';
+
+export interface HeldDefaults {
+  readonly stored: StoredDefaults;
+  readonly file: string;
+}
 
 export interface LoadedRelease {
   readonly template: AnyTemplate;
+  /** Undefined in a release of the first format. */
+  readonly defaults: HeldDefaults | undefined;
   /** The absolute path of its frozen copy of the template's folder, where `file()` looks. */
   readonly folder: string;
 }
@@ -56,7 +64,7 @@ export class Releases {
   load(template: string, release: string, problems: Problem[]): LoadedRelease {
     const shown = `${releasesFolderOf(template)}/${release}`;
     const folder = this.options.stagedReleases?.get(`${template}/${release}`) ?? path.resolve(this.root, shown);
-    const { record, code } = verifyRelease(folder, shown);
+    const { record, code, defaults: stored } = verifyRelease(folder, shown);
     const home = path.join(fs.realpathSync(this.root), 'apps', template);
     const drift = packageDrift(record.packages, home);
     if (drift.length > 0) {
@@ -86,7 +94,7 @@ export class Releases {
     const ofTemplate = new Problems(this.root);
     isValidTemplate(found, ofTemplate);
     failOnErrors(ofTemplate.list);
-    return { template: found, folder: places.files };
+    return { template: found, folder: places.files, defaults: stored && { stored, file: `${shown}/${DEFAULTS}` } };
   }
 }
 

@@ -28,3 +28,13 @@ export function releaseConflictHint(template: string): string {
   const restore = `git restore --source=origin/main --staged --worktree ${releasesFolderOf(template)} ${rolloutFileOf(template)}`;
   return `Keep the main branch's releases with "${restore}". Then run "cdk8s-fleet release ${template}" again.`;
 }
+
+/** Where `release --set` keeps its values. */
+export function valuesFileOf(template: string): string {
+  return `apps/${template}/release-values.yaml`;
+}
+
+/** Where the defaults of the releases of the first format are kept, since a release's folder never changes. */
+export function oldDefaultsFileOf(template: string): string {
+  return `apps/${template}/old-release-defaults.json`;
+}

@@ -112,10 +112,14 @@ function checkPins(
     field.at('waves').error(`the wave "${name}" is pinned to no release`, hint);
   }
   for (const section of ['waves', 'holds'] as const) {
-    for (const [key, { release }] of Object.entries(state[section])) {
-      if (available.includes(release)) continue;
-      const message = `the release ${release} is missing from ${releasesFolderOf(template.name)}/`;
-      field.atPath([section, key, 'release']).error(message, `Restore it from git, or pin another. ${releases}`);
+    for (const [key, pin] of Object.entries(state[section])) {
+      for (const part of ['release', 'previous'] as const) {
+        const release = pin[part];
+        if (release === undefined || available.includes(release)) continue;
+        const message = `the release ${release} is missing from ${releasesFolderOf(template.name)}/`;
+        const otherwise = part === 'release' ? 'pin another' : 'remove this key';
+        field.atPath([section, key, part]).error(message, `Restore it from git, or ${otherwise}. ${releases}`);
+      }
     }
   }
   for (const id of Object.keys(state.holds)) {

@@ -6,9 +6,9 @@ import { maskedValues } from '../../secrets/values';
 import type { ResolvedInstance, ValueLayer } from '../model';
 import { originOf } from './layering';
 
-/** A layer that sets a value, and where. For `schema` the place is the template's. */
+/** A layer that sets a value, and where. For `schema` the place is the template's, and `template` is what `release --set` stored. */
 export interface ValueOrigin {
-  readonly layer: 'schema' | 'fleet' | 'cluster' | 'instance';
+  readonly layer: 'schema' | 'fleet' | 'template' | 'cluster' | 'instance';
   readonly file?: string;
   readonly line?: number;
 }

@@ -19,18 +19,11 @@ export function parseValues(
   instance: PlacedInstance,
   layers: readonly ValueLayer[],
   problems: Problems,
+  formerSchemas: () => readonly SchemaNode[] = () => [],
 ): Pick<ResolvedInstance, 'values' | 'ignoredValues'> | undefined {
   const root = nodeOf(instance.template.values);
   const { release, frozenFolder, rollout } = instance.stage;
-  let merged = layerValues(root, layers);
-  const unknown: ValueProblem[] = [];
-  const ignoredValues: string[] = [];
-  for (const { path, known } of findUnknownKeys(root, merged)) {
-    if (rollout.schemas.some((other) => other !== root && knowsPath(other, path))) {
-      merged = withoutPath(merged, path);
-      ignoredValues.push(formatPath(path));
-    } else unknown.push({ path, message: UNKNOWN_KEY, hint: suggest(String(path.at(-1)), known) });
-  }
+  const { merged, unknown, ignoredValues } = sortKeys(root, layerValues(root, layers), rollout.schemas, formerSchemas);
   const result = parseDiscreetly(instance.template.values, merged);
   if (result.data !== undefined && unknown.length === 0) {
     recordMarked(root.schema, merged, result.data, rollout.template.values);
@@ -56,6 +49,51 @@ export function parseValues(
     field.error(message, hint + noteHint + releaseHint);
   }
   return undefined;
+}
+
+/** What is wrong with one layer on its own. What it lacks, or what a refinement says of the whole, is not. */
+export function problemsOfPart(
+  root: SchemaNode,
+  values: DataMap,
+  schemas: readonly SchemaNode[],
+  formerSchemas: () => readonly SchemaNode[],
+): { readonly problems: ValueProblem[]; readonly hasIgnored: boolean } {
+  const whole = layerValues(root, [{ layer: 'fleet', values, locate: () => undefined }]);
+  const { merged, unknown, ignoredValues } = sortKeys(root, whole, schemas, formerSchemas);
+  let issues: readonly z.core.$ZodIssue[] = [];
+  try {
+    issues = parseDiscreetly(root.schema as z.ZodType<DataMap>, merged).issues;
+  } catch {
+    // A transform may count on the values that other layers give.
+  }
+  const refusals = issues
+    .filter(({ code, path }) => {
+      const value = valueAt(values, path as FieldPath);
+      return code !== 'custom' && value != null && !isMap(value);
+    })
+    .flatMap((issue) => describeIssue(issue, root, merged));
+  const problems = [...unknown, ...refusals].map((one) => ({ ...one, path: maskedPath(root, one.path) }));
+  return { problems, hasIgnored: ignoredValues.length > 0 };
+}
+
+/** Takes out the keys that only other versions know, and reports those that none does. */
+function sortKeys(
+  root: SchemaNode,
+  values: DataMap,
+  schemas: readonly SchemaNode[],
+  formerSchemas: () => readonly SchemaNode[],
+): { merged: DataMap; unknown: ValueProblem[]; ignoredValues: string[] } {
+  let merged = values;
+  const unknown: ValueProblem[] = [];
+  const ignoredValues: string[] = [];
+  for (const { path, known } of findUnknownKeys(root, values)) {
+    const knows = (other: SchemaNode): boolean => other !== root && knowsPath(other, path);
+    if (schemas.some(knows) || formerSchemas().some(knows)) {
+      merged = withoutPath(merged, path);
+      ignoredValues.push(formatPath(path));
+    } else unknown.push({ path, message: UNKNOWN_KEY, hint: suggest(String(path.at(-1)), known) });
+  }
+  return { merged, unknown, ignoredValues };
 }
 
 function describeIssue(issue: z.core.$ZodIssue, root: SchemaNode, merged: DataMap): ValueProblem[] {

@@ -7,22 +7,27 @@ import { fail } from '../../../core/errors';
 import { findGitFolder, ignoredPaths, verbatimFiles } from '../../../exec/git';
 import { withUnixLineEnds } from '../../../formats/text';
 import type { Project } from '../../../project/project';
-import { releasesOf } from '../../../project/resolve-project';
+import { releasesOf, resolveProject } from '../../../project/resolve-project';
+import type { ResolvedFleet } from '../../../resolve/model';
 import {
   BUNDLE,
+  DEFAULTS,
   digestOfAll,
   FILES,
   LITTER,
   RELEASE_FORMAT,
   type ReleaseRecord,
+  type VerifiedRelease,
   verifyRelease,
 } from '../../../resolve/releases/format';
-import { releasesFolderOf } from '../../../resolve/releases/names';
+import { oldDefaultsFileOf, releasesFolderOf, rolloutFileOf, valuesFileOf } from '../../../resolve/releases/names';
 import { installedVersion, SHARED_PACKAGES } from '../../../resolve/releases/package-versions';
+import { type StoredDefaults, writeStoredDefaults } from '../../../resolve/releases/stored-defaults';
 import { bundleTemplate } from './bundle';
+import { hasTodaysDefaults } from './defaults';
 import { ENTRIES, type OtherFolder } from './other-folders';
 
-const OWN = ['releases', 'rollout.yaml'];
+const OWN = [releasesFolderOf, rolloutFileOf, valuesFileOf, oldDefaultsFileOf].map((of) => path.basename(of('')));
 /** Git's settings would act on the frozen copies too. */
 const SKIPPED = [...LITTER, '.git', '.gitignore', '.gitattributes', 'node_modules', '__tests__', '__snapshots__'];
 /** Tests, editors' backups, and TypeScript: what is not bundled holds only types, or is not used. */
@@ -44,7 +49,7 @@ export interface Frozen {
   readonly content: ReadonlyMap<string, Buffer>;
 }
 
-/** Freezes a template's working copy, and writes nothing. */
+/** Freezes the code and files of a template's working copy, and writes nothing. */
 export async function freeze(project: Project, template: string): Promise<Frozen> {
   const root = fs.realpathSync.native(project.root);
   const home = path.join(root, 'apps', template);
@@ -85,18 +90,36 @@ export async function freeze(project: Project, template: string): Promise<Frozen
   return { record, content };
 }
 
-/** The record of a release that is in its place, once its files have been checked. */
-export function savedRecord({ root }: Project, template: string, release: string): ReleaseRecord {
-  const shown = `${releasesFolderOf(template)}/${release}`;
-  return verifyRelease(path.join(root, shown), shown).record;
+/** A release of that code, with these defaults. */
+export function withDefaults({ record, content }: Frozen, defaults: StoredDefaults): Frozen {
+  const bytes = Buffer.from(writeStoredDefaults(defaults));
+  const digests = { ...record.content, [DEFAULTS]: digestOf(bytes) };
+  return {
+    record: { ...record, digest: digestOfAll(digests), content: digests },
+    content: new Map([...content, [DEFAULTS, bytes]]),
+  };
 }
 
-/** The newest release that was made from the same sources as the template's working copy. */
-export async function releaseOfWorkingCopy(project: Project, template: string): Promise<string | undefined> {
+/** A release that is in its place, once its files have been checked. */
+export function savedRelease({ root }: Project, template: string, release: string): VerifiedRelease {
+  const shown = `${releasesFolderOf(template)}/${release}`;
+  return verifyRelease(path.join(root, shown), shown);
+}
+
+/** The newest release that has the same sources and defaults as the template's working copy. */
+export async function releaseOfWorkingCopy(
+  project: Project,
+  template: string,
+  fleet?: ResolvedFleet,
+): Promise<string | undefined> {
   const releases = releasesOf(project).list(template);
   if (releases.length === 0) return undefined;
   const { sources } = (await freeze(project, template)).record;
-  return releases.findLast((release) => savedRecord(project, template, release).sources === sources);
+  const resolved = fleet ?? resolveProject(project, {});
+  return releases.findLast((release) => {
+    const { record, defaults } = savedRelease(project, template, release);
+    return record.sources === sources && hasTodaysDefaults(defaults, resolved, template);
+  });
 }
 
 function digestsOf(files: readonly (readonly [string, Buffer])[]): StringMap {

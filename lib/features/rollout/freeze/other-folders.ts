@@ -23,6 +23,7 @@ interface Manifest {
   readonly version?: string;
   readonly dependencies?: StringMap;
   readonly peerDependencies?: StringMap;
+  readonly devDependencies?: StringMap;
 }
 
 export function isInstalled(file: string): boolean {
@@ -31,8 +32,8 @@ export function isInstalled(file: string): boolean {
 
 /** Whether an installed file is in a package that is built on this library, as one of templates is. */
 export function usesThisLibrary(file: string): boolean {
-  const { dependencies, peerDependencies } = packageAround(file).manifest;
-  return 'cdk8s-fleet' in { ...dependencies, ...peerDependencies };
+  const { dependencies, peerDependencies, devDependencies } = packageAround(file).manifest;
+  return 'cdk8s-fleet' in { ...dependencies, ...peerDependencies, ...devDependencies };
 }
 
 /** The folder that holds a bundled file, unless it is the template's own or nobody's. All paths are real ones. */

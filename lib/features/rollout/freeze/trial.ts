@@ -21,7 +21,8 @@ export function testRelease(before: ResolvedFleet, staged: Project, template: st
   const { waves, state } = findRollout(before, template);
   const pins = { ...Object.fromEntries(waves.map(({ name }) => [name, { release }])), ...state?.waves };
   const text = rolloutText(null, undefined, { holds: {}, rolledBack: [], ...state, waves: pins });
-  const after = resolveProject({ ...staged, overlay: new Map([[rolloutFileOf(template), text]]) }, before);
+  const overlay = new Map([...(staged.overlay ?? []), [rolloutFileOf(template), text]]);
+  const after = resolveProject({ ...staged, overlay }, before);
   findRollout(after, template);
 
   const runBefore = new RenderRun(before);

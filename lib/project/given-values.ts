@@ -1,15 +1,15 @@
 import * as path from 'node:path';
-import { type DataMap, type FieldPath, formatPath, isMap, ownValue, type StringMap, setOwn } from '../../core/data';
-import { codeOf, fail, failOnErrors } from '../../core/errors';
-import { error, type Problem } from '../../core/problem';
-import { withKeysOfAll } from '../../core/schema-node';
-import { quote } from '../../core/text';
-import { readAtMost } from '../../formats/bounded-files';
-import { readText } from '../../formats/text';
-import { MAX_NESTING, Written } from '../../formats/written';
-import { fieldOfHeader } from '../../resolve/files/csv-entries';
-import type { Rollout } from '../../resolve/rollout/model';
-import { readValues } from '../../resolve/values/read-values';
+import { type DataMap, type FieldPath, formatPath, isMap, ownValue, type StringMap, setOwn } from '../core/data';
+import { codeOf, fail, failOnErrors } from '../core/errors';
+import { error, type Problem } from '../core/problem';
+import { withKeysOfAll } from '../core/schema-node';
+import { quote } from '../core/text';
+import { readAtMost } from '../formats/bounded-files';
+import { readText } from '../formats/text';
+import { MAX_NESTING, Written } from '../formats/written';
+import { fieldOfHeader } from '../resolve/files/csv-entries';
+import type { Rollout } from '../resolve/rollout/model';
+import { readValues } from '../resolve/values/read-values';
 
 /** An instance's values, in three forms that add up. */
 export interface GivenValues {
