@@ -81,6 +81,7 @@ const writtenWords = memoize(({ clusters, unmanaged }: ResolvedFleet): string[] 
       texts.add(JSON.stringify([definition.name, definition.labels]));
     for (const { template, declared } of instances) {
       texts.add(String(template.props.render));
+      if (declared.adjustment) texts.add(JSON.stringify(declared.adjustment.props));
       if (declared.origin === undefined) continue;
       texts.add(JSON.stringify(declared.props));
       names.push(declared.name);

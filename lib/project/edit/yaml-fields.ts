@@ -69,10 +69,10 @@ class MapEditor {
     const nested = rest.length === 0 ? value : withEdit({}, { path: rest, value });
     const written = inlineValue(nested, this.isJson, map.flow);
     const afterKey = field.key.range[1];
-    const isOnKeysLine = inner && inner.range[0] < inner.range[1] && inner.range[0] < lineEnd(this.text, afterKey);
-    return [
-      isOnKeysLine ? [inner.range[0], this.#endOf(field), written] : [afterKey, this.#endOf(field), `: ${written}`],
-    ];
+    const [end, keyLineEnd] = [this.#endOf(field), lineEnd(this.text, afterKey)];
+    if (inner && inner.range[0] < Math.min(inner.range[1], keyLineEnd)) return [[inner.range[0], end, written]];
+    const comment = end > keyLineEnd ? /[ \t]+#.*/.exec(this.text.slice(afterKey, keyLineEnd))?.[0] : '';
+    return [[afterKey, end, `: ${written}${comment ?? ''}`]];
   }
 
   #insert(map: YAMLMap.Parsed, path: FieldPath, value: unknown): Splice {

@@ -14,7 +14,7 @@ test.each([
   ['\ufeffvalues: { a: 1 }', 'values.b', 'x, y', '\ufeffvalues: { a: 1, b: "x, y" }'],
   ['values: {}\n', 'values.b', [1], 'values: { b: [1] }\n'],
   ['values:\nnamespace: x', 'values.b', 1, 'values: { b: 1 }\nnamespace: x'],
-  ['values:\n  a:\n  - 1\n  - 2\n# End.\n', 'values.a', [3], 'values:\n  a: [3]\n# End.\n'],
+  ['values:\n  a: # Why.\n  - 1\n  - 2\n# End.\n', 'values.a', [3], 'values:\n  a: [3] # Why.\n# End.\n'],
   ['values:\n  a: |\n    text\n', 'values.b', 1, 'values:\n  a: |\n    text\n  b: 1\n'],
   ['values:\n  a: |\n    text\n  b: 1\n', 'values.a', 'x\ny', 'values:\n  a: "x\\ny"\n  b: 1\n'],
   ['values:\n  a: 1 # Gone.\n  b: 2\n', 'values.a', undefined, 'values:\n  b: 2\n'],
