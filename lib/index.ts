@@ -166,6 +166,14 @@ export {
   plan,
 } from './features/plan';
 export { type PushedCluster, type PushOptions, type PushResult, push } from './features/push';
+export {
+  type ReconcileEvent,
+  type ReconcileOptions,
+  type ReconcileResult,
+  type ReconcileStep,
+  type ReconcileTask,
+  reconcile,
+} from './features/reconcile';
 export { type ReportOptions, type ReportResult, report } from './features/report';
 export {
   type CompletedRollout,

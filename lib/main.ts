@@ -13,6 +13,7 @@ import { inspectCommands } from './features/inspect/cli';
 import { instancesCommands } from './features/instances/cli';
 import { planCommands } from './features/plan/cli';
 import { pushCommands } from './features/push/cli';
+import { reconcileCommands } from './features/reconcile/cli';
 import { reportCommands } from './features/report/cli';
 import { rolloutCommands } from './features/rollout/cli';
 import { schemasCommands } from './features/schemas/cli';
@@ -58,5 +59,6 @@ export const COMMANDS: readonly CommandSpec[] = [
   ...discoverCommands,
   ...historyCommands,
   ...rolloutCommands,
+  ...reconcileCommands,
   ...reportCommands,
 ];

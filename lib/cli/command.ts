@@ -38,7 +38,7 @@ export interface CommandSpec<P extends Parameters = Parameters, Result = unknown
   readonly parameters: P;
   readonly examples: readonly Example[];
   /** Calls the function in the feature's `index.ts`. `--json` prints the result, and stderr its `problems`. */
-  run(input: ValuesOf<P> & CommandOptions & { readonly callerFolder?: string }): Promise<Result>;
+  run(input: ValuesOf<P> & CommandOptions & { readonly callerFolder?: string }, messages: Printer): Promise<Result>;
   /** Prints the result for people. */
   print(result: Result, out: Printer, input: ValuesOf<P>): void;
   /** Lines for stderr, when stdout is for another program. `--json` leaves them out. */

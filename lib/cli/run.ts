@@ -59,7 +59,8 @@ async function runWithProgress({ spec, input }: Invocation, terminal: Terminal):
   const { json: _json, annotations: _annotations, cwd = '.', ...values } = input;
   const onProgress = (progress: Progress): void => line.update(progress);
   try {
-    return await spec.run({ ...values, cwd: path.resolve(terminal.cwd, cwd), callerFolder: terminal.cwd, onProgress });
+    const places = { cwd: path.resolve(terminal.cwd, cwd), callerFolder: terminal.cwd };
+    return await spec.run({ ...values, ...places, onProgress }, new Printer(terminal.stderr));
   } finally {
     line.clear();
   }

@@ -136,7 +136,7 @@ export function newOwner(): string {
   return [process.pid, statusOf(process.pid)?.start ?? '', Date.now(), random, hostName()].join('_');
 }
 
-function isAlive(owner: string): boolean {
+export function isAlive(owner: string): boolean {
   const [pid, start, time, , host] = owner.split('_');
   if (host !== hostName()) return Math.abs(Date.now() - Number(time)) < FOREIGN_LIFETIME_MS;
   try {
