@@ -7,26 +7,33 @@ on:
 
 permissions:
   contents: write
-  actions: write
+  pull-requests: read # for a source of previews
 
-concurrency: scheduled
+concurrency: publish # one job at a time moves the clusters forward
 
 jobs:
-  update:
+  reconcile:
     runs-on: ubuntu-latest
     timeout-minutes: 15
     env:
-      HAS_DISCOVERY: 'false' # make it 'true' once the fleet has `discovery`
       HAS_CLUSTERS: ${{ secrets.KUBECONFIG != '' }}
       HAS_REGISTRY: ${{ secrets.REGISTRY_PASSWORD != '' }}
     steps:
-      - uses: actions/checkout@v4
+      - id: app # the job's own token cannot push to a protected branch
+        if: vars.FLEET_APP_ID != ''
+        uses: actions/create-github-app-token@v3
+        with:
+          app-id: ${{ vars.FLEET_APP_ID }}
+          private-key: ${{ secrets.FLEET_APP_PRIVATE_KEY }}
+          permission-contents: write
+      - uses: actions/checkout@v6
         with:
           ref: main
           fetch-depth: 0
-      - uses: actions/setup-node@v4
+          token: ${{ steps.app.outputs.token || github.token }}
+      - uses: actions/setup-node@v6
         with:
-          node-version: 20
+          node-version: 24
           cache: npm
       - run: npm ci
       - name: Reach the clusters
@@ -36,29 +43,13 @@ jobs:
         run: |
           printf '%s' "$TEXT" > "$RUNNER_TEMP/kubeconfig"
           echo "KUBECONFIG=$RUNNER_TEMP/kubeconfig" >> "$GITHUB_ENV"
-      - if: env.HAS_CLUSTERS == 'true' && env.HAS_REGISTRY == 'true' # promote reads which artifact is current
-        uses: docker/login-action@v3
+      - if: env.HAS_REGISTRY == 'true'
+        uses: docker/login-action@v4
         with:
           registry: registry.example.com
           username: ${{ secrets.REGISTRY_USERNAME }}
           password: ${{ secrets.REGISTRY_PASSWORD }}
-      - run: npx cdk8s-fleet expire --annotations
-      - if: env.HAS_CLUSTERS == 'true' && env.HAS_DISCOVERY == 'true'
-        run: npx cdk8s-fleet discover --prune --annotations
-      - if: ${{ !cancelled() && env.HAS_CLUSTERS == 'true' }}
-        shell: bash # with pipefail
-        run: npx cdk8s-fleet promote --annotations | tee "$RUNNER_TEMP/promote.log" # moves each template that can move; waiting is no failure
-      - name: Commit
-        if: ${{ !cancelled() }} # a command that fails leaves the files valid, and must not hold up the others
+      - name: Reconcile
         env:
-          GH_TOKEN: ${{ github.token }}
-        run: |
-          git add --all
-          git diff --cached --quiet && exit 0
-          # A rollback that removes objects is not published without the trailer that promote prints.
-          trailers=$(grep -s '^Allow-' "$RUNNER_TEMP/promote.log" || true)
-          git -c user.name='github-actions[bot]' -c user.email='41898282+github-actions[bot]@users.noreply.github.com' \
-            commit --message 'Update the fleet on schedule' --message "$trailers"
-          git push
-          # A push with this job's token starts no workflow.
-          if [ -f .github/workflows/publish.yaml ]; then gh workflow run publish.yaml; fi
+          GITHUB_TOKEN: ${{ github.token }}
+        run: npx cdk8s-fleet reconcile --branch main --annotations ${{ env.HAS_CLUSTERS != 'true' && '--skip promote --skip record' || '' }}
