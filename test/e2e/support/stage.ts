@@ -89,6 +89,7 @@ function stagedFleet(id: string, files: Files, settings: object, { cluster, remo
 
   return {
     project: fleet.project,
+    remote,
     cli: fleet.cli,
     commit: (allowDelete?: string) => fleet.commit(allowDelete),
     publish: () => fleet.publish(),
