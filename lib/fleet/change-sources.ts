@@ -38,7 +38,7 @@ export interface EditResult extends SynthResult {
 }
 
 /** For a command that must not wait until an unrelated template is fixed. */
-interface Tolerance {
+export interface Tolerance {
   /** Leaves templates with errors alone, and reports the errors as warnings. `decide` runs again for those it finds. */
   readonly leavesBroken?: boolean;
   /** The templates that the command is about, whose errors still fail it. */

@@ -4,9 +4,17 @@ import { error, warning } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
 import { type ClusterDiscovery, type Discovery, findsInstances } from '../../discovery/sources';
 import type { ClusterOutput } from '../../fleet/build';
-import { changeSources, type EditOptions, type EditResult } from '../../fleet/change-sources';
+import {
+  type Change,
+  changeSources,
+  type Draft,
+  type EditOptions,
+  type EditResult,
+  type Tolerance,
+} from '../../fleet/change-sources';
 import { nodePortsOf } from '../../kubernetes/objects';
 import { requireRoot } from '../../project/entries';
+import { loadProject } from '../../project/load-project';
 import { resolveProject } from '../../project/resolve-project';
 import { discoverAdmission } from './admission/save';
 import { type Claim, isHolder } from './claim';
@@ -64,25 +72,51 @@ const MAX_TRIES = 10;
 /** What the tries of one run share. */
 interface Progress {
   readonly listings: Map<string, Promise<unknown>>;
+  readonly tolerance?: Tolerance | undefined;
   /** The latest try that got as far as the synth. */
   run?: DiscoveryRun;
   isSaving?: boolean;
 }
 
-/** A row that passes its schema may still fail the synth, which is then tried again without that row. */
 export async function discover(options: DiscoverOptions = {}): Promise<DiscoverResult> {
   if (options.admission) return { ...(await discoverAdmission(options)), failedSources: [], replies: [] };
-  const progress: Progress = { listings: new Map() };
+  const listings: Progress['listings'] = new Map();
+  try {
+    return await discoverRows(options, { listings });
+  } catch (thrown) {
+    const tolerance = asFailure(thrown).refused ? undefined : await toleranceFor(options);
+    if (tolerance === undefined) throw thrown;
+    return discoverRows(options, { listings, tolerance });
+  }
+}
+
+/** Leaves alone the templates that were broken beforehand, unless a source fills them. What a listing breaks still fails. */
+async function toleranceFor(options: DiscoverOptions): Promise<Tolerance | undefined> {
+  try {
+    const { fleet } = await loadProject(options.cwd);
+    const sources = selectSources(fleet, options.sources).filter(findsInstances);
+    const trial = { leavesBroken: true, except: sources.map(({ template }) => template?.name) };
+    const { leftAlone } = await changeSources({ ...options, dryRun: true }, () => ({ details: {} }), trial);
+    const sound = fleet.templates.map(({ name }) => name).filter((name) => !leftAlone?.includes(name));
+    return leftAlone && { leavesBroken: true, except: sound };
+  } catch {
+    // The first failure says more.
+    return undefined;
+  }
+}
+
+/** A row that passes its schema may still fail the synth, which is then tried again without that row. */
+async function discoverRows(options: DiscoverOptions, progress: Progress): Promise<DiscoverResult> {
   let heldBack: HeldBack = new Map();
   for (let tries = 1; ; tries++) {
     try {
       return await tryDiscover(options, heldBack, progress);
     } catch (thrown) {
       const failure = asFailure(thrown);
-      const { run, listings, isSaving } = progress;
+      const { run, listings, tolerance, isSaving } = progress;
       const waiting = run?.claims.filter(({ file }) => file !== undefined) ?? [];
       const trial = (more: HeldBack): Promise<FleetError | undefined> =>
-        tryDiscover({ ...options, dryRun: true }, new Map([...heldBack, ...more]), { listings }).then(
+        tryDiscover({ ...options, dryRun: true }, new Map([...heldBack, ...more]), { listings, tolerance }).then(
           () => undefined,
           asFailure,
         );
@@ -102,7 +136,7 @@ export async function discover(options: DiscoverOptions = {}): Promise<DiscoverR
 async function tryDiscover(options: DiscoverOptions, heldBack: HeldBack, progress: Progress): Promise<DiscoverResult> {
   const served = new Map<string, Served>();
   progress.run = undefined;
-  const { run, ...result } = await changeSources(options, async (draft) => {
+  async function decide(draft: Draft): Promise<Change<{ run: DiscoveryRun }>> {
     const fleet = resolveProject(draft.project, draft);
     // A file that cannot be read may declare a cluster or instance, which would then be written a second time.
     failOnErrors(fleet.problems);
@@ -125,7 +159,8 @@ async function tryDiscover(options: DiscoverOptions, heldBack: HeldBack, progres
       save();
     }
     return { details: { run }, isNothingToDo: !run.hasFound, onCluster, aroundSave };
-  });
+  }
+  const { run, ...result } = await changeSources(options, decide, progress.tolerance);
   // A refused request is told nothing of another's instance that has its name.
   const servedFor = (claim: Claim): Served | undefined =>
     !claim.refusal || isHolder(claim, run.owned.get(claim.id)) ? served.get(claim.id) : undefined;

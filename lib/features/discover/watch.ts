@@ -6,8 +6,8 @@ import { toListing } from '../../discovery/source';
 import { findsInstances, sourceOf } from '../../discovery/sources';
 import { type Listing, watchObjects } from '../../exec/kubectl';
 import { loadProject } from '../../project/load-project';
-import type { CommandOptions } from '../../project/options';
-import { resolveProject } from '../../project/resolve-project';
+import { type CommandOptions, clockOf } from '../../project/options';
+import { resolveProject, withoutBrokenTemplates } from '../../project/resolve-project';
 import { clustersOf, contextOf } from './listings';
 
 export interface WatchOptions extends CommandOptions {
@@ -24,7 +24,8 @@ const LONGEST_PAUSE_MS = 60_000;
 
 /** Watches the objects that the fleet's sources list, until `signal` aborts. A watch that ends is started again. */
 export async function watchSources(options: WatchOptions): Promise<void> {
-  const fleet = resolveProject(await loadProject(options.cwd), options);
+  const project = withoutBrokenTemplates(await loadProject(options.cwd), clockOf(options), []);
+  const fleet = resolveProject(project, options);
   failOnErrors(fleet.problems);
   const { signal, sources: names = [] } = options;
   setMaxListeners(0, signal);
