@@ -32,7 +32,7 @@ test('it shows what differs, apart from own names and hidden values', async () =
   ]);
   expect(objects.flatMap(({ fields }) => fields.map(({ path }) => path.split('].')[1]))).toEqual([
     'image',
-    'ports[containerPort=80',
+    'ports[containerPort=80]',
   ]);
   expect(await compare('staging/web/trial', 'prod/web/shop')).toContain(
     'Only staging/web/trial has Service/trial/trial.',
