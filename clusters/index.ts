@@ -22,7 +22,12 @@ export default defineFleet({
     { name: 'rest' },
   ],
   // mgmt and the data clusters use Argo CD instead: see their cluster.yaml.
-  delivery: { engine: 'flux', source: { oci: { repository: 'registry.example.com/acme/fleet' } }, interval: '1m' },
+  delivery: {
+    engine: 'flux',
+    source: { oci: { repository: 'registry.example.com/acme/fleet' } },
+    interval: '1m',
+    fluxVersion: '2.9',
+  },
   policies: [noLatestTag, cpuBudget],
   placements: [
     { where: 'type=nats', instances: [natsPeers.instance('peers', { values: { tailnet: 'example.ts.net' } })] },

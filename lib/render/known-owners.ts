@@ -78,9 +78,16 @@ function dropFilledFields(object: KubeObject): void {
   if (kind === 'ClusterRole' && aggregationRule && ownedFieldsOf(object).length === 0) delete object.rules;
   const holdersOf = metadata.namespace === undefined ? CA_HOLDERS.get(groupKindOf(object)) : undefined;
   if (holdersOf === undefined || ownedFieldsOf(object).length > 0) return;
-  if (!Object.entries(metadata.annotations ?? {}).some(([key, value]) => INJECTS_CA.test(key) && value !== 'false'))
-    return;
-  for (const holder of holdersOf(object)) if (isMap(holder)) delete holder.caBundle;
+  const isInjected = Object.entries(metadata.annotations ?? {}).some(
+    ([key, value]) => INJECTS_CA.test(key) && value !== 'false',
+  );
+  for (const holder of holdersOf(object))
+    if (isMap(holder) && (isInjected || isBlank(holder.caBundle))) delete holder.caBundle;
+}
+
+/** A bundle with no certificate, such as `Cg==`, holds the place for one that a Job or the webhook itself writes. */
+function isBlank(bundle: unknown): boolean {
+  return bundle === null || (typeof bundle === 'string' && /^(?:Cg==)?$/.test(bundle));
 }
 
 function clientsOfWebhooks({ webhooks }: KubeObject): unknown[] {

@@ -2,8 +2,9 @@ import { ApiObject } from 'cdk8s';
 import { defineCluster, defineFleet, defineTemplate, ownedElsewhere, TemplatedDeployment } from 'cdk8s-fleet';
 import { z } from 'zod';
 import { ignoring } from '../../lib/delivery/argo/ignore';
-import { ARGO, built, FLUX } from './sync-fleet';
+import { FLUX as ANY_FLUX, ARGO, built } from './sync-fleet';
 
+const FLUX = { ...ANY_FLUX, fluxVersion: '2.9' };
 const MARK = 'owned-elsewhere.cdk8s-fleet/spec.replicas';
 let renders = 0;
 
@@ -92,6 +93,11 @@ test.each([
   ]);
 });
 
+test('a Flux of unknown version gets no rule that it might refuse', () => {
+  expect(() => build(ANY_FLUX, { objects: [workload(3), hpa()] })).toThrow('only Flux 2.9 or newer');
+  expect(build(ANY_FLUX, { objects: [workload(undefined), hpa()] }).spec).not.toHaveProperty('ignore');
+});
+
 test("a custom resource's count is where its CRD says", () => {
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   const scale = { specReplicasPath: '.spec.pool.size', statusReplicasPath: '.status.size' };
@@ -112,15 +118,18 @@ test("a custom resource's count is where its CRD says", () => {
 });
 
 test('an injected CA and aggregated rules are left out, which needs no rule', () => {
-  const api = (annotations) => ({
+  const api = (annotations, caBundle = 'Y2E=') => ({
     apiVersion: 'apiregistration.k8s.io/v1',
     kind: 'APIService',
     metadata: { name: 'v1.example.com', annotations },
-    spec: { group: 'example.com', version: 'v1', groupPriorityMinimum: 1, versionPriority: 1, caBundle: 'Cg==' },
+    spec: { group: 'example.com', version: 'v1', groupPriorityMinimum: 1, versionPriority: 1, caBundle },
   });
   const injected = build(FLUX, { objects: [api({ 'cert-manager.io/inject-ca-from': 'apps/cert' })] });
   expect([injected.object.spec.caBundle, injected.spec.ignore]).toEqual([undefined, undefined]);
-  expect(build(FLUX, { objects: [api({})] }).object.spec.caBundle).toBe('Cg==');
+  expect(build(FLUX, { objects: [api({})] }).object.spec.caBundle).toBe('Y2E=');
+  for (const blank of ['', 'Cg==']) {
+    expect(build(FLUX, { objects: [api({}, blank)] }).object.spec).not.toHaveProperty('caBundle');
+  }
 
   const role = { apiVersion: 'rbac.authorization.k8s.io/v1', kind: 'ClusterRole', rules: [] };
   const aggregationRule = { clusterRoleSelectors: [{ matchLabels: { a: 'b' } }] };
@@ -149,6 +158,7 @@ test.each([
   [FLUX, service, '/spec/externalname', 'has no such field'],
   [FLUX, service, '/metadata/labels', 'need this field'],
   [FLUX, service, '/metadata/labels/cdk8s-fleet~1instance', 'need this field'],
+  [ANY_FLUX, service, '/spec/externalName', 'only Flux 2.9 or newer'],
   [{ ...FLUX, fluxVersion: '2.8' }, service, '/spec/externalName', 'Flux 2.8 would keep setting it back'],
   [ARGO, workload(1), '/spec/template/spec/containers/0/args/0', 'keep all of spec.template.spec.containers[0].args'],
 ])('what an engine cannot leave alone is an error (%#)', (delivery, object, pointer, message) => {

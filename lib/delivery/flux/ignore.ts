@@ -22,10 +22,17 @@ export const ignoring: Ignoring = {
   },
 
   check(_object: KubeObject, field: Field, { fluxVersion }: Delivery): void {
-    if (fluxVersion === undefined || Number(minorOf(fluxVersion)) >= SINCE_MINOR) return;
-    field.error(
-      `a controller owns this field, and Flux ${fluxVersion} would keep setting it back`,
-      `Upgrade Flux to 2.${SINCE_MINOR} and raise delivery.fluxVersion, or leave the field out of the object.`,
-    );
+    // An older Flux refuses a Kustomization with the rule, and stops syncing it. So the version is never guessed.
+    if (fluxVersion === undefined) {
+      field.error(
+        `a controller owns this field, and only Flux 2.${SINCE_MINOR} or newer can leave it alone`,
+        `If "flux version" shows that, set fluxVersion: '2.${SINCE_MINOR}' in delivery. Otherwise upgrade Flux, or leave the field out of the object.`,
+      );
+    } else if (Number(minorOf(fluxVersion)) < SINCE_MINOR) {
+      field.error(
+        `a controller owns this field, and Flux ${fluxVersion} would keep setting it back`,
+        `Upgrade Flux to 2.${SINCE_MINOR} and raise delivery.fluxVersion, or leave the field out of the object.`,
+      );
+    }
   },
 };

@@ -27,7 +27,7 @@ export interface FluxSettings {
   readonly serviceAccountName?: string;
   /** Flux: how often a Kustomization corrects drift. A new revision does not wait for it. @default the `interval` */
   readonly kustomizationInterval?: string;
-  /** Flux: the version on the cluster, such as '2.8'. Synth then refuses what it lacks. @default the latest */
+  /** Flux: the version on the cluster, such as '2.9'. Synth refuses what it lacks. @default the oldest, 2.6 */
   readonly fluxVersion?: string;
 }
 
