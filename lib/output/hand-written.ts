@@ -5,6 +5,7 @@ import { problemsOf } from '../core/errors';
 import { error, type Problem } from '../core/problem';
 import { listSome } from '../core/text';
 import { fileNameProblem } from '../delivery';
+import { missingApplyOptions } from '../delivery/apply-options';
 import { MARKER_FILE, SHARED_FOLDER } from '../delivery/layout';
 import { readOutputObjects } from '../formats/output-reader';
 import { objectKey, objectName } from '../kubernetes/objects';
@@ -77,6 +78,7 @@ export function inspectHandWritten(
 
   const owners = new Map<string, string>();
   for (const file of generated) for (const object of file.objects) owners.set(objectKey(object), describe(file.path));
+  const missingFrom = missingApplyOptions(generated.flatMap(({ objects }) => objects));
   for (const [file, text] of manifests) {
     try {
       for (const object of readOutputObjects(text, file)) {
@@ -84,6 +86,12 @@ export function inspectHandWritten(
         const hint = 'Keep one of the two: Flux fails on a duplicate.';
         if (owner) problems.push(error(`${owner} holds this object too`, { file, object: objectName(object), hint }));
         else owners.set(objectKey(object), file);
+        for (const [key, value] of Object.entries(missingFrom(object))) {
+          const message = 'this object does not say how to apply it, so the engine could miss the removal of a field';
+          problems.push(
+            error(message, { file, object: objectName(object), hint: `Give it the annotation ${key}: ${value}` }),
+          );
+        }
       }
     } catch (thrown) {
       problems.push(...problemsOf(thrown));

@@ -3,7 +3,7 @@ import * as path from 'node:path';
 import { synthFleet } from 'cdk8s-fleet';
 import { readClusterContent } from '../../lib/features/push/content';
 import { OutputFolder } from '../../lib/output/output-folder';
-import { FLUX, syncFleet } from '../delivery/sync-fleet';
+import { ARGO, FLUX, syncFleet } from '../delivery/sync-fleet';
 import { exampleProject, runCli } from '../support';
 import { apps, failure, project } from './support';
 
@@ -75,6 +75,23 @@ test.each([
     message: expect.stringContaining('no sync object covers'),
     hint: expect.stringContaining('_fleet/'),
   });
+});
+
+test.each([
+  [ARGO, configMap('mine'), 'ServerSideApply=true'],
+  [{ ...ARGO, hub: 'hub' }, configMap('mine'), 'ServerSideApply=true'],
+  [ARGO, 'apiVersion: example.com/v1\nkind: Thing\nmetadata:\n  name: mine\n', 'ServerSideApply=false'],
+])('under Argo CD, an object must say how it is applied (%#)', (delivery, text, option) => {
+  const p = project();
+  const synth = () => synthFleet(syncFleet(delivery, undefined, { root: p.root }));
+  const annotation = `argocd.argoproj.io/sync-options: ${option}`;
+  synth();
+  fs.writeFileSync(p.dist('eu/mine.yaml'), text);
+  expect(failure(synth).problems).toMatchObject([
+    { file: 'dist/eu/mine.yaml', hint: expect.stringContaining(annotation) },
+  ]);
+  fs.writeFileSync(p.dist('eu/mine.yaml'), `${text}  annotations:\n    ${annotation}\n`);
+  expect(synth().problems).toEqual([]);
 });
 
 test('a link is an error, and a folder that is no cluster is left alone', () => {
