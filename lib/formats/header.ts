@@ -51,6 +51,11 @@ export function isGenerated(text: string): boolean {
   return MARK.test(withoutBom(text));
 }
 
+/** Whether an earlier version of the library generated this text. */
+export function isOfEarlierFormat(text: string): boolean {
+  return Number(MARK.exec(withoutBom(text))?.[1]) < FORMAT;
+}
+
 /** The header of a generated file, or undefined when the file lacks the mark. Unknown lines are ignored. */
 export function readHeader(text: string, file: string): Header | undefined {
   const mark = MARK.exec(withoutBom(text));

@@ -8,6 +8,7 @@ import { templateOf } from './limits';
 import { objectHazards, unreadableFiles } from './rules/object-hazards';
 import { removals, unprunedRemovals } from './rules/removals';
 import { unstagedRestarts } from './rules/unstaged';
+import { upgradeRestarts } from './rules/upgrade';
 
 /** One thing that a change does to an object of a cluster. */
 export interface Finding {
@@ -48,7 +49,14 @@ export interface ClusterFindings {
 
 type Rule = (change: ChangeSet) => Finding[];
 
-const RULES: readonly Rule[] = [removals, unprunedRemovals, objectHazards, unreadableFiles, unstagedRestarts];
+const RULES: readonly Rule[] = [
+  removals,
+  unprunedRemovals,
+  objectHazards,
+  unreadableFiles,
+  unstagedRestarts,
+  upgradeRestarts,
+];
 
 /** Runs every rule. The gate and the plan both read these findings, so they cannot disagree. */
 export function findingsOf(change: ChangeSet): ClusterFindings {
