@@ -11,6 +11,8 @@ import type { ResolvedCluster } from '../resolve/model';
 import type { RenderedInstance } from './model';
 import { shareCrds } from './shared-crds';
 
+const SERVER_FIELDS = ['uid', 'resourceVersion', 'generation', 'managedFields'];
+
 /** Changes what Helm or kubectl would apply as it is, and an engine that applies it again and again could not. */
 export function makeDeliverable(
   { delivery }: ResolvedCluster,
@@ -19,8 +21,16 @@ export function makeDeliverable(
   problems: Problem[],
 ): void {
   const engine = delivery && engineNamed(delivery.engine);
-  for (const { objects } of instances) setLifecycles(objects, engine);
+  for (const { objects } of instances) {
+    objects.forEach(dropServerFields);
+    setLifecycles(objects, engine);
+  }
   dropNulls(instances, [...fleetCrds, ...shareCrds(instances, problems)]);
+}
+
+/** An object that was saved from a cluster has these. A create ignores them, and a server-side apply fails on them. */
+function dropServerFields({ metadata }: KubeObject): void {
+  for (const key of SERVER_FIELDS) if (key in metadata) Reflect.deleteProperty(metadata, key);
 }
 
 /** Sets when the cluster's engine, if it has one, makes each of an instance's objects again, and when it deletes it. */
