@@ -47,6 +47,8 @@ export interface Engine<Settings = object> {
   /** The cosign signature without which one of them takes no artifact. */
   signatureAskedBy?(object: KubeObject): SignatureKind | undefined;
   readonly limits: readonly Limit[];
+  /** If a split cluster has more Namespaces than this, they get units of their own. */
+  readonly mostRootNamespaces?: number;
   /** Reports what the engine would drop, change or fail on, though an API server would take it. */
   checkObject(object: KubeObject, field: Field, settings: Delivery): void;
   readonly fileRules: readonly FileRule[];
@@ -127,6 +129,8 @@ export interface Limit {
   readonly unit: string;
   /** The start of a sentence that ends with `most`. */
   readonly reason: string;
+  /** Whether the engine still works beyond it. */
+  readonly onlySlows?: boolean;
   readonly measure: (file: DeliveredFile) => number;
 }
 

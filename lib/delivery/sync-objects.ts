@@ -3,6 +3,7 @@ import type { KubeObject } from '../kubernetes/objects';
 import { ownedFieldsOf } from '../kubernetes/owned-fields';
 import { engineNamed } from './index';
 import { type FleetOutline, MARKER_FILE, type SyncTarget, type SyncUnit, syncMetadata, syncTarget } from './layout';
+import { namespaceUnits } from './namespace-units';
 import type { InstanceObjects } from './needs';
 import type { UnitOrder } from './ordering';
 import { patchedSyncObjects } from './patches';
@@ -28,10 +29,22 @@ interface UnitFacts {
   readonly order: UnitOrder;
 }
 
-/** By the folder of each unit that has instances. */
+/** By the folder of each unit that has instances, or is one of the cluster's units of Namespaces. */
 export type FactsByUnit = ReadonlyMap<string, UnitFacts>;
 
-export function unitFacts(target: SyncTarget, instances: readonly InstanceObjects[]): FactsByUnit {
+const UNORDERED: UnitOrder = {
+  after: [],
+  awaited: undefined,
+  lateKinds: [],
+  hasAwaitedJob: false,
+  hasCustomResources: false,
+};
+
+export function unitFacts(
+  target: SyncTarget,
+  instances: readonly InstanceObjects[],
+  hasNamespaceUnits: boolean,
+): FactsByUnit {
   const { engine, split } = target.delivery;
   const contents = byUnit(instances, split);
   const hasOwned = instances.some(({ objects }) => objects.some((object) => ownedFieldsOf(object).length > 0));
@@ -39,9 +52,18 @@ export function unitFacts(target: SyncTarget, instances: readonly InstanceObject
     hasOwned
       ? engineNamed(engine).ignoring.rulesFor(contents.get(folder)?.flatMap(({ objects }) => objects) ?? [])
       : [];
-  return new Map(
-    [...unitOrders(target, contents)].map(([folder, order]) => [folder, { ignoreRules: rulesIn(folder), order }]),
-  );
+  const first = hasNamespaceUnits ? namespaceUnits(target) : [];
+  const facts = new Map<string, UnitFacts>(first.map(({ folder }) => [folder, { ignoreRules: [], order: UNORDERED }]));
+  for (const [folder, order] of unitOrders(target, contents)) {
+    const after = [...first.map(({ name }) => ({ name, isDeclared: false })), ...order.after];
+    facts.set(folder, { ignoreRules: rulesIn(folder), order: { ...order, after } });
+  }
+  return facts;
+}
+
+/** With the units that the settings alone do not show. */
+function wholeTarget(target: SyncTarget, facts: FactsByUnit): SyncTarget {
+  return { ...target, units: [...namespaceUnits(target).filter(({ folder }) => facts.has(folder)), ...target.units] };
 }
 
 /** What delivery adds to a cluster's folder: the sync objects that it holds, for itself or as a hub, and its markers. */
@@ -54,11 +76,13 @@ export function syncFiles<Served extends Cluster>(
   const { name, delivery } = cluster;
   const held = clusters.flatMap((served): SyncFile[] => {
     if (served.delivery?.host !== name) return [];
-    const objects = syncObjects(fleet, syncTarget(fleet, served.name, served.delivery), factsOf(served));
+    const facts = factsOf(served);
+    const objects = syncObjects(fleet, wholeTarget(syncTarget(fleet, served.name, served.delivery), facts), facts);
     return [{ name: served.name === name ? 'sync' : `sync-${served.name}`, objects }];
   });
   if (delivery === undefined) return held;
-  return [...held, ...markersOf(syncTarget(fleet, name, delivery), factsOf(cluster))];
+  const facts = factsOf(cluster);
+  return [...held, ...markersOf(wholeTarget(syncTarget(fleet, name, delivery), facts), facts)];
 }
 
 /** The sync objects to apply by hand. The root then applies the other units, unless they are on a hub. */
@@ -69,7 +93,7 @@ export function bootstrapObjects(
   facts: FactsByUnit,
 ): KubeObject[] {
   const target = syncTarget(fleet, cluster, delivery);
-  return syncObjects(fleet, delivery.host === cluster ? { ...target, units: [] } : target, facts);
+  return syncObjects(fleet, delivery.host === cluster ? { ...target, units: [] } : wholeTarget(target, facts), facts);
 }
 
 /** The rules and the order come after the patches, since a patch that sets a list would replace them. */

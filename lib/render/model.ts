@@ -11,7 +11,7 @@ export interface RenderedInstance {
 /** Objects that belong to no instance. They go to `_fleet/<name>.yaml`. */
 export interface SharedObjects {
   readonly name: string;
-  /** Another place in the cluster's folder, for a unit's marker. */
+  /** Another place in the cluster's folder, for what belongs to another unit than the root. */
   readonly path?: string;
   readonly objects: KubeObject[];
 }

@@ -3,6 +3,7 @@ import { compareText } from '../core/data';
 import type { Problem } from '../core/problem';
 import { KEEP_ANNOTATIONS } from '../delivery';
 import { syncTarget } from '../delivery/layout';
+import { namespaceFolders } from '../delivery/namespace-units';
 import { type FactsByUnit, syncFiles, unitFacts } from '../delivery/sync-objects';
 import { groupKindOf, type KubeObject } from '../kubernetes/objects';
 import { clusterScopedKindsIn } from '../kubernetes/scope';
@@ -24,9 +25,9 @@ export function renderCluster(
   onInstance?: () => void,
 ): RenderedCluster {
   const { fleet } = run;
-  const instances = renderDelivered(cluster, run, problems, onInstance);
+  const { instances, shared } = renderDelivered(cluster, run, problems, onInstance);
   const sync = syncFiles(fleet, cluster, fleet.clusters, (served) => unitFactsOf(served, run, problems));
-  return { cluster, instances, shared: [...renderNamespaces(instances), ...sync] };
+  return { cluster, instances, shared: [...shared, ...sync] };
 }
 
 /** A cluster's sync objects depend on its instances. So a hub renders each member that this run has not rendered. */
@@ -44,13 +45,21 @@ function renderDelivered(
   run: RenderRun,
   problems: Problem[],
   onInstance?: () => void,
-): RenderedInstance[] {
+): Omit<RenderedCluster, 'cluster'> {
   const instances = renderInstances(cluster, run, problems, onInstance);
   makeDeliverable(cluster, instances, run.crds.objects, problems);
   yieldToKnownOwners(instances, run.crds.objects);
-  if (cluster.delivery)
-    run.unitFacts.set(cluster.name, unitFacts(syncTarget(run.fleet, cluster.name, cluster.delivery), instances));
-  return instances;
+  const namespaces = renderNamespaces(instances);
+  const { name, delivery } = cluster;
+  const moved = delivery?.split ? namespaceFolders(delivery.engine, namespaces) : new Map<KubeObject, string>();
+  if (delivery) run.unitFacts.set(name, unitFacts(syncTarget(run.fleet, name, delivery), instances, moved.size > 0));
+  return { instances, shared: namespaces.map((namespace) => namespaceFile(namespace, moved.get(namespace))) };
+}
+
+/** A file each, so that two additions never conflict in git. */
+function namespaceFile(namespace: KubeObject, folder: string | undefined): SharedObjects {
+  const name = `namespace-${namespace.metadata.name}`;
+  return { name, ...(folder && { path: `${folder}/${name}.yaml` }), objects: [namespace] };
 }
 
 /** What the templates give for a cluster, before anything is changed for its delivery. */
@@ -76,10 +85,10 @@ function unsetCustomNamespaces(instances: readonly RenderedInstance[], crds: rea
 }
 
 /**
- * The Namespaces that a cluster's instances use, a file each, so that two additions never conflict in git. Where an
- * instance renders the Namespace itself, that object is used, and gets the policy's annotations.
+ * The Namespaces that a cluster's instances use. Where an instance renders the Namespace itself, that object is used,
+ * and gets the policy's annotations.
  */
-function renderNamespaces(instances: readonly RenderedInstance[]): SharedObjects[] {
+function renderNamespaces(instances: readonly RenderedInstance[]): KubeObject[] {
   const policies = new Map<string, NamespacePolicy>();
   const rendered = new Map<string, KubeObject>();
   for (const { instance, objects, chartNamespaces } of instances) {
@@ -96,13 +105,13 @@ function renderNamespaces(instances: readonly RenderedInstance[]): SharedObjects
   }
   return [...policies]
     .sort(([a], [b]) => compareText(a, b))
-    .flatMap(([name, policy]): SharedObjects[] => {
+    .flatMap(([name, policy]): KubeObject[] => {
       const own = rendered.get(name);
       const namespace = own ?? { apiVersion: 'v1', kind: 'Namespace', metadata: { name } };
       if (policy === 'keep')
         namespace.metadata.annotations = { ...KEEP_ANNOTATIONS, ...namespace.metadata.annotations };
       if (own !== undefined || policy === 'external' || BUILT_IN_NAMESPACES.has(name)) return [];
-      return [{ name: `namespace-${name}`, objects: [namespace] }];
+      return [namespace];
     });
 }
 

@@ -1,4 +1,4 @@
-import { synthFleet } from 'cdk8s-fleet';
+import { defineTemplate, PlainObject, synthFleet } from 'cdk8s-fleet';
 import { parse } from 'yaml';
 import { KEEP_ANNOTATIONS } from '../../lib/delivery';
 import { planProject } from '../../lib/features/plan/plan';
@@ -31,6 +31,18 @@ test('no file holds the text that makes Argo CD skip it, though a value does', (
   const file = built(syncFleet(ARGO, webs(1, { text }))).files['eu/web/w0.yaml'];
   expect(file.text).not.toContain('+argocd:skip-file-rendering');
   expect(parse(file.text).data).toEqual({ text });
+});
+
+test('an object that was saved from a cluster loses what would fail a server-side apply', () => {
+  const metadata = {
+    name: 'saved',
+    uid: 'a1',
+    resourceVersion: '12',
+    generation: 3,
+    managedFields: [{ manager: 'a' }],
+  };
+  const { files } = built(syncFleet(FLUX, webs(1, { count: 0, extra: configMap({ metadata }) })));
+  expect(Object.keys(parse(files['eu/web/w0.yaml'].text).metadata).sort()).toEqual(['labels', 'name', 'namespace']);
 });
 
 describe('a unit that is too large', () => {
@@ -79,6 +91,37 @@ describe('a unit that is too large', () => {
   });
 });
 
+describe('more namespaces than one Flux Kustomization can hold', () => {
+  const tenants = (amount, split, namespacePolicy = 'keep') => {
+    const tenant = defineTemplate({
+      name: 'tenant',
+      namespace: ({ name }) => name,
+      namespacePolicy,
+      render: (scope) => void new PlainObject(scope, 'main', configMap({ metadata: { name: 'a' } })),
+    });
+    const instances = Array.from({ length: amount }, (_, n) => tenant.instance(`t${n}`));
+    return syncFleet({ ...FLUX, split }, instances, { templates: [tenant] });
+  };
+
+  test('get units of their own, for which the others wait', () => {
+    expect(problemsOf(tenants(3001, undefined))).toMatchObject([{ hint: expect.stringContaining('shards: 2') }]);
+    const { files, problems } = built(tenants(3001, { shards: 2 }));
+    const [, root, ...units] = files['eu/_fleet/sync.yaml'].objects;
+    const namespacesOf = ({ spec }) =>
+      Object.keys(files).filter((path) => path.startsWith(`eu/${spec.path.slice(2)}/namespace-`)).length;
+    const holders = units.filter(namespacesOf);
+    expect([problems, namespacesOf(root), holders.length]).toEqual([[], 0, 16]);
+    expect(holders.reduce((sum, unit) => sum + namespacesOf(unit), 0)).toBe(3001);
+    expect(units.at(-1).spec.dependsOn).toEqual([root, ...holders].map(({ metadata: { name } }) => ({ name })));
+  });
+
+  test('stay in the root if it would prune them, with a warning', () => {
+    const { files, problems } = built(tenants(3001, { shards: 2 }, 'prune'));
+    expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringContaining('eu/_fleet/ has') }]);
+    expect(Object.keys(files).filter((path) => path.startsWith('eu/_fleet/namespace-'))).toHaveLength(3001);
+  });
+});
+
 describe('the gate and the plan', () => {
   function start(split, instances = undefined) {
     const { root } = project();
@@ -99,6 +142,12 @@ describe('the gate and the plan', () => {
       });
       expect(synthFleet(next)).toMatchObject({ added: [], removed: [] });
     }
+  });
+
+  test('a protected object can go together with its unit', () => {
+    const extra = configMap({ metadata: { annotations: KEEP_ANNOTATIONS } });
+    const { fleet } = start('template', [...webs(6), job.instance('j', { values: { count: 0, extra } })]);
+    expect(synthFleet(fleet({ shards: 2 }, webs(6))).removed).toEqual(['eu/job/j']);
   });
 
   test('markers do not hide that a cluster is emptied', () => {

@@ -27,6 +27,7 @@ const BUILD_LIMIT: Limit = {
   most: 3_000,
   unit: 'objects',
   reason: 'Flux takes too long to build a Kustomization with more than',
+  onlySlows: true,
   measure: ({ objects }) => objects.length,
 };
 
@@ -80,6 +81,8 @@ export const flux: Engine<FluxSettings> = {
   ignoring,
   ordering,
   limits: [BUILD_LIMIT, INVENTORY_LIMIT],
+  // The rest of the build limit is left for the sync objects.
+  mostRootNamespaces: 2_000,
   signatureAskedBy,
   checkObject,
   fileRules: FILE_RULES,

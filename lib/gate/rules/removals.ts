@@ -1,3 +1,4 @@
+import { isProtectedFromPruning } from '../../delivery';
 import { isDeliveryObject } from '../../delivery/layout';
 import { isGenerated } from '../../formats/header';
 import { groupKindOf, type KubeObject, objectName } from '../../kubernetes/objects';
@@ -17,13 +18,16 @@ export function removals(change: ChangeSet): Finding[] {
   return shown.map((it) => toFinding('removal', it, change, 'would be removed'));
 }
 
-/** Objects that go together with their sync object. An expiry allows deleting them, but not leaving them running. */
+/**
+ * Objects that go together with their sync object. An expiry allows deleting them, but not leaving them running. One that
+ * is protected would have stayed anyway.
+ */
 export function unprunedRemovals(change: ChangeSet): Finding[] {
   const isOrphaned = losesUnit(change);
   const message = 'its sync object goes or is renamed in the same change, so what is removed may be left running';
   const hint = 'First deliver the removal. Then remove the template, rename the fleet or change `split`.';
   return lostObjects(change)
-    .filter(({ from }) => isOrphaned(from))
+    .filter(({ before, from }) => isOrphaned(from) && !isProtectedFromPruning(before))
     .map((it) => ({ ...toFinding('unpruned', it, change, message), hint }));
 }
 
