@@ -62,7 +62,7 @@ test('gives what helm install would: CRDs, no test pod, flat lists and a namespa
   const objects = await objectsOf(
     projectWith({
       'crds/widget.yaml': crd('example.com', 'Widget'),
-      'templates/test.yaml': hook('test'),
+      'templates/test.yaml': hook('test').replace('name: test', 'name: test-{{ randAlpha 5 | lower }}'),
       'templates/list.yaml':
         'apiVersion: v1\nkind: List\nitems:\n  - { apiVersion: v1, kind: ServiceAccount, metadata: { name: a } }\n',
       'templates/role.yaml': 'apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: { name: r }\n',

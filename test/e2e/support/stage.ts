@@ -11,6 +11,13 @@ import { waitFor } from './servers';
 export const ENGINES = ['argo', 'flux'] as const;
 export type EngineName = (typeof ENGINES)[number];
 
+/** A unit waits for another by retrying, and the usual pauses between its retries grow to a minute. */
+const QUICK_RETRIES = { spec: { syncPolicy: { retry: { backoff: { duration: '2s', maxDuration: '5s' } } } } };
+const SETTINGS: Record<EngineName, object> = {
+  argo: { patches: [{ target: { kind: 'Application' }, patch: QUICK_RETRIES }] },
+  flux: { fluxVersion: '2.9' },
+};
+
 /** An Application or a Kustomization, in words that fit both. */
 export interface UnitState {
   readonly name: string;
@@ -52,7 +59,12 @@ export async function startStage(engine: EngineName) {
        * lists the templates. Fleets share the cluster, so each needs namespaces and CRDs of its own.
        */
       fleet: async (id: string, files: Files, delivery: object = {}) =>
-        stagedFleet(id, files, { engine, ...delivery }, { cluster, units, remote: await gitServer.create(id) }),
+        stagedFleet(
+          id,
+          files,
+          { engine, ...SETTINGS[engine], ...delivery },
+          { cluster, units, remote: await gitServer.create(id) },
+        ),
     };
   } catch (error) {
     await stop();
