@@ -135,7 +135,8 @@ class Variation {
   }
 }
 
-function nextOf(character: string): string {
+/** What a stand-in has in place of a character. */
+export function nextOf(character: string): string {
   if ((character.codePointAt(0) ?? 0) > 127) return character === 'é' ? 'è' : 'é';
   const run = character.length === 1 ? RUNS.find((one) => one.includes(character)) : undefined;
   return run?.[(run.indexOf(character) + 1) % run.length] ?? character;

@@ -1,5 +1,5 @@
 import { types } from 'node:util';
-import type { MarkedValue } from './stand-ins';
+import { type MarkedValue, nextOf } from './stand-ins';
 
 /** Shown in place of a secret. */
 export const HIDDEN = '<secret>';
@@ -7,6 +7,7 @@ export const HIDDEN = '<secret>';
 /** Fewer characters than this are in most messages by chance. */
 const SHORTEST_PART = 4;
 const WORD = /[^\s"'`,;()[\]{}]+/g;
+const NUMBER = /^[(#]?([1-9]\d?)[).,:;]?$/;
 const ENCODED = /^(?=.*[\d%+=]).{8}/;
 
 /** The texts of marked values as messages and objects commonly hold them, longest first. */
@@ -66,8 +67,19 @@ export function hideChanged(message: string, other: string | undefined, secrets:
   if (words.length !== others?.length) {
     return hideParts(message, secrets).replace(WORD, (word) => (ENCODED.test(word) ? HIDDEN : word));
   }
-  const kept = words.map((word, at) => (word === others[at] ? word : HIDDEN)).join('');
+  const isSafe = (word: string, twin = ''): boolean => word === twin || isLineNumber(word, twin, secrets);
+  const kept = words.map((word, at) => (isSafe(word, others[at]) ? word : HIDDEN)).join('');
   // A stand-in keeps the punctuation, and the code may have had the real value from elsewhere.
   const distinctive = secrets.filter((text) => text.length >= 2 * SHORTEST_PART || !/[a-z\d]/i.test(text));
   return hideSecrets(kept, distinctive);
+}
+
+/**
+ * Whether a word says where in a text of several lines the fault is, as in "key 2". A stand-in often fails on another
+ * line. Digits that are quoted from the text differ too, but only in the way that a stand-in changes each of them.
+ */
+function isLineNumber(word: string, twin: string, secrets: readonly string[]): boolean {
+  const lines = secrets.reduce((most, text) => Math.max(most, text.trim().split('\n').length), 0);
+  const isInRange = (one: string): boolean => Number(NUMBER.exec(one)?.[1]) <= lines;
+  return isInRange(word) && isInRange(twin) && twin !== word.replace(/\d/g, nextOf);
 }

@@ -105,3 +105,11 @@ describe.each(['secret', 'hidden'])('no message quotes a part of a %s value', (m
     expect(message.replace(/\n {2}at .*/g, '')).not.toMatch(/wal|rus|271|77616c/);
   });
 });
+
+test.each([
+  ['the number of a line is shown', (lines) => lines.findIndex((line) => !line.startsWith('ok')) + 1, '3'],
+  ['a digit of the value is not', (lines) => lines[2].at(-1), '<secret>'],
+])('in a message about a text of several lines, %s', (_, say, shown) => {
+  const schema = text().refine(() => false, { error: ({ input }) => `found ${say(String(input).split('\n'))} here` });
+  expect(failureOf(fleetWith(schema, 'ok-a\nok-b\nwalrus2\nok-c')).message).toContain(`found ${shown} here`);
+});
