@@ -34,6 +34,25 @@ values:
 `);
 });
 
+test('add saves a secret value only when it is told to, and a hidden one always', async () => {
+  const { p, at, state } = await start({ 'password.txt': 'walrus' });
+  const before = state();
+  const set = { 'login.password': 'walrus' };
+  for (const given of [
+    { set },
+    { setFile: { 'login.password': 'password.txt' } },
+    { values: { login: { password: 'walrus' } } },
+  ]) {
+    const thrown = await add({ ...at, ...given, id: 'eu/app/a' }).catch((failure) => failure);
+    expect(thrown.message).toContain('a secret would be saved in clear text in clusters/eu/app/a.yaml');
+    expect(thrown.message).not.toContain('walrus');
+  }
+  expect(state()).toEqual(before);
+  await add({ ...at, set: { 'login.key': 'public' }, id: 'eu/app/b' });
+  await add({ ...at, set, id: 'eu/app/a', allowPlainSecrets: true });
+  expect(p.read('clusters/eu/app/a.yaml')).toContain('password: walrus');
+});
+
 test('a dry run or a faulty edit changes no file', async () => {
   const { at, state } = await start({ [LIST]: '- name: old\n  expiresAt: 2020-01-01\n' });
   const before = state();

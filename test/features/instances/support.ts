@@ -11,12 +11,13 @@ const app = defineTemplate({
   exclusive: true,
   values: z.object({
     text: z.string().default(''),
+    login: z.object({ password: z.string().meta({ secret: true }), key: z.string().meta({ hidden: true }) }).partial().optional(),
     size: z.int().default(1),
     disk: z.boolean().default(false),
     env: z.record(z.string(), z.string()).default({}),
   }),
   render(scope, { values }) {
-    new ApiObject(scope, 'main', { apiVersion: 'v1', kind: 'ConfigMap', data: { values: JSON.stringify(values) } });
+    new ApiObject(scope, 'main', { apiVersion: 'v1', kind: 'ConfigMap', data: { values: JSON.stringify({ ...values, login: undefined }) } });
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     if (values.disk) new ApiObject(scope, 'disk', { apiVersion: 'v1', kind: 'PersistentVolumeClaim', spec });
   },

@@ -1,0 +1,21 @@
+import { type DataMap, formatPath } from '../../core/data';
+import { failOnErrors } from '../../core/errors';
+import { error } from '../../core/problem';
+import type { Rollout } from '../../resolve/rollout/model';
+import { markedInInput } from '../../secrets/find-marked';
+import type { MarkedValue } from '../../secrets/stand-ins';
+
+/** Refuses values that the working copy or a pinned release marks as secret, unless the working copy calls them hidden. */
+export function refuseSecretValues({ template, schemas }: Rollout, values: DataMap, file: string): void {
+  const today = markedInInput(template.values, values);
+  const isOnlyHidden = ({ path }: MarkedValue): boolean =>
+    today.findLast((outer) => outer.path.every((key, depth) => key === path[depth]))?.mark === 'hidden';
+  const secrets = schemas
+    .flatMap(({ schema }) => markedInInput(schema, values))
+    .filter((one) => one.mark === 'secret' && !isOnlyHidden(one));
+  // A deeper key may be a part of the secret.
+  const fields = new Set(secrets.map(({ path }) => formatPath(['values', ...path.slice(0, 1)])));
+  const hint =
+    'Have the template refer to a Secret that is made elsewhere. If all who can read the repository may know the value, pass --allow-plain-secrets.';
+  failOnErrors([...fields].map((field) => error(`a secret would be saved in clear text in ${file}`, { field, hint })));
+}
