@@ -2,7 +2,7 @@ import * as path from 'node:path';
 import { checkObjects, isServedCrd, plainSecretProblems, problemOf, unknownKinds } from '../../check/check-objects';
 import { groupBy } from '../../core/data';
 import { fail, problemsOf } from '../../core/errors';
-import { type Problem, warning } from '../../core/problem';
+import { error, type Problem } from '../../core/problem';
 import { Build } from '../../fleet/build';
 import type { ManifestInFile } from '../../formats/manifest-reader';
 import { Admission } from '../../kubernetes/admission';
@@ -103,6 +103,6 @@ function repeats(manifests: readonly ManifestInFile[]): Problem[] {
   return groupBy(manifests, ({ file, object }) => `${file}\n${objectKey(object)}`).flatMap(([first, second]) => {
     if (first === undefined || second === undefined) return [];
     const details = { file: second.file, line: second.line, object: objectName(second.object) };
-    return [warning(`the object is also at line ${first.line}`, { ...details, hint: 'Keep one of them.' })];
+    return [error(`the object is also at line ${first.line}`, { ...details, hint: 'Keep one of them.' })];
   });
 }

@@ -24,11 +24,15 @@ test('reports every file at once, each problem with its line, and needs no proje
   ]);
 });
 
-test('a plain or repeated Secret is a warning that shows no data', async () => {
+test('a plain Secret is a warning and a repeated one an error, and neither shows its data', async () => {
   const secret = 'apiVersion: v1\nkind: Secret\nmetadata: { name: a }\nstringData: { key: hunter2 }\n';
   const result = await validate({ 'a.yaml': `${secret}---\n${secret}` }, 'a.yaml');
-  expect(result.code).toBe(0);
-  expect(result.problems.map(({ line }) => line)).toEqual([4, 9, 6]);
+  expect(result.code).toBe(1);
+  expect(result.problems.map(({ line, severity }) => `${line} ${severity}`).sort()).toEqual([
+    '4 warning',
+    '6 error',
+    '9 warning',
+  ]);
   expect(JSON.stringify(result)).not.toContain('hunter2');
 });
 
