@@ -13,9 +13,9 @@ import { type GivenValues, readGivenValues } from '../../project/given-values';
 import { resolveProject } from '../../project/resolve-project';
 import { allocateValues, requireFreeNumbers } from './allocate';
 import { deadlineOf } from './deadline';
-import { refuseSecretValues } from './secret-values';
+import { refuseSecretValues, type SecretOptions } from './secret-values';
 
-export interface AddOptions extends EditOptions, GivenValues {
+export interface AddOptions extends EditOptions, GivenValues, SecretOptions {
   /** `<cluster>/<template>/<name>`. */
   readonly id: string;
   /** How long it lives, such as `2h` or `7d`. */
@@ -25,8 +25,6 @@ export interface AddOptions extends EditOptions, GivenValues {
   readonly namespace?: string;
   readonly labels?: StringMap;
   readonly annotations?: StringMap;
-  /** Saves values that are marked `secret` in the data file, in clear text. @default false */
-  readonly allowPlainSecrets?: boolean;
 }
 
 export interface NodePort {
@@ -60,8 +58,7 @@ export async function add(options: AddOptions): Promise<AddResult> {
     const { template } = rollout;
     const destination = { fleet, cluster, template, name: parts.name };
     const given = readGivenValues(rollout, options);
-    const file = entries.ownFileOf(parts);
-    if (!options.allowPlainSecrets) refuseSecretValues(rollout, given, file);
+    refuseSecretValues(rollout, given, options);
     requireFreeNumbers(destination, given, 'Leave it out to get a free one.');
     const allocated = allocateValues(destination, given);
     const textWith = (expiresAt: string | undefined): string =>
@@ -70,6 +67,7 @@ export async function add(options: AddOptions): Promise<AddResult> {
         schemaComments(draft.project, template.name),
       );
 
+    const file = entries.ownFileOf(parts);
     let expiresAt = deadlineOf(options, draft.now);
     const existing = entries.entriesOf(fleet).get(id);
     if (existing === undefined) createFile(draft, file, textWith(expiresAt));

@@ -7,13 +7,12 @@ import {
   optional,
   pairs,
   required,
-  toggle,
   where,
 } from '../../cli/command';
 import { count, listSome } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import * as commands from './index';
-import { set } from './set-cli';
+import { allowPlainSecrets, set } from './set-cli';
 
 const add = defineCommand({
   name: 'add',
@@ -23,7 +22,7 @@ const add = defineCommand({
     id: instanceId,
     set: pairs('--set <key=value>', "a value, read by the template's schema; dots nest (repeatable)"),
     setFile: pairs('--set-file <key=path>', "a value that is a file's text (repeatable)"),
-    allowPlainSecrets: toggle('--allow-plain-secrets', 'save values that are marked secret, in clear text'),
+    allowPlainSecrets,
     ttl: optional('--ttl <duration>', 'expire after this long, such as 2h or 7d'),
     expiresAt: optional('--expires-at <timestamp>', 'expire at this date, or this time with its zone'),
     namespace: optional('--namespace <name>', "a namespace in place of the template's"),

@@ -5,8 +5,18 @@ import type { Rollout } from '../../resolve/rollout/model';
 import { markedInInput } from '../../secrets/find-marked';
 import type { MarkedValue } from '../../secrets/stand-ins';
 
+export interface SecretOptions {
+  /** Saves values that are marked `secret` in the data file, in clear text. @default false */
+  readonly allowPlainSecrets?: boolean;
+}
+
 /** Refuses values that the working copy or a pinned release marks as secret, unless the working copy calls them hidden. */
-export function refuseSecretValues({ template, schemas }: Rollout, values: DataMap, file: string): void {
+export function refuseSecretValues(
+  { template, schemas }: Rollout,
+  values: DataMap,
+  { allowPlainSecrets }: SecretOptions,
+): void {
+  if (allowPlainSecrets) return;
   const today = markedInInput(template.values, values);
   const isOnlyHidden = ({ path }: MarkedValue): boolean =>
     today.findLast((outer) => outer.path.every((key, depth) => key === path[depth]))?.mark === 'hidden';
@@ -17,5 +27,7 @@ export function refuseSecretValues({ template, schemas }: Rollout, values: DataM
   const fields = new Set(secrets.map(({ path }) => formatPath(['values', ...path.slice(0, 1)])));
   const hint =
     'Have the template refer to a Secret that is made elsewhere. If all who can read the repository may know the value, pass --allow-plain-secrets.';
-  failOnErrors([...fields].map((field) => error(`a secret would be saved in clear text in ${file}`, { field, hint })));
+  failOnErrors(
+    [...fields].map((field) => error('a secret would be saved in clear text in a data file', { field, hint })),
+  );
 }

@@ -1,7 +1,9 @@
-import { approvals, defineCommand, dryRun, list, optional, pairs, required } from '../../cli/command';
+import { approvals, defineCommand, dryRun, list, optional, pairs, required, toggle } from '../../cli/command';
 import { count } from '../../core/text';
 import { printEdit } from '../../fleet/cli';
 import * as commands from './index';
+
+export const allowPlainSecrets = toggle('--allow-plain-secrets', 'save values that are marked secret, in clear text');
 
 export const set = defineCommand({
   name: 'set',
@@ -13,6 +15,7 @@ export const set = defineCommand({
     id: required('<id>', "an instance's id, or a glob such as 'prod-*/worker/*'"),
     set: pairs('[key=value...]', "values, read by the template's schema; dots nest"),
     setFile: pairs('--set-file <key=path>', "a value that is a file's text (repeatable)"),
+    allowPlainSecrets,
     unset: list('--unset <key>', 'remove a value, so that its default applies (repeatable)'),
     ttl: optional('--ttl <duration>', 'the instances expire this long from now, such as 2h or 7d'),
     ...approvals,

@@ -16,8 +16,9 @@ import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../../resol
 import { requireFreeNumbers } from './allocate';
 import { deadlineOf } from './deadline';
 import { editEntries, entryOf } from './edit-entries';
+import { refuseSecretValues, type SecretOptions } from './secret-values';
 
-export interface SetOptions extends EditOptions, ValueChanges {
+export interface SetOptions extends EditOptions, ValueChanges, SecretOptions {
   /** An id, or a glob such as `prod-eu/worker/*`. */
   readonly id: string;
   /** How long the instances live from now on, such as `2h` or `7d`. */
@@ -38,7 +39,8 @@ export async function set(options: SetOptions): Promise<SetResult> {
     const expiresAt = deadlineOf(options, draft.now);
     const edits = new Map<PlacedInstance, readonly FieldEdit[]>();
     for (const instances of groupBy(select(fleet, options.id), ({ template }) => template.name)) {
-      const changes = readValueChanges((instances[0] as PlacedInstance).stage.rollout, options);
+      const { rollout } = (instances[0] as PlacedInstance).stage;
+      const changes = readValueChanges(rollout, options);
       if (changes.length === 0 && expiresAt === undefined) {
         fail('nothing was given to change', { hint: 'Give key=value, --unset <key> or --ttl <duration>.' });
       }
@@ -49,6 +51,7 @@ export async function set(options: SetOptions): Promise<SetResult> {
         ...(expiresAt === undefined ? [] : [{ path: ['expiresAt'], value: expiresAt }]),
       ];
       const given = changes.reduce(withEdit, {});
+      refuseSecretValues(rollout, given, options);
       for (const placed of instances) {
         const { name, stage } = placed;
         const cluster = fleet.clusters.find((one) => one.name === placed.cluster.name) as ResolvedCluster;

@@ -4,6 +4,7 @@ import { add } from '../../../lib/features/instances/add';
 import { expire } from '../../../lib/features/instances/expire';
 import { move } from '../../../lib/features/instances/move';
 import { remove } from '../../../lib/features/instances/remove';
+import { set as setValues } from '../../../lib/features/instances/set';
 import { check } from '../../../lib/fleet/check';
 import { synth } from '../../../lib/fleet/synth';
 import { saveSources } from '../../../lib/project/source-edits';
@@ -34,7 +35,7 @@ values:
 `);
 });
 
-test('add saves a secret value only when it is told to, and a hidden one always', async () => {
+test('add and set save a secret value only when they are told to, and a hidden one always', async () => {
   const { p, at, state } = await start({ 'password.txt': 'walrus' });
   const before = state();
   const set = { 'login.password': 'walrus' };
@@ -44,11 +45,13 @@ test('add saves a secret value only when it is told to, and a hidden one always'
     { values: { login: { password: 'walrus' } } },
   ]) {
     const thrown = await add({ ...at, ...given, id: 'eu/app/a' }).catch((failure) => failure);
-    expect(thrown.message).toContain('a secret would be saved in clear text in clusters/eu/app/a.yaml');
+    expect(thrown.message).toContain('a secret would be saved in clear text');
     expect(thrown.message).not.toContain('walrus');
   }
   expect(state()).toEqual(before);
   await add({ ...at, set: { 'login.key': 'public' }, id: 'eu/app/b' });
+  await expect(setValues({ ...at, set, id: 'eu/app/b' })).rejects.toThrow('would be saved in clear text');
+  await setValues({ ...at, set, id: 'eu/app/b', allowPlainSecrets: true });
   await add({ ...at, set, id: 'eu/app/a', allowPlainSecrets: true });
   expect(p.read('clusters/eu/app/a.yaml')).toContain('password: walrus');
 });
