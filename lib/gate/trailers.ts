@@ -9,6 +9,9 @@ import { APPROVALS, type Grant, grantOf, splitGlob } from './approvals';
 import { CommitScope, OutputHistory } from './commit-scope';
 import type { ClusterFindings } from './findings';
 
+/** As copied from the flag, or written so that Markdown leaves the stars alone. */
+const QUOTED = /^(['"`])(.+)\1$/;
+
 export interface Trailers {
   readonly grants: readonly Grant[];
   /** Why a trailer did not count. They are shown with a refusal. */
@@ -45,11 +48,11 @@ export function readTrailers(folder: git.GitFolder, clusters: readonly ClusterSi
     return commitMessages(folder, since).flatMap(({ commit, message }) => {
       const scope = new CommitScope(history, commit, since);
       const known = memoize((_: null) => [...ofFleet, ...scope.templateFolders()]);
-      // Not only in the last paragraph: a squash merge leaves trailers in the middle of its message.
+      // A squash merge leaves trailers in the middle of its message: git indents them, and a forge lists subjects.
       return [...APPROVALS].flatMap(([approval, { trailer }]) =>
-        [...message.matchAll(new RegExp(`^${trailer}:(.*)$`, 'gim'))].flatMap((line): Grant[] => {
+        [...message.matchAll(new RegExp(`^[ \\t]{0,8}(?:[*-] )?${trailer}:(.*)$`, 'gim'))].flatMap((line): Grant[] => {
           const name = `the ${trailer} trailer of commit ${commit.slice(0, 12)}`;
-          const globs = splitIdGlobs(line[1] ?? '');
+          const globs = splitIdGlobs(line[1] ?? '').map((word) => word.replace(QUOTED, '$2'));
           const stray = globs.find((glob) => !isGlobOf(glob, known(null)));
           if (stray !== undefined) {
             const hint = 'Write only globs on that line, and put the reason on another.';
