@@ -74,6 +74,8 @@ export interface Engine<Settings = object> {
   readonly syncKind: string;
   /** The path in the source that a sync object applies. */
   pathOf(object: KubeObject): unknown;
+  /** The repository that a sync object follows, and the branch or tag in it. */
+  addressOf(sync: Sync): { readonly url: string; readonly revision: string };
   /** Finds the source that a sync object refers to, where that is an object of its own. */
   sourceOf?(object: KubeObject, candidates: readonly KubeObject[]): KubeObject | undefined;
   /** Whether a live sync object has the source, path and destination of the one in `dist/`. */

@@ -22,6 +22,11 @@ export function firstChangeAfter(folder: GitFolder, commit: string): string | un
   );
 }
 
+/** The commits on the first-parent line of `HEAD` that change a file, newest first. Its path is from the top. */
+export function commitsChanging(folder: GitFolder, file: string): string[] {
+  return gitOutput(folder, ['rev-list', '--first-parent', 'HEAD', '--', file]).toString().split('\n').filter(Boolean);
+}
+
 /** Whether the folder differs between two commits, or from a commit to the checkout. `except` are paths from the top. */
 export function differs(folder: GitFolder, from: string, to?: string, except: readonly string[] = []): boolean {
   const paths = [`:(literal)${folder.prefix || '.'}`, ...except.map((left) => `:(literal,exclude)${left}`)];

@@ -5,8 +5,10 @@ import type { Approval } from './approvals';
 import { type ChangeSet, type ClusterContext, toChangeSet } from './change-set';
 import type { HazardType } from './hazards';
 import { templateOf } from './limits';
+import { invalidHandWritten } from './rules/hand-written';
 import { objectHazards, unreadableFiles } from './rules/object-hazards';
 import { removals, unprunedRemovals } from './rules/removals';
+import { strandedCluster } from './rules/stranded';
 import { unstagedRestarts } from './rules/unstaged';
 import { upgradeRestarts } from './rules/upgrade';
 
@@ -54,6 +56,8 @@ const RULES: readonly Rule[] = [
   unprunedRemovals,
   objectHazards,
   unreadableFiles,
+  invalidHandWritten,
+  strandedCluster,
   unstagedRestarts,
   upgradeRestarts,
 ];
@@ -72,7 +76,7 @@ export function findingsOf(change: ChangeSet): ClusterFindings {
 }
 
 function rulesFor({ former, files, hasLeftFleet }: ChangeSet): readonly Rule[] {
-  if (former.length === 0) return [];
+  if (former.length === 0) return hasLeftFleet ? [] : [invalidHandWritten];
   if (!hasLeftFleet) return RULES;
   // A folder that never had generated files is no cluster's.
   if (!former.some((file) => isGenerated(file.text))) return [];

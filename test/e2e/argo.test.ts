@@ -263,7 +263,9 @@ test.concurrent('a cluster that is taken off its hub keeps its workloads, and is
   const own = stopLater(await startArgo(spoke, { pollSeconds: 3 }));
   await own.addRegistry(registry);
   fleet.write('spoke/cluster', { context: 'spoke', delivery: { hub: false } });
-  await ship(fleet);
+  await fleet.cli(['synth', '--allow-hazard', 'spoke/_fleet/*']);
+  fleet.project.commit('Leave the hub\n\nAllow-Hazard: spoke/_fleet/*');
+  await fleet.publish();
   await expectHealthy(fleet, 'hub');
   await eventually('spoke', async () => expect(await applicationsOf('spoke')).toEqual([]));
   expect(await uids('hub', spoke)).toEqual(first);

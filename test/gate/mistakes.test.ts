@@ -128,6 +128,22 @@ describe('trailers', () => {
     await fleet.refuses(...CHECK);
   });
 
+  test('one survives git merge --squash, a list of subjects, and quotes', async () => {
+    const fleet = await two();
+    const { project } = fleet;
+    project.git('switch', '--quiet', '--create', 'shrink');
+    fleet.set({ 'dev/t': entries(1) });
+    await fleet.force('Shrink dev\n\nAllow-Delete: dev/t/*');
+    project.git('switch', '--quiet', 'main');
+    project.git('merge', '--quiet', '--squash', 'shrink');
+    project.git('commit', '--quiet', '--no-edit');
+    await fleet.passes(...CHECK);
+    project.git('commit', '--quiet', '--amend', '-m', 'Shrink (#1)\n\n* Shrink dev\n\n* Allow-Delete: `dev/t/*`');
+    await fleet.passes(...CHECK);
+    project.git('commit', '--quiet', '--amend', '-m', 'Shrink\n\nIt would need Allow-Delete: dev/t/*');
+    await fleet.refuses(...CHECK);
+  });
+
   test('one on a merged branch still counts', async () => {
     const fleet = await two();
     const { project } = fleet;
@@ -215,4 +231,32 @@ describe('an update that the server refuses', () => {
     fleet.set({ 'prod/t': list('b', 'fast') });
     expect(await fleet.refuses('synth')).toContain("--allow-data-loss 'prod/t/i0:PersistentVolumeClaim'");
   });
+});
+
+test('a hand-written object that cannot be applied is refused when it is new or changed', async () => {
+  const file = 'dist/prod/extra/mine.yaml';
+  const yaml = (...objects) => ({ [file]: objects.map((object) => JSON.stringify(object)).join('\n---\n') });
+  const old = { apiVersion: 'v1', kind: 'ConfigMap', metadata: { name: 'old' } };
+  const metadata = { name: 'new', namespace: 't' };
+  const fleet = await gatedFleet({ 'prod/t': entries(1) }, '', yaml(old));
+  fleet.project.write(
+    yaml(
+      old,
+      { apiVersion: 'networking.k8.io/v1', kind: 'Ingress', metadata },
+      { ...old, metadata, data: { a: 1 } },
+      { ...old, metadata: { name: 'b' } },
+    ),
+  );
+  const refusal = await fleet.refuses('synth');
+  for (const text of ['networking.k8s.io', 'data.a', 'ConfigMap/b: metadata.namespace'])
+    expect(refusal).toContain(text);
+  expect(refusal).not.toContain('ConfigMap/old');
+  await fleet.passes('synth', '--dry-run', '--allow-hazard', 'prod/_fleet/extra-mine');
+  fleet.project.write(
+    yaml(old, { ...old, metadata }, { apiVersion: 'acme.io/v1', kind: 'Widget', metadata: { name: 'w' } }),
+  );
+  await fleet.passes('synth');
+  fleet.project.commit();
+  fleet.project.write({ 'dist/prod/extra/more.yaml': JSON.stringify({ ...old, metadata: { name: 'c' } }) });
+  expect(await fleet.refuses('synth')).toContain('ConfigMap/c');
 });

@@ -89,6 +89,10 @@ export const argo: Engine<ArgoSettings> = {
   optionAnnotations: [SYNC_OPTIONS, 'argocd.argoproj.io/compare-options'],
   syncKind: 'Application',
   pathOf: (object) => valueAt(object, ['spec', 'source', 'path']),
+  addressOf: ({ object }) => ({
+    url: String(valueAt(object, ['spec', 'source', 'repoURL'])),
+    revision: String(valueAt(object, ['spec', 'source', 'targetRevision'])),
+  }),
   matches,
   readStatus,
 };

@@ -94,6 +94,10 @@ export const flux: Engine<FluxSettings> = {
   rerunAnnotations: { 'kustomize.toolkit.fluxcd.io/force': 'enabled' },
   syncKind: 'Kustomization',
   pathOf: (object) => valueAt(object, ['spec', 'path']),
+  addressOf: ({ source }) => ({
+    url: String(valueAt(source, ['spec', 'url'])),
+    revision: Object.values(valueAt(source, ['spec', 'ref']) ?? {}).join(' '),
+  }),
   sourceOf: findSource,
   matches,
   readStatus,

@@ -9,11 +9,12 @@ import { followedTagOf } from '../../oci/address';
 import { type Artifact, contentDigestOf, readManifest, unpackLayer } from '../../oci/artifact';
 import { confirmationTagOf, readConfirmation } from '../../oci/confirmation';
 import type { RegistryClient } from '../../oci/registry';
-import { compareTexts } from '../../output/compare';
+import { compareTexts, type Side } from '../../output/compare';
 import { manifestTexts } from '../../output/hand-written';
 import { OutputFolder } from '../../output/output-folder';
 import { readClusterContent } from './content';
-import type { PackedCluster } from './pack';
+import { outputAtFormerAddress } from './former-address';
+import type { PackedCluster, PackedFleet } from './pack';
 import { signatureAskedBy } from './sign';
 
 const HINT =
@@ -39,13 +40,25 @@ export interface Comparison {
 export async function compareWithPublished(
   client: RegistryClient,
   local: PackedCluster,
-  now: Date,
+  { now, checkout }: PackedFleet,
 ): Promise<Comparison> {
   const { address, cluster } = local;
   const tag = followedTagOf(address);
   const repository = client.repository(address);
   const manifest = await repository.getManifest(address.tag);
-  if (manifest === undefined) return { local, status: 'created', signature: local.signature };
+  const findingsSince = async (before: Side): Promise<ClusterFindings> => {
+    const texts = manifestTexts(await unpackLayer(local.layer));
+    const comparison = compareTexts(cluster.name, before, {
+      texts,
+      describe: (file) => `dist/${cluster.name}/${file}`,
+    });
+    return inspect(comparison, contextOf(cluster, now, local.crds));
+  };
+  if (manifest === undefined) {
+    const former = checkout && outputAtFormerAddress(checkout.folder, cluster);
+    const findings = former && (await findingsSince(former.side(cluster.name)));
+    return { local, status: 'created', signature: local.signature, lastCommit: former?.commit, findings };
+  }
 
   const artifact = readManifest(manifest.bytes);
   if (artifact === undefined) fail(`${tag} holds something that push did not make`, { hint: HINT });
@@ -62,11 +75,6 @@ export async function compareWithPublished(
   const layer = await repository.getBlob(published.layerDigest);
   const before = await unpackLayer(layer).catch((thrown) => unreadable(messageOf(thrown)));
   if (contentDigestOf(before) !== published.contentDigest) unreadable('its files do not match its manifest');
-  const comparison = compareTexts(
-    cluster.name,
-    { texts: manifestTexts(before), describe: (file) => `${tag}/${file}` },
-    { texts: manifestTexts(await unpackLayer(local.layer)), describe: (file) => `dist/${cluster.name}/${file}` },
-  );
   const signature = signatureAskedBy(before) ?? local.signature;
   return {
     local,
@@ -74,7 +82,7 @@ export async function compareWithPublished(
     lastCommit,
     signature,
     status: 'updated',
-    findings: inspect(comparison, contextOf(cluster, now, local.crds)),
+    findings: await findingsSince({ texts: manifestTexts(before), describe: (file) => `${tag}/${file}` }),
   };
 }
 

@@ -107,9 +107,9 @@ function refuseFor(problems: readonly Problem[]): void {
   if (problems.length > 0) throw new FleetError(problems, { refused: true });
 }
 
-function compare(client: RegistryClient, { clusters, now }: PackedFleet, pool: Pool): Promise<Comparison[]> {
+function compare(client: RegistryClient, fleet: PackedFleet, pool: Pool): Promise<Comparison[]> {
   const summary = (): Problem => error('nothing was pushed, because what is published could not be read');
-  return inPool(pool, 'Comparing', clusters, summary, (local) => compareWithPublished(client, local, now));
+  return inPool(pool, 'Comparing', fleet.clusters, summary, (local) => compareWithPublished(client, local, fleet));
 }
 
 function resultOf({ local, published, status }: Comparison): PushedCluster {

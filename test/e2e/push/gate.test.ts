@@ -43,7 +43,8 @@ test('a trailer counts for a cluster until that cluster is published', async () 
 
 test('the gate covers hand-written files', async () => {
   const fleet = await published();
-  const claim = 'apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: db, namespace: web }\n';
+  const claim =
+    'apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: db, namespace: web }\nspec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } }\n';
   fleet.project.write({ 'dist/a/db.yaml': claim }).commit();
   await fleet.push();
   fleet.project.remove('dist/a/db.yaml').write({ 'dist/a/extra/db.yml': claim }).commit();
@@ -74,4 +75,20 @@ test('a foreign or unreadable artifact is a failure, whatever the flags', async 
     expect(await fleet.stopped(1, '--force', '--allow-delete', '**')).toContain(message);
   }
   client.close();
+});
+
+test('a new tag has nothing published, so the gate compares with the last commit at the old one', async () => {
+  const fleet = await published();
+  const { project } = fleet;
+  project.write({
+    'clusters/index.ts': project.read('clusters/index.ts').replace('{"repository"', '{"tag":"v2","repository"'),
+  });
+  await fleet.synth({ FLEET_ALLOW_HAZARD: '**' });
+  project.commit('Move\n\nAllow-Hazard: */_fleet/sync');
+  await fleet.resize({ a: 1 });
+  const refusal = await fleet.stopped(3);
+  expect(refusal).toContain('Allow-Delete: a/web/');
+  expect(refusal).not.toContain('Allow-Hazard');
+  project.commit('Approve\n\nAllow-Delete: a/web/*');
+  expect(statuses(await fleet.push())).toEqual(['created', 'created', 'created']);
 });
