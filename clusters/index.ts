@@ -3,6 +3,7 @@ import { defineFleet } from 'cdk8s-fleet';
 import natsPeers from '../apps/nats-peers';
 import pipeline from '../apps/pipeline';
 import scratch from '../apps/scratch';
+import { scratchRequests } from '../apps/scratch/requests';
 import tenant from '../apps/tenant';
 import worker from '../apps/worker';
 import canary from './canary';
@@ -35,5 +36,6 @@ export default defineFleet({
   discovery: [
     { name: 'sveltos', from: 'sveltos', context: 'mgmt', selector: 'sveltos-agent=present' },
     { name: 'tenants', from: 'namespaces', template: tenant, where: 'env=prod', selector: 'example.com/tenant=true' },
+    scratchRequests,
   ],
 });

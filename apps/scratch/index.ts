@@ -31,12 +31,14 @@ export default defineTemplate({
       .meta({ allocate: NODE_PORTS, description: '`add` picks a free one. Without one, it is a hash of the name' }),
   }),
   render(scope, { name, values, expiresAt, file, ref }) {
+    if (expiresAt === undefined)
+      throw new Error('a scratch pod needs a deadline: set `expiresAt`, or add it with --ttl');
     const app = values.tenant === undefined ? undefined : ref(tenant, values.tenant);
     const read = (path: string): string => readFileSync(file(path), 'utf8').replaceAll('\r\n', '\n');
     new TemplatedDeployment(scope, 'main', {
       image: 'lscr.io/linuxserver/openssh-server:10.0_p1-r9-ls209',
       command: ['/bin/sh', '/etc/scratch/start.sh'],
-      env: { DEADLINE: expiresAt === undefined ? 'never' : Math.floor(Date.parse(expiresAt) / 1000) },
+      env: { DEADLINE: Math.floor(Date.parse(expiresAt) / 1000) },
       files: {
         '/etc/scratch/start.sh': read('start.sh'),
         '/etc/scratch/sshd_config': read('sshd_config'),

@@ -1,8 +1,8 @@
-# Serves SSH until DEADLINE: seconds since 1970, or "never".
+# Serves SSH until DEADLINE, in seconds since 1970.
 set -eu
 
 in_time() {
-  [ "$DEADLINE" = never ] || [ "$(date +%s)" -lt "$DEADLINE" ]
+  [ "$(date +%s)" -lt "$DEADLINE" ]
 }
 
 # Open sessions outlive the listener, so its whole tree is ended.

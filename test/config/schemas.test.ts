@@ -20,9 +20,9 @@ test('a pin named __proto__ is read like any other, so that it is reported', () 
   expect(Object.keys(state.waves)).toEqual(['__proto__']);
 });
 
-test('each discovery source has its own name, and lists either clusters or namespaces', () => {
+test('each discovery source has its own name, and lists either clusters or instances', () => {
   expect(new Set(SOURCES.map(({ from }) => from)).size).toBe(SOURCES.length);
-  expect(SOURCES.filter((source) => 'listClusters' in source === 'listNamespaces' in source)).toEqual([]);
+  expect(SOURCES.filter((source) => 'listClusters' in source === 'listInstances' in source)).toEqual([]);
 });
 
 test('guard.maxPercent is a percentage, and guard.branch a plain name', () => {

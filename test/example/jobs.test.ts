@@ -60,8 +60,14 @@ describe('scratch', () => {
     expect(project.tree()).toEqual(before);
   });
 
+  test('one with no deadline is refused', async () => {
+    const project = exampleProject({ 'id.pub': publicKey(1) });
+    const result = await runCli(add(project, 'demo', '').slice(0, -2), { cwd: project.root, env });
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('needs a deadline') });
+  });
+
   test('an entry with no port gets one from its name alone', async () => {
-    const entry = `values: { keys: ${publicKey(1)} }\n`;
+    const entry = `expiresAt: 2030-01-02\nvalues: { keys: ${publicKey(1)} }\n`;
     const project = exampleProject({ 'clusters/dev/scratch/demo.yaml': entry });
     await succeed(project, ['synth']);
     const port = nodePort(project, 'demo');

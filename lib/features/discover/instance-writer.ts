@@ -30,9 +30,7 @@ export class InstanceWriter {
   write(claim: Claim): void {
     const { run } = this;
     try {
-      const held = run.heldBack.get(claim.id);
-      if (held) run.setAside(claim, held);
-      else this.writeEntry(claim, claim.row.read());
+      this.writeEntry(claim, claim.row.read());
     } catch (thrown) {
       run.setAside(claim, run.problemsOf(thrown, '`values`'));
     }
@@ -65,6 +63,11 @@ export class InstanceWriter {
       return;
     }
 
+    const held = run.heldBack.get(id);
+    if (held) {
+      run.setAside(claim, held);
+      return;
+    }
     // An instance may not contradict the labels of its cluster.
     const copied = (entry.copyLabels ?? []).filter((key) => ownValue(cluster.view.labels, key) === undefined);
     const file = own?.file ?? ownFileOf(splitId(id));
@@ -82,7 +85,8 @@ export class InstanceWriter {
   private withNumbers({ id, source }: Claim, cluster: ResolvedCluster, given: DataMap): DataMap {
     const template = source.template as AnyTemplate;
     const keys = allocatedKeys(template).filter((key) => ownValue(given, key) === undefined);
-    if (keys.length === 0) return given;
+    // Nobody would learn the number that a namespace got, and it may open a port.
+    if (keys.length === 0 || source.from === 'namespaces') return given;
     const existing = this.entries.get(id);
     if (existing) {
       const stored = ownValuesOf(existing);
