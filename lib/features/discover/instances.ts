@@ -3,7 +3,7 @@ import { fail } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
 import { type InstanceDiscovery, isEphemeral } from '../../discovery/sources';
-import { DNS_LABEL_RULE, isDnsLabel } from '../../kubernetes/names';
+import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
 import { entriesOf } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
@@ -88,7 +88,8 @@ function claimRows(
   // A row that cannot be placed may be that of an instance which has a file, and then that file is not gone.
   if (rows.some(({ name, object }) => name === undefined && object === undefined)) return;
   const kept = new Set(claims.filter((claim) => isHolder(claim, run.owned.get(claim.id))).map(({ id }) => id));
-  const names = new Set(claims.flatMap(({ cluster, row }) => (cluster ? [] : [row.name])));
+  const unplaced = claims.filter(({ cluster, row }) => !cluster || !isDnsLabel(row.name));
+  const names = new Set(unplaced.flatMap(({ row }) => (row.object ? [] : toNamePart(String(row.name)))));
   const objects = new Set(rows.flatMap(({ name, object }) => (isDnsLabel(name) ? [] : (object ?? []))));
   for (const own of covered) {
     if (!kept.has(own.id) && !names.has(own.id.split('/')[2]) && !objects.has(own.object ?? '')) lost.set(own.id, own);

@@ -151,7 +151,12 @@ test('Argo CD: no credential is printed or stored, and a hub is told the real na
   const t = discovering("{ name: 'argo', from: 'argo', context: 'mgmt' }", {}, delivery);
   const encode = (text) => Buffer.from(text).toString('base64');
   const secret = (name, given) => ({
-    metadata: { name, namespace: 'argocd', annotations: { applied: 'hunter2' } },
+    metadata: {
+      name,
+      namespace: 'argocd',
+      labels: { 'argocd.argoproj.io/secret-type': 'cluster' },
+      annotations: { applied: 'hunter2' },
+    },
     data: { name: encode(given), config: encode('hunter2') },
   });
   t.serve('mgmt', secret('one', 'Shop EU'), secret('two', 'https://me:hunter2@k8s.example.com'));

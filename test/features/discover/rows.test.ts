@@ -32,7 +32,7 @@ test('each bad row is set aside with its reason, and takes no place from a good 
     [{ name: 'f', values: { team: 'z' } }, 'belongs to dev/app/z'],
     [{ name: 'kube-system' }, 'belongs to the cluster'],
     [{ name: 'g', values: { txet: 'x' } }, 'no such value'],
-    [{ name: 'h', labels: { 'a b': 'c' } }, 'label'],
+    [{ name: 'h', labels: { 'a b': 'c' } }, 'not a valid key'],
     [{ name: 'i', expiresAt: 'soon' }, 'is not a timestamp'],
     [{ name: 'j', values: { text: 'throw' } }, 'no such thing'],
     [{ name: 'k', values: { port: 30000 } }, 'the node port 30000 is also used'],
@@ -89,7 +89,12 @@ test('a listing that is cut off, or whose rows cannot be told apart, removes not
   await t.discover();
   t.serve({ name: 'a' }, { name: 'c' }, { cut: true });
   expect(await t.discover()).toMatchObject({ code: 1, files: [], failedSources: ['src'] });
-  for (const row of [{ id: 'b' }, { name: 'b', cluster: 'devv' }, { name: 'b', values: { text: 'throw' } }]) {
+  for (const row of [
+    { id: 'b' },
+    { name: 'B ' },
+    { name: 'b', cluster: 'devv' },
+    { name: 'b', values: { text: 'throw' } },
+  ]) {
     t.serve({ name: 'a' }, row);
     expect(await t.discover()).toMatchObject({ files: [], failedSources: [], problems: [{ severity: 'warning' }] });
   }
