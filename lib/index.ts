@@ -15,9 +15,7 @@ export {
   defineFleet,
   type Fleet,
   type FleetProps,
-  type FoundNamespace,
   type GuardSettings,
-  type NamespaceDiscovery,
   type Placement,
 } from './config/fleet';
 export type { Health, HealthCheck, HealthChecks } from './config/health';
@@ -95,7 +93,11 @@ export type {
   TemplateDelivery,
 } from './delivery/settings';
 export type { LiveHealth, LiveState } from './delivery/status';
+export type { FunctionDiscovery, InstanceRow } from './discovery/function';
 export type { KubeconfigDiscovery } from './discovery/kubeconfig';
+export type { FoundNamespace, NamespaceDiscovery } from './discovery/namespaces';
+export type { FoundObject, ObjectDiscovery } from './discovery/objects';
+export type { FoundPullRequest, PullRequestDiscovery } from './discovery/pull-requests';
 export type { FoundCluster, InventoryDiscovery } from './discovery/source';
 export { type BootstrapOptions, type BootstrapResult, bootstrap } from './features/bootstrap';
 export { type DiscoveredItem, type DiscoverOptions, type DiscoverResult, discover } from './features/discover';

@@ -32,8 +32,6 @@ export interface GuardSettings {
   readonly branch?: string;
 }
 
-export type { FoundNamespace, NamespaceDiscovery } from '../discovery/namespaces';
-
 /** Where `discover` looks. */
 export type Discovery = ClusterDiscovery | (InstanceDiscovery & { readonly template: AnyTemplate });
 
