@@ -4,7 +4,7 @@ import { error, type Problem } from '../../core/problem';
 import { quote, suggest } from '../../core/text';
 import { type InstanceDiscovery, isEphemeral } from '../../discovery/sources';
 import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../kubernetes/names';
-import { entriesOf } from '../../project/entries';
+import { entriesOf, splitId } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
 import type { ResolvedFleet } from '../../resolve/model';
 import { type Claim, isHolder, latestDeadline } from './claim';
@@ -92,7 +92,7 @@ function claimRows(
   const names = new Set(unplaced.flatMap(({ row }) => (row.object ? [] : toNamePart(String(row.name)))));
   const objects = new Set(rows.flatMap(({ name, object }) => (isDnsLabel(name) ? [] : (object ?? []))));
   for (const own of covered) {
-    if (!kept.has(own.id) && !names.has(own.id.split('/')[2]) && !objects.has(own.object ?? '')) lost.set(own.id, own);
+    if (!kept.has(own.id) && !names.has(splitId(own.id).name) && !objects.has(own.object ?? '')) lost.set(own.id, own);
   }
 }
 
