@@ -28,7 +28,7 @@ function faultOf(text: string): string | undefined {
   const lines = keyLines(text);
   if (lines.length === 0) return 'there is no key: give a .pub file';
   const bad = lines.findIndex((line) => !isPublicKey(line));
-  return bad < 0 ? undefined : `key ${bad + 1} is not a whole OpenSSH public key, such as "ssh-ed25519 AAAA… comment"`;
+  return bad < 0 ? undefined : `key ${bad + 1} is not a whole OpenSSH public key: copy its whole line`;
 }
 
 /** Hidden, so that a private key given by mistake shows in no message. */
