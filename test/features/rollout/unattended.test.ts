@@ -44,6 +44,7 @@ export default defineFleet({
   ],
 });`;
 const FILE = 'apps/web/rollout.yaml';
+let released: Record<string, string>;
 
 /** v1 is everywhere, and v2 was released on a Tuesday at 01:00. */
 async function staged() {
@@ -72,11 +73,14 @@ async function staged() {
   async function at(time: string, line: string, code = 0) {
     const result = await runCli(line.split(' '), { cwd: project.root, env: { FLEET_NOW: `2030-01-01T${time}:00Z` } });
     if (result.code !== code) throw new Error(`${line} gave ${result.code}: ${result.stderr}${result.stdout}`);
-    return result.stderr + result.stdout;
+    return (line.endsWith('--json') ? '' : result.stderr) + result.stdout;
   }
-  await at('00:00', 'release web');
-  project.edit('apps/web/index.ts', "'one'", "'two'");
-  await at('01:00', 'release web');
+  if (released === undefined) {
+    await at('00:00', 'release web');
+    project.edit('apps/web/index.ts', "'one'", "'two'");
+    await at('01:00', 'release web');
+    released = { ...project.tree('apps'), ...project.tree('dist') };
+  } else project.write(released);
   const shapeOf = (id: string) => /shape: (\w+)/.exec(project.read(`dist/${id}.yaml`))[1];
   const waves = () => ['can/web/c', 'eu/web/a', 'us/web/u'].map(shapeOf).join();
   const answer = (text: string) => project.write({ answer: text });
