@@ -79,7 +79,10 @@ test('a renamed value is refused until the lists have both names, which then out
   const { p, must, refused } = await released({ 'clusters/prod/web.csv': 'name,replicas\nb,40\n' });
   const prod = () => p.read('dist/prod/web/b.yaml');
   p.write({
-    'apps/web/index.ts': TEMPLATE.replace('replicas: z', 'size: z').replace('values.replicas', 'values.size'),
+    'apps/web/index.ts': TEMPLATE.replace('replicas: z', 'extra: z.int().optional(), size: z').replace(
+      'values.replicas',
+      'values.size',
+    ),
     'clusters/prod/web.csv': 'name,size\nb,40\n',
   });
   expect(await refused('synth')).toMatch(/v1 ignores size, and would use a default for replicas[\s\S]*set both names/);
@@ -106,7 +109,7 @@ test('defaults that no instance reads yet are checked, and so is the release to 
     'clusters/prod/cluster.yaml': 'defaults:\n  web:\n    replicas: many\n',
   });
   expect(await refused('check')).toMatch(/replicsa[\s\S]*Did you mean "replicas"/);
-  expect(await refused('release web')).toMatch(/cluster\.yaml:3[\s\S]*expected number/);
+  expect(await refused('release web')).toMatch(/expected number.*\n.*cluster\.yaml:3/);
   p.write({ 'apps/web/rollout.yaml': 'version: 1\nwaves:\n  early: v1\n  rest: { release: v1, previous: v7 }\n' });
   expect(await refused('check')).toMatch(/previous.*v7 is missing/);
 });
@@ -115,13 +118,17 @@ test('an upgrade of a package that the template re-exports waits for a release',
   const { p, must } = await released({
     'apps/web/index.ts': "export { web as default } from 'acme-web';",
     'apps/node_modules/acme-web/package.json': '{ "version": "1.0.0", "devDependencies": { "cdk8s-fleet": "*" } }',
+    'apps/node_modules/acme-web/edition': 'one',
+    // Node loads a package once in a process, so what changes is one of its files.
     'apps/node_modules/acme-web/index.js': TEMPLATE.replace(
-      /import (.*) from (.*);/g,
-      'const $1 = require($2);',
-    ).replace('export default', 'exports.web ='),
+      "'one'",
+      "require('node:fs').readFileSync(__dirname + '/edition', 'utf8')",
+    )
+      .replace(/import (.*) from (.*);/g, 'const $1 = require($2);')
+      .replace('export default', 'exports.web ='),
   });
   const before = p.tree('dist/prod');
-  p.edit('apps/node_modules/acme-web/index.js', "'one'", "'two'");
+  p.write({ 'apps/node_modules/acme-web/edition': 'two' });
   await must('synth');
   expect(p.tree('dist/prod')).toEqual(before);
   expect(await must('release web')).toContain('Released web v2');

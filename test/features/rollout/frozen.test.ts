@@ -135,7 +135,7 @@ test.each([
   ['release.json', () => undefined, /is missing/, /Restore/],
   ['release.json', (text) => `<<<<<<< ours\n${text}`, /merge conflict/, /Restore/],
   ['release.json', (text) => text.replace('files/banner', 'files/other'), /was edited/, /Restore/],
-  ['release.json', () => '{ "version": 2 }', /has version 2/, /Upgrade/],
+  ['release.json', () => '{ "version": 3 }', /has version 3/, /Upgrade/],
 ])('a change to %s is named (%#)', async (name, change, message, hint) => {
   const project = await released();
   const file = `${V1}/${name}`;

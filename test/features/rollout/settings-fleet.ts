@@ -36,7 +36,7 @@ export function withCli(p: ReturnType<typeof tempProject>) {
   const run = (line: string) => runCli(line.split(' '), { cwd: p.root });
   async function must(line: string) {
     const result = await run(line);
-    expect({ line, ...result }).toMatchObject({ code: 0 });
+    expect(result.code === 0 ? '' : `${line}: ${result.stderr}`).toBe('');
     return result.stderr + result.stdout;
   }
   async function refused(line: string) {

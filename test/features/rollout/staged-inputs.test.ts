@@ -9,17 +9,21 @@ const SOURCE =
     .replace('{ values })', '{ values, cluster, file })')
     .replace(
       "EDITION: 'one'",
-      `EDITION: 'x0', part, plain, word, zone: cluster.facts.zone, own: readFileSync(file('own.txt'), 'utf8'),
+      `EDITION: 'x0', part: part(), plain: plain(), word, zone: cluster.facts.zone, own: readFileSync(file('own.txt'), 'utf8'),
       theirs: readFileSync(cluster.file('theirs.txt'), 'utf8')`,
     );
+// Node loads a package once in a process, so what changes is one of its files.
+const PACKAGE = "module.exports = () => require('node:fs').readFileSync(__dirname + '/data', 'utf8');";
 const FILES = {
   'apps/web/index.ts': SOURCE,
   'apps/web/own.txt': 'x0',
   'apps/word.ts': "export const word = 'x0';",
   'apps/node_modules/acme-part/package.json': '{ "version": "1.0.0", "peerDependencies": { "cdk8s-fleet": "*" } }',
-  'apps/node_modules/acme-part/index.js': "module.exports = 'x0';",
+  'apps/node_modules/acme-part/index.js': PACKAGE,
+  'apps/node_modules/acme-part/data': 'x0',
   'apps/node_modules/plain/package.json': '{ "version": "1.0.0" }',
-  'apps/node_modules/plain/index.js': "module.exports = 'x0';",
+  'apps/node_modules/plain/index.js': PACKAGE,
+  'apps/node_modules/plain/data': 'x0',
   'apps/web/release-values.yaml': 'tag: x0\n',
   'clusters/index.ts': fleetWith("web.defaults({ env: { FLEET: 'x0' } })"),
   'clusters/prod/cluster.yaml': 'facts: { zone: x0 }\ndefaults: { web: { env: { CLUSTER: x0 } } }\n',
@@ -33,7 +37,7 @@ const STAGED = {
   code: ['apps/web/index.ts', "EDITION: '"],
   import: ['apps/word.ts', ''],
   file: ['apps/web/own.txt', ''],
-  package: ['apps/node_modules/acme-part/index.js', ''],
+  package: ['apps/node_modules/acme-part/data', ''],
   releaseValues: ['apps/web/release-values.yaml', ''],
   fleetDefaults: ['clusters/index.ts', "FLEET: '"],
   clusterDefaults: ['clusters/prod/cluster.yaml', 'CLUSTER: '],
@@ -42,7 +46,7 @@ const UNSTAGED = {
   fact: ['clusters/prod/cluster.yaml', 'zone: '],
   clusterFile: ['clusters/prod/files/theirs.txt', ''],
   column: ['clusters/prod/web.csv', ''],
-  otherPackage: ['apps/node_modules/plain/index.js', ''],
+  otherPackage: ['apps/node_modules/plain/data', ''],
 };
 const INPUTS = { ...STAGED, ...UNSTAGED };
 const KINDS = Object.keys(INPUTS);

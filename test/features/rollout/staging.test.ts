@@ -42,7 +42,7 @@ test('a key is unknown only if no version knows it, and each version gets its ow
   const project = projectWith();
   await project.cli('release web');
   project.write({
-    'apps/web/index.ts': template('fresh: z.string()'),
+    'apps/web/index.ts': template('fresh: z.string(), size: z.int().optional()'),
     'clusters/one/web.csv': 'name,labels.tier,Old,Fresh\na,canary,x,y\nb,,x,y\n',
   });
   const { instances } = await list({ cwd: project.root });
