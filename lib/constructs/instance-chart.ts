@@ -1,13 +1,13 @@
 import { type ApiObject, App, Chart, type IResolver, LazyResolver } from 'cdk8s';
 import { Construct } from 'constructs';
 import { isMap } from '../core/data';
-import { fail } from '../core/errors';
+import { FleetError, fail } from '../core/errors';
 import type { Problem } from '../core/problem';
 import { toNamePart } from '../kubernetes/names';
 import type { KubeObject } from '../kubernetes/objects';
 import type { ChartPass } from './helm/chart-pass';
 import type { Includes } from './includes';
-import { refuseMissingValues } from './missing-values';
+import { asWarning, missingValueIn } from './missing-values';
 import { collectApiObjects } from './plain-object';
 
 const INSTANCE_CHART = Symbol.for('cdk8s-fleet.InstanceChart');
@@ -41,6 +41,8 @@ interface InstanceChartProps {
   readonly resolvePath?: (target: string) => string | undefined;
   /** The files of the release that it is pinned to. */
   readonly frozenFolder?: string | undefined;
+  /** Whether it runs a release that was frozen before its mistakes were refused. */
+  readonly isLenient?: boolean;
   /** Whether any of the instance's values is marked as secret. */
   readonly hasSecrets?: () => boolean;
 }
@@ -148,12 +150,20 @@ export class InstanceChart extends Chart {
       const apiObjects = collectApiObjects(this);
       const objects = work(apiObjects);
       apiObjects.forEach((apiObject, index) => {
-        if (objects[index] !== undefined) refuseMissingValues(apiObject, objects[index]);
+        const problem = objects[index] && missingValueIn(apiObject, objects[index]);
+        if (problem !== undefined) this.#reportMissing(problem);
       });
       return objects;
     } finally {
       this.isFinishing = false;
     }
+  }
+
+  #reportMissing(problem: Problem): void {
+    if (!this.instance.isLenient) throw new FleetError([problem]);
+    // A `ClusterFleet` finishes its constructs more than once.
+    const isKnown = this.warnings.some(({ object, field }) => object === problem.object && field === problem.field);
+    if (!isKnown) this.warnings.push(asWarning(problem));
   }
 
   #refuseLateConstruct(): false {

@@ -6,6 +6,7 @@ import { FleetError, fail, failOnErrors, messageOf } from '../core/errors';
 import { error, type Source } from '../core/problem';
 import { type Conditions, whileLoading } from './conditions';
 import { loadModule, type UnsavedFiles } from './loader/load-module';
+import { refuseOtherApps } from './loader/other-apps';
 import { mapStack } from './loader/stack-traces';
 import { findProject, type Project, toProject } from './project';
 
@@ -19,6 +20,7 @@ export async function loadProject(cwd: string = process.cwd(), options: LoadOpti
   const { root, entry } = findEntry(cwd);
   const loading = { root, now, overlay, stagedReleases, kubernetesVersion, problems: [] };
   try {
+    refuseOtherApps(entry);
     const exported = (await whileLoading(loading, () => loadModule(entry, root, unsaved))).default;
     if (exported === undefined) {
       fail('there is no default export', { hint: 'End the file with: export default defineFleet({ … });' });

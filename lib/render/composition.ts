@@ -64,7 +64,11 @@ export class Composition {
         this.#include(scope, this.#checked(other, 'include'), partId, given, depth + 1),
       ref: (other: unknown, otherName: string): DataMap => this.#ref(this.#checked(other, 'ref'), otherName),
     };
-    refuseDroppedResult(template.props.render(scope, context as never));
+    const result = template.props.render(scope, context as never);
+    if (dropIfPromise(result)) {
+      fail('render returned a promise', { hint: 'Make it synchronous, and load what it needs beforehand.' });
+    }
+    if (!this.chart.instance.isLenient) refuseDroppedResult(result);
   }
 
   #ref(template: AnyTemplate, name: string): DataMap {
@@ -154,9 +158,6 @@ export class Composition {
 /** Only constructs are written, so what `render` gives back in their place would be silently left out. */
 function refuseDroppedResult(result: unknown): void {
   if (result === undefined) return;
-  if (dropIfPromise(result)) {
-    fail('render returned a promise', { hint: 'Make it synchronous, and load what it needs beforehand.' });
-  }
   const isManifest = (item: unknown): boolean => isMap(item) && 'apiVersion' in item && 'kind' in item;
   if ([result].flat().some(isManifest) || typeof Object(result).next === 'function') {
     fail('render returned its objects, and only constructs are written', {

@@ -9,6 +9,7 @@ import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
 import type { PlacedInstance, ResolvedInstance } from '../resolve/model';
 import { OTHER_APPS } from '../resolve/releases/format';
+import { predatesChecks } from '../resolve/rollout/waves';
 import { secretTexts } from '../secrets/values';
 import { applyAspects } from './aspects';
 import { Composition } from './composition';
@@ -28,6 +29,7 @@ export function runTemplate(instance: ResolvedInstance, run: RenderRun, chartPas
 function makeConstructs(instance: ResolvedInstance, run: RenderRun, chartPass?: ChartPass): InstanceChart {
   const { fleet, includes } = run;
   const { name, namespace, values, cluster, template } = instance;
+  const isLenient = predatesChecks(instance.stage);
   const scope: InstanceChart = new InstanceChart({
     template: template.name,
     name,
@@ -40,14 +42,14 @@ function makeConstructs(instance: ResolvedInstance, run: RenderRun, chartPass?: 
     chartPass,
     resolvePath: (target) => frozenPath(instance, fleet.folder, target),
     frozenFolder: instance.stage.frozenFolder,
+    isLenient,
     hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0 || composition.refersToSecrets,
   });
   const composition: Composition = new Composition(instance, scope, run);
-  whileRendering(() => {
-    composition.render(scope, instance);
-    applyAspects(scope, instance, fleet);
-  });
-  scope.close();
+  if (isLenient) composition.render(scope, instance);
+  else whileRendering(() => composition.render(scope, instance));
+  whileRendering(() => applyAspects(scope, instance, fleet));
+  if (!isLenient) scope.close();
   return scope;
 }
 

@@ -144,9 +144,61 @@ test.each(Object.values(YamlOutputType).filter((type) => typeof type === 'number
   },
 );
 
+describe('a secret value that is copied through the ClusterFleet', () => {
+  const db = defineTemplate({
+    name: 'db',
+    values: z.object({ password: z.string().meta({ secret: true }) }),
+    allowPlainSecrets: true,
+    render(scope, { values }) {
+      new ApiObject(scope, 'login', { apiVersion: 'v1', kind: 'Secret', stringData: { ...values } });
+      new TemplatedDeployment(scope, 'main', { image: 'postgres:16', config: { A: 'b' } });
+    },
+  });
+  function changed(password, change) {
+    const fleet = new ClusterFleet(Testing.app(), 'any', fleetOf(db, [db.instance('a', { values: { password } })]));
+    change(fleet, find(fleet, 'Secret').toJson().stringData.password);
+    return () => snapshotCluster(fleet, 'one');
+  }
+  const patch = (text) => (fleet, secret) =>
+    find(fleet, 'ConfigMap').addJsonPatch(JsonPatch.add('/data/B', text(secret)));
+
+  test.each([
+    ['a patch', patch((secret) => `db://me:${encodeURIComponent(secret)}@db`)],
+    ['base64', patch((secret) => `Basic ${btoa(`app1:${secret}`)}`)],
+    ['a key', (fleet, secret) => find(fleet, 'Deployment').metadata.addAnnotation(secret, 'x')],
+    [
+      'a construct in the instance',
+      (fleet, a) => new kplus.ConfigMap(find(fleet, 'Secret').chart, 'x', { data: { a } }),
+    ],
+    ['one outside it', (fleet, secret) => configMap(fleet.chart('one'), 'x').metadata.addAnnotation('a', secret)],
+  ])('is an error in %s', (_title, change) => {
+    for (const password of ['hunter2', 'hunter2 and@more']) {
+      expect(changed(password, change)).toThrow('the secret values.password of one/db/a readable');
+      expect(changed(password, change)).not.toThrow('hunter2');
+    }
+  });
+
+  test('a word that the objects show anyway, or that only holds it, is not', () => {
+    expect(
+      changed(
+        'postgres',
+        patch(() => 'postgres://db'),
+      )(),
+    ).toContain('B: postgres://db');
+    expect(
+      changed(
+        'pass',
+        patch(() => 'passive'),
+      )(),
+    ).toContain('B: passive');
+  });
+});
+
 describe('what would be dropped or written twice is an error', () => {
   test.each([
     ['a chart of no cluster', (fleet) => configMap(new Chart(fleet, 'extra'), 'x'), 'any/extra is in the ClusterFleet'],
+    ['a chart beside the fleet', (fleet) => configMap(new Chart(fleet.node.root, 'b'), 'x'), 'b/x is in the App and'],
+    ['an object with no namespace', (fleet) => new kplus.ConfigMap(fleet.chart('one'), 'x'), 'has no namespace'],
     ['a removed chart', (fleet) => fleet.node.tryRemoveChild('one'), 'the chart "one" was removed'],
   ])('%s', (_title, change, message) => {
     const fleet = new ClusterFleet(Testing.app(), 'any', webFleet());

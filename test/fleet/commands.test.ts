@@ -87,3 +87,31 @@ describe('when every wave is pinned', () => {
     await succeed(await pinned('greeting(),', "'changed',"), 'check');
   });
 });
+
+test("the app.synth() at the end of a stock app's main.ts is refused where it would write into dist/", async () => {
+  const project = tempProject({
+    'main.ts': `import { App, Chart } from 'cdk8s';
+const app = new App({ outdir: __dirname + '/dist' });
+new Chart(app, 'old');
+app.synth();`,
+    'clusters/index.ts': `import { defineFleet } from 'cdk8s-fleet';
+import '../main';
+export default defineFleet({ name: 'acme', templates: [], clusters: [] });`,
+  });
+  const before = project.tree();
+  const { code, stderr } = await runCli(['validate'], { cwd: project.root });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/app.synth\(\) would write.*main.ts:4/s)]);
+  expect(project.tree()).toEqual(before);
+
+  await runCli(['validate'], { cwd: project.edit('main.ts', '/dist', '/dist-old').root });
+  expect(project.list('dist-old')).toEqual(['dist-old/old.k8s.yaml']);
+
+  project.write({
+    'clusters/index.ts': `import { App } from 'cdk8s';
+import { defineCluster, defineFleet, defineTemplate } from 'cdk8s-fleet';
+const old = defineTemplate({ name: 'old', render: () => new App({ outdir: __dirname + '/out' }).synth() });
+const clusters = [defineCluster({ name: 'one', instances: [old.instance('a')] })];
+export default defineFleet({ name: 'acme', templates: [old], clusters });`,
+  });
+  expect((await runCli(['validate'], { cwd: project.root })).stderr).toContain('app.synth() was called inside render');
+});

@@ -39,6 +39,16 @@ describe('a value that is missing, where leaving it out lets more in', () => {
     );
   });
 
+  const gatewayApi = 'gateway.networking.k8s.io/v1';
+  test.each([
+    ['v1', 'Service', { ports: [{ port: 80 }], selector: { app: 'web', track: absent } }, 'spec.selector.track'],
+    [gatewayApi, 'HTTPRoute', { hostnames: absent }, 'spec.hostnames'],
+    [gatewayApi, 'Gateway', { listeners: [{ name: 'web', hostname: absent }] }, 'spec.listeners[0].hostname'],
+  ])('is an error in a %s %s', (apiVersion, kind, spec, field) => {
+    const render = (scope) => new ApiObject(scope, 'main', { apiVersion, kind, spec });
+    expect(() => rendering(render)).toThrow(`${field}: is undefined`);
+  });
+
   test('a host may be left out, removed, inherited, patched in or allowed', () => {
     const template = { ingress: { host: 'a.example.com' } };
     const patches = [
@@ -63,6 +73,8 @@ describe('a missing value that is spliced into text', () => {
     [{ env: { DB: `postgres://me:hunter2@${absent}/db` } }, 'env[0].value'],
     [{ args: [`--region=${{}}`] }, 'args[0]'],
     [{ config: { ZONE: String(absent) } }, 'data.ZONE'],
+    [{ command: ['sh', '-c', `curl -u me:hunter2 http://${absent}/ready`] }, 'command[2]'],
+    [{ files: { '/conf': `host: db.${absent}.example.com\n` } }, 'data.conf'],
   ])('is an error in %j', (props, field) => {
     expect(() => deploying(props)).toThrow(`${field}: holds the text`);
     expect(() => deploying(props)).not.toThrow('hunter2');
@@ -75,8 +87,19 @@ describe('a missing value that is spliced into text', () => {
     expect(() => deploying({}, { name: `shop-${absent}` })).toThrow('holds the text "undefined"');
   });
 
+  test("the names that cdk8s-plus gives to a Chart's connections are not", () => {
+    const render = (scope) => {
+      const chart = new Chart(scope, 'old');
+      const [web, db] = ['web', 'db'].map((id) => new kplus.Deployment(chart, id, { containers: [{ image: 'a:1' }] }));
+      web.connections.allowTo(db);
+      web.connections.allowFrom(db);
+    };
+    const names = rendering(render).map(({ metadata }) => metadata.name);
+    expect(names.filter((name) => name.includes('undefined'))).toHaveLength(2);
+  });
+
   test('a script, and a word that somebody typed, are not', () => {
-    const data = { script: 'if (a === undefined) stop();' };
+    const data = { script: 'if (a === undefined) stop("https://example.com/undefined", is.not.undefined());' };
     expect(rendering((scope) => configMap(scope, 'main', { ...data, by: 'undefined-labs' }))).toHaveLength(1);
 
     const echo = echoTemplate({
@@ -90,6 +113,13 @@ describe('a missing value that is spliced into text', () => {
     expect(filesOf(fleetWith('the-undefined.org'))['one/echo/undefined-labs'].text).toContain('the-undefined.org');
     expect(problemsOf(fleetWith('undefined'))).toMatchObject([{ field: 'data.host' }]);
   });
+});
+
+test.each([
+  [{ args: ['--host', absent] }, 'args[1]: found'],
+  [{ env: { TOKEN: { secret: absent, key: 'token' } } }, 'env.TOKEN: names no Secret or ConfigMap'],
+])('the error for %j points at the missing value', (props, message) => {
+  expect(() => deploying(props)).toThrow(message);
 });
 
 test("a workload in a nested Chart knows the instance's namespace", () => {

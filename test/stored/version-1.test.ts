@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { digestOf } from '../../lib/core/digest';
 import { contentDigestOf, readManifest, unpackLayer } from '../../lib/oci/artifact';
+import { digestOfAll } from '../../lib/resolve/releases/format';
 import { runCli, tempProject } from '../support';
 
 // Commit 3d50763 wrote these files, with version 1 of releases, rollout.yaml, headers and artifacts. Never regenerate them.
@@ -63,6 +64,28 @@ test('a rollback renders the stored release', async () => {
   await run('synth');
   expect(await run('rollback web')).toMatchObject({ to: 'v1', changed: ['canary/web/try', 'prod/web/shop'] });
   expect(project.read('dist/prod/web/shop.yaml')).toContain('image: acme/web:1');
+});
+
+test('a release of that version still renders with mistakes that are refused today', async () => {
+  const { project, run } = storedProject();
+  const mistakes = `render(scope, { values, file, cluster }) {
+    index_default.instance('dropped');
+    new (require('cdk8s').Chart)(scope.node.root, 'dropped');
+    const { host } = cluster.labels;
+    new import_cdk8s_fleet.TemplatedDeployment(scope, 'admin', { image: 'a:' + host, port: 80, ingress: { host } });`;
+  project.edit('apps/web/releases/v1/template.cjs', 'render(scope, { values, file }) {', mistakes);
+  const record = JSON.parse(project.read('apps/web/releases/v1/release.json'));
+  record.content['template.cjs'] = digestOf(project.read('apps/web/releases/v1/template.cjs'));
+  project.write({
+    'apps/web/releases/v1/release.json': JSON.stringify({ ...record, digest: digestOfAll(record.content) }),
+  });
+
+  const { problems } = await run('synth');
+  expect(project.read('dist/prod/web/blog.yaml')).toMatch(/image: a:undefined.*kind: Ingress/s);
+  expect(problems.filter(({ hint }) => hint?.includes('next release'))).toMatchObject([
+    { severity: 'warning', field: 'spec.rules[0].host' },
+    { severity: 'warning', field: 'spec.template.spec.containers[0].image' },
+  ]);
 });
 
 test('the artifact unpacks to the same files, with the same content digest', async () => {

@@ -47,6 +47,10 @@ function fromReference(name: string, given: unknown, field: Field): EnvVar {
     const target = referredName(reference[key], kind, field.at(key));
     return { name, valueFrom: { [source]: { name: target, key: reference.key, optional: reference.optional } } };
   }
+  if ('key' in reference && Object.keys(reference).every((key) => key === 'key' || key === 'optional')) {
+    field.error('names no Secret or ConfigMap', 'Give `secret` or `configMap` a name that is not undefined.');
+    return { name };
+  }
   if (!('value' in reference || 'valueFrom' in reference)) return { name, valueFrom: sourceOf(reference, field) };
   checkKeys(reference, VALUE_KEYS, field);
   if (reference.valueFrom !== undefined) {

@@ -150,7 +150,9 @@ export function checkShape(settings: WorkloadSettings, shapes: Readonly<Record<s
     if (shape === undefined) continue;
     const value = settings[key as keyof WorkloadSettings];
     const keys = shape.keys ?? ownValue(KEYS, key);
-    if (!shape.accepts(value)) reportWrongKind(value, shape.wanted, root.at(key));
+    const gap = Array.isArray(value) ? value.findIndex((item) => item == null) : -1;
+    if (gap >= 0 && shape === TEXTS) reportWrongKind((value as unknown[])[gap], 'a string', root.at(key).at(gap));
+    else if (!shape.accepts(value)) reportWrongKind(value, shape.wanted, root.at(key));
     else if (keys && isMap(value)) checkKeys(value, keys, root.at(key));
   }
   if (settings.image === undefined || settings.image === '') {

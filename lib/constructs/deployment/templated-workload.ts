@@ -10,7 +10,7 @@ import type { PodSpec } from '../../kubernetes/api-types';
 import { isDnsSubdomain, toNamePart } from '../../kubernetes/names';
 import type { KubeObject } from '../../kubernetes/objects';
 import { InstanceChart } from '../instance-chart';
-import { refuseMissingValues } from '../missing-values';
+import { missingValueIn } from '../missing-values';
 import { PlainObject } from '../plain-object';
 import { type PodSelectorConfig, toContainers, toPodSelectorConfig } from './cdk8s-plus';
 import { buildServiceAccount } from './companions';
@@ -72,8 +72,10 @@ export abstract class TemplatedWorkload extends Construct {
       else new (manifest.kind === 'Service' ? ServiceObject : PlainObject)(this, childId, manifest);
     }
     // In a fleet this waits for the patches, which may give the host.
-    if (!instance && manifests.Ingress)
-      refuseMissingValues(this.node.findChild('Ingress') as ApiObject, manifests.Ingress);
+    if (!instance && manifests.Ingress) {
+      const missing = missingValueIn(this.node.findChild('Ingress') as ApiObject, manifests.Ingress);
+      if (missing !== undefined) failOnErrors([missing]);
+    }
     this.apiObject = this.node.findChild('Resource') as ApiObject;
     this.manifests = manifests;
     this.pod = pod;

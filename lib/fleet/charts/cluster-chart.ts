@@ -1,8 +1,11 @@
 import { type ApiObject, Chart } from 'cdk8s';
 import { Construct } from 'constructs';
 import { collectApiObjects, PlainObject } from '../../constructs/plain-object';
-import { fail } from '../../core/errors';
-import type { KubeObject } from '../../kubernetes/objects';
+import { fail, failOnErrors } from '../../core/errors';
+import { error } from '../../core/problem';
+import { type KubeObject, objectName } from '../../kubernetes/objects';
+import { isClusterScoped } from '../../kubernetes/scope';
+import { isBuiltInGroup } from '../../kubernetes/validation/schema/versions';
 import type { RenderedCluster, SharedObjects } from '../../render/model';
 import type { HeldInstance } from './held-instance';
 
@@ -54,6 +57,15 @@ export class ClusterChart extends Chart {
     const present = new Set(this.node.children.flatMap((folder) => folder.node.children));
     const files = shared.map((file) => ({ ...file, objects: this.#objectsOf(file, present) }));
     const added = this.#added().map(toObject);
+    failOnErrors(
+      added.filter(lacksNamespace).map((object) =>
+        error('the object is in no instance and has no namespace, so where it goes would depend on what applies it', {
+          instance: `${this.node.id}/${SHARED}/${ADDED}`,
+          object: objectName(object),
+          hint: "Give it metadata.namespace, or make it in an instance's scope.",
+        }),
+      ),
+    );
     return {
       ...rest,
       instances: instances.map((rendered) => {
@@ -83,6 +95,11 @@ export class ClusterChart extends Chart {
       return theirs.length === children.length ? collectApiObjects(child) : theirs.flatMap(collectApiObjects);
     });
   }
+}
+
+/** A custom kind may have no namespaces. */
+function lacksNamespace(object: KubeObject): boolean {
+  return !object.metadata.namespace && isBuiltInGroup(object.apiVersion) && !isClusterScoped(object);
 }
 
 function byId(objects: readonly KubeObject[]): Map<string, KubeObject> {

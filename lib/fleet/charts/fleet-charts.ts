@@ -19,6 +19,7 @@ import type { ResolvedFleet, ResolvedInstance } from '../../resolve/model';
 import { Build } from '../build';
 import { joinAppSynth } from './app-synth';
 import { ClusterChart } from './cluster-chart';
+import { CopiedSecrets } from './copied-secrets';
 import { HeldInstance } from './held-instance';
 
 /** How many resolvers cdk8s puts after the user's own. */
@@ -39,6 +40,7 @@ export class FleetCharts {
   /** Digests of what the constructs were made from, and of what they gave before the user had them. */
   readonly #inputs: string;
   readonly #untouched: string[] = [];
+  readonly #copiedSecrets: CopiedSecrets;
   #writer: 'app' | 'fleet' | undefined;
 
   constructor(
@@ -67,9 +69,12 @@ export class FleetCharts {
     });
 
     const problems = [...fleet.problems];
-    for (const cluster of fleet.clusters) {
-      this.#addChart(inTemplate.run(true, () => renderCluster(cluster, this.#run, problems)));
-    }
+    const untouched = fleet.clusters.map((cluster) => {
+      const rendered = inTemplate.run(true, () => renderCluster(cluster, this.#run, problems));
+      this.#addChart(rendered);
+      return rendered;
+    });
+    this.#copiedSecrets = new CopiedSecrets(untouched);
     if (loading === undefined) failOnErrors(problems);
     else loading.problems.push(...problems);
     // A command that loads the project is the one that writes it.
@@ -146,7 +151,9 @@ export class FleetCharts {
       });
     }
     try {
-      return this.charts.get(rendered.cluster.name)?.amend(rendered) ?? rendered;
+      const amended = this.charts.get(rendered.cluster.name)?.amend(rendered) ?? rendered;
+      failOnErrors(this.#copiedSecrets.problemsIn(amended));
+      return amended;
     } catch (thrown) {
       const culprit = `an object in the chart "${rendered.cluster.name}"`;
       throw new FleetError(problemsOfThrow(thrown, culprit, this.project.root, {}));
@@ -167,6 +174,15 @@ export class FleetCharts {
             hint: "Make it in fleet.chart('<cluster>'), or add a cluster to the fleet's `clusters`.",
           }),
         ),
+      // Only `app.synth()` would write these, and it is refused once the fleet has another writer.
+      ...(this.#writer === 'fleet' ? objectsBeside(node.root) : [])
+        .filter((one) => !strays.includes(one))
+        .slice(0, 1)
+        .map((stray) =>
+          error(`${stray.node.path} is in the App and outside the ClusterFleet, so it would not be written`, {
+            hint: "Make it in fleet.chart('<cluster>'), or give its Chart an App of its own, with an outdir other than dist/.",
+          }),
+        ),
       ...removed.map(([name]) =>
         error(`the chart "${name}" was removed from the ClusterFleet, which does not remove the cluster`, {
           hint: "Take the cluster out of the fleet's `clusters`, or give it `managed: false`.",
@@ -174,6 +190,12 @@ export class FleetCharts {
       ),
     ]);
   }
+}
+
+/** The API objects under a scope that are in no cluster's chart, of this fleet or another. */
+function objectsBeside(scope: Construct): Construct[] {
+  if (scope instanceof ClusterChart) return [];
+  return 'apiGroup' in scope ? [scope] : scope.node.children.flatMap(objectsBeside);
 }
 
 /** The fleet's own `context` is nearer to the templates than the App's. One that is no map is left to be reported. */

@@ -60,6 +60,14 @@ export function stageOf(
   };
 }
 
+/**
+ * Whether an instance runs a release of the first format. That was frozen before a template's mistakes were refused,
+ * and nobody can correct it, so it must go on giving what it gave.
+ */
+export function predatesChecks({ frozenFolder, release = HEAD, rollout }: Stage): boolean {
+  return frozenFolder !== undefined && rollout.pinned.get(release)?.defaults === undefined;
+}
+
 /** A hold that outlives its instance would catch whatever takes that name next. */
 export function staleHolds(rollouts: Iterable<Rollout>, clusters: readonly ResolvedCluster[]): Problem[] {
   return [...rollouts].flatMap(({ template, state }) =>

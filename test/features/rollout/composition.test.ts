@@ -139,6 +139,22 @@ test('a pinned instance follows the values of one that the fleet has adapted', a
   project.write({ 'clusters/prod/db.yaml': '- { name: orders, namespace: own }\n' });
   expect(await cli('synth', '--allow-delete', '**')).toMatchObject({ code: 0 });
   expect(prod()).toContain('db: own');
+
+  // So does an edit of the fleet's `with`, since the database moves at once. The gate limits how many it may restart.
+  project.edit('apps/web/base.ts', 'Manifests }', 'Manifests, TemplatedDeployment }');
+  project.edit(
+    'apps/web/base.ts',
+    "include(cache, 'cache');",
+    "new TemplatedDeployment(scope, 'app', { image: 'a:1', env: ref(db, 'orders') });",
+  );
+  project.write({
+    'clusters/prod/db.yaml': '- name: orders\n',
+    'clusters/prod/web.yaml': Array.from({ length: 30 }, (_, index) => `- name: b${index}\n`).join(''),
+  });
+  project.remove('apps/web/releases').remove('apps/web/rollout.yaml').remove('dist');
+  expect(await cli('release', 'web')).toMatchObject({ code: 0 });
+  project.edit('clusters/index.ts', "'adapted'", "'moved'");
+  expect((await cli('synth')).stderr).toContain('in the later waves of "web" would restart at once');
 });
 
 test('an output that is not rolled out yet is an error', async () => {
