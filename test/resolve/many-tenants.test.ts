@@ -8,7 +8,10 @@ const podsOf = (text) =>
 
 test('500 tenants from one CSV: a change to common-cm changes all 500 files and restarts exactly the pods that use it', async () => {
   const rows = Array.from({ length: 500 }, (_, n) => `many-${n},1.10\n`).join('');
-  const files = { 'clusters/many/cluster.yaml': '{}', 'clusters/many/tenant.csv': `name,tag\n${rows}` };
+  const files = {
+    'clusters/many/cluster.yaml': 'delivery: { split: { shards: 2 } }',
+    'clusters/many/tenant.csv': `name,tag\n${rows}`,
+  };
   const synth = async (project) => {
     expect(await runCli(['synth', '--cluster', 'many'], { cwd: project.root })).toMatchObject({ code: 0 });
     return Object.values(project.tree('dist/many/tenant')).map(podsOf);

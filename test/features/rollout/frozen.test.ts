@@ -133,7 +133,7 @@ test.each([
   ['files/banner.txt', () => undefined, /is missing/, /Restore/],
   ['files/site/new.html', () => '', /was added/, /Delete it/],
   ['release.json', () => undefined, /is missing/, /Restore/],
-  ['release.json', (text) => `<<<<<<< ours\n${text}`, /merge conflict/, /Restore/],
+  ['release.json', (text) => `<<<<<<< ours\n${text}`, /merge conflict/, /git restore/],
   ['release.json', (text) => text.replace('files/banner', 'files/other'), /was edited/, /Restore/],
   ['release.json', () => '{ "version": 3 }', /has version 3/, /Upgrade/],
 ])('a change to %s is named (%#)', async (name, change, message, hint) => {
