@@ -86,7 +86,9 @@ describe('data loss', () => {
 
   test('a hand-written claim is protected under a git source too', async () => {
     const spec = 'spec: { accessModes: [ReadWriteOnce], resources: { requests: { storage: 1Gi } } }';
-    const claim = `apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: { name: db, namespace: t }\n${spec}\n`;
+    const metadata =
+      '{ name: db, namespace: t, annotations: { argocd.argoproj.io/sync-options: ServerSideApply=true } }';
+    const claim = `apiVersion: v1\nkind: PersistentVolumeClaim\nmetadata: ${metadata}\n${spec}\n`;
     const fleet = await gatedFleet({ 'prod/t': entries(1) }, `delivery: { ${ARGO} }`, { 'dist/prod/db.yaml': claim });
     fleet.project.remove('dist/prod/db.yaml');
     expect(await fleet.refuses('synth')).toContain("--allow-data-loss 'prod/_fleet/db'");
