@@ -30,9 +30,14 @@ export class Checkout {
     this.root = path.resolve(this.top, clone.prefix);
   }
 
+  /** Someone may delete it, as with `git clean`. */
+  get exists(): boolean {
+    return fs.existsSync(path.join(this.top, '.git'));
+  }
+
   /** Makes the files those of a commit, whatever a task has left. */
   async moveTo(commit: string): Promise<void> {
-    if (!fs.existsSync(path.join(this.top, '.git'))) await this.create(commit);
+    if (!this.exists) await this.create(commit);
     if (this.matches === commit) return;
     this.matches = undefined;
     await this.git(['reset', '--quiet', '--hard', '--no-recurse-submodules', commit]);

@@ -6,6 +6,7 @@ import { count, quote } from '../../core/text';
 import type { GitFolder } from '../../exec/git';
 import { NO_GIT_LOCATION } from '../../exec/git-async';
 import { asFleetError, Worker } from '../../exec/worker';
+import { findProject } from '../../project/project';
 import type { Branch } from './branch';
 import { Checkout } from './checkout';
 import type { Log } from './log';
@@ -108,7 +109,12 @@ export class Lane {
   private async settle(): Promise<Position> {
     const { root: cwd } = this.checkout;
     const head = this.head as string;
+    if (!this.checkout.exists) this.worker?.stop();
     await this.checkout.moveTo(head);
+    // A command's search for the project would go on upwards, and find the clone's own.
+    if (findProject(cwd)?.root !== cwd) {
+      fail('the branch has no clusters/index.ts in this folder', { hint: 'Push the project, or pass --branch.' });
+    }
     if (!this.worker?.isAlive) this.startWorker();
     if (this.position?.head !== head) {
       this.position = undefined;

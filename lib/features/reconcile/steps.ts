@@ -8,7 +8,7 @@ import { asFleetError } from '../../exec/worker';
 import type { EditResult } from '../../fleet/change-sources';
 import type { ApprovalOptions } from '../../gate/approvals';
 import { loadProject } from '../../project/load-project';
-import { distOf, findProject } from '../../project/project';
+import { distOf } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
 import { discover, type Reply, sendReplies, watchSources } from '../discover';
 import { expire } from '../instances';
@@ -59,10 +59,6 @@ let watching: AbortController | undefined;
 
 export const steps = {
   async survey({ cwd }: { cwd: string }): Promise<Survey> {
-    // The search would go on upwards, and find the clone's own project.
-    if (findProject(cwd)?.root !== cwd) {
-      fail('the branch has no clusters/index.ts in this folder', { hint: 'Push the project, or pass --branch.' });
-    }
     const project = await loadProject(cwd);
     if (!fs.existsSync(project.root) || fs.realpathSync(project.root) !== cwd) {
       fail(`the fleet's root is ${quote(project.root)}, and not the folder that holds its clusters/index.ts`, {
