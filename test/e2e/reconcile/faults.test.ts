@@ -6,6 +6,7 @@ import { type Reconciler, startReconciler } from '../support/reconciler';
 const started: { stop(signal?: NodeJS.Signals): Promise<unknown> }[] = [];
 afterAll(() => Promise.all(started.map((one) => one.stop('SIGKILL'))));
 
+const BLOCK = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 120_000)';
 const source = (name: string, body: string) => `{ name: '${name}', template: web, from: async () => { ${body} } }`;
 const withSources = (...sources: string[]) => fleetSource([], `...{ discovery: [${sources.join(', ')}] }`);
 const statusOf = async ({ url }: Reconciler, path: string) => (await fetch(url + path)).status;
@@ -31,7 +32,7 @@ test('one pass outlives a source that ends its process, and publishes what it ha
 });
 
 test('with --watch, a source that hangs delays no deadline, and a broken commit stops only readiness', async () => {
-  const { clone, push, filesIn } = remoteWith({ 'clusters/index.ts': withSources(source('hang', 'for (;;);')) });
+  const { clone, push, filesIn } = remoteWith({ 'clusters/index.ts': withSources(source('hang', BLOCK)) });
   const reconciler = await startReconciler(clone.root, GIT_ENV, ['--interval=1s']);
   started.push(reconciler);
   const { said } = reconciler;
@@ -48,6 +49,6 @@ test('with --watch, a source that hangs delays no deadline, and a broken commit 
   expect(await reconciler.metrics()).toMatchObject({ commits_total: 1, 'task_failing{task="fetch"}': 1 });
   push({ 'clusters/index.ts': fleetSource() });
   await said(/fetch: works again/);
-  // The source is still in its loop, and is ended when the grace runs out.
+  // The source is still blocked, and is ended when the grace runs out.
   expect(await reconciler.stop()).toBe(0);
 });

@@ -23,11 +23,11 @@ export default defineFleet({
   root: path.join(__dirname, '..'),
   templates: [peers, scratch, preview],
   delivery: { engine: 'argo', source: { git: { url: '${gitUrl}' } } },
-  placements: [{ where: 'site=home', instances: [peers.instance('peers', { values: { tailnet: 'a.ts.net' } })] }],
+  placements: [{ where: 'sveltos-agent=present', instances: [peers.instance('peers', { values: { tailnet: 'a.ts.net' } })] }],
   discovery: [
     { name: 'hub', from: 'sveltos', context: '${context}' },
     { name: 'shell', from: 'objects', kind: 'ConfigMap', namespace: 'default', selector: 'scratch', where: 'site=home',
-      template: scratch, ttl: '1h', writeBack: true, values: ({ spec }) => ({ keys: [spec.key] }) },
+      template: scratch, ttl: '1h', writeBack: true },
     { name: 'pr', from: 'pull-requests', forge: 'github', url: '${forgeUrl}', repository: 'acme/shop', label: 'preview',
       where: 'site=home', template: preview, values: ({ sha }) => ({ sha }) },
   ],
@@ -79,8 +79,11 @@ async function start() {
   return running.at(-1) as Reconciler;
 }
 
+/** Each test builds on the last, so after one failure the others do not wait. */
+let patienceMs = 60_000;
 async function eventually(check: () => Promise<unknown>) {
-  await fleet.eventually(check, 60_000).catch((error) => {
+  await fleet.eventually(check, patienceMs).catch((error) => {
+    patienceMs = 0;
     throw new Error([error.message, ...running.map((one) => one.log())].join('\n'));
   });
 }
@@ -91,12 +94,12 @@ const request = (name: string, data: object) => ({
   metadata: { name, namespace: 'default', labels: { scratch: 'true' } },
   data,
 });
-const TOKYO = {
+const peer = (name: string) => ({
   apiVersion: 'lib.projectsveltos.io/v1beta1',
   kind: 'SveltosCluster',
-  metadata: { name: 'tokyo', namespace: 'default', labels: { 'sveltos-agent': 'present' } },
+  metadata: { name, namespace: 'default', labels: { 'sveltos-agent': 'present' } },
   spec: {},
-};
+});
 const MERGE = 'application/merge-patch+json';
 const requestOf = (name: string) => fleet.get('v1', 'ConfigMap', name, 'default');
 const statusOf = async (name: string) => JSON.parse((await requestOf(name)).metadata.annotations['cdk8s-fleet/status']);
@@ -117,7 +120,7 @@ async function duringPush(cause: () => Promise<unknown>, meanwhile: () => Promis
 test('killed before its push, it has answered no request and leaves no process', async () => {
   const first = await start();
   await duringPush(
-    () => stage.cluster.apply(request('ada', { key: publicKey(1) })),
+    () => stage.cluster.apply(request('ada', { keys: publicKey(1) })),
     async () => {
       await first.stop('SIGKILL');
       fs.writeFileSync(`${remote}/decline`, '');
@@ -141,15 +144,14 @@ test("the next run serves that request, although a person's push comes first", a
 test('with two at once, a scratch request, a peer cluster and a preview come', async () => {
   await start();
   forge.requests = [{ number: 7 }];
-  await stage.cluster.apply(request('grace', { key: publicKey(1) }));
-  await stage.cluster.apply(request('typo', { key: 'not a key' }));
-  await stage.cluster.apply(TOKYO);
-  await stage.cluster.request(
-    'PATCH',
-    `${await stage.cluster.pathOf(TOKYO)}/status`,
-    { status: { ready: true } },
-    MERGE,
-  );
+  await stage.cluster.apply(request('grace', { keys: publicKey(1) }));
+  await stage.cluster.apply(request('typo', { keys: 'not a key' }));
+  // One of them stays, since a listing that is empty removes nothing.
+  for (const object of [peer('oslo'), peer('tokyo')]) {
+    await stage.cluster.apply(object);
+    const url = `${await stage.cluster.pathOf(object)}/status`;
+    await stage.cluster.request('PATCH', url, { status: { ready: true } }, MERGE);
+  }
   await eventually(async () => {
     const { items } = (await stage.cluster.request('GET', '/api/v1/namespaces/scratch/services')).body;
     const told = [(await statusOf('ada')).nodePort, (await statusOf('grace')).nodePort];
@@ -163,17 +165,17 @@ test('with two at once, a scratch request, a peer cluster and a preview come', a
 
 test('they go again: at a deadline, with a deleted object, and with a closed pull request', async () => {
   forge.requests = [];
-  for (const object of [TOKYO, request('grace', {})])
+  for (const object of [peer('tokyo'), request('grace', {})])
     await stage.cluster.request('DELETE', await stage.cluster.pathOf(object));
   const age = (Date.now() - Date.parse((await requestOf('ada')).metadata.creationTimestamp)) / 1000;
-  await stage.cluster.apply(request('ada', { key: publicKey(1), ttl: `${Math.ceil(age) + 5}s` }));
+  await stage.cluster.apply(request('ada', { keys: publicKey(1), ttl: `${Math.ceil(age) + 5}s` }));
   await eventually(async () => {
     expect(await deployments('scratch')).toEqual([]);
     expect(await requestOf('ada')).toBeUndefined();
     expect(await fleet.get('v1', 'Service', 'nats-tokyo', 'nats')).toBeUndefined();
     expect(await deployments('pr-7')).toEqual([]);
   });
-  expect(await fleet.get('v1', 'Service', 'nats-home', 'nats')).toBeDefined();
+  expect(await fleet.get('v1', 'Service', 'nats-oslo', 'nats')).toBeDefined();
 });
 
 test('both stop cleanly, and have left a straight history that passes the gate, and a record', async () => {

@@ -31,6 +31,8 @@ test('a deadline runs expire and the source of that instance, once', () => {
 
 test('a source still runs for a deadline that expire has already removed, and the commit is published', () => {
   const { schedule, run } = started([{ at: 5000, source: 'b' }]);
+  schedule.start(TASKS[0], 'urgent', 5000);
+  schedule.finish(TASKS[0], false, 5050);
   schedule.update({ tasks: TASKS, deadlines: [] }, 5100);
   expect(run('urgent', 5100)).toEqual(['discover b', 'publish']);
 });
