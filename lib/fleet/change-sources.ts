@@ -126,7 +126,9 @@ export async function changeSources<Details extends object>(
       if (!leavesBroken || !FleetError.isFleetError(thrown) || thrown.refused) throw thrown;
       // An error in a list can cause others, so those of the lists come first.
       const ofLists = resolveProject(project, options).problems;
-      const problems = brokenTemplates(project, ofLists, except).length > 0 ? ofLists : thrown.problems;
+      // One that names only a file may be a write that failed, which is no fault of a template.
+      const ofInstances = thrown.problems.filter(({ instance }) => instance !== undefined);
+      const problems = brokenTemplates(project, ofLists, except).length > 0 ? ofLists : ofInstances;
       const broken = brokenTemplates(project, problems, except);
       if (broken.length === 0) throw thrown;
       const leftAlone = new Set([...(project.leftAlone ?? []), ...broken]);
