@@ -23,6 +23,8 @@ export interface ExpireResult extends EditResult {
 
 export async function expire(options: ExpireOptions = {}): Promise<ExpireResult> {
   let overdue: string[] = [];
+  // The file that ends a placed instance on one cluster has to stay, and so has the placement.
+  const adjusted = new Set<string>();
   function decide(draft: Draft): Change<Omit<ExpireResult, keyof EditResult>> {
     const fleet = resolveProject(draft.project, draft);
     const clusters = selectClusters(fleet, options);
@@ -32,9 +34,9 @@ export async function expire(options: ExpireOptions = {}): Promise<ExpireResult>
       .filter(({ stored, expiresAt = '' }) => stored && Date.parse(expiresAt) <= draft.now.getTime())
       .map(({ id }) => id);
     const inFiles = past.filter(({ declared }) => declared.origin !== undefined && !declared.origin.isKeptExpired);
+    for (const { id, declared } of past) if (declared.adjustment?.props.expiresAt) adjusted.add(id);
     const inCode = past
-      // The file that ends a placed instance on one cluster has to stay.
-      .filter(({ declared }) => declared.origin === undefined && !declared.adjustment?.props.expiresAt)
+      .filter(({ declared }) => declared.origin === undefined)
       .map((placed) => ({ id: placed.id, ...placeOf(fleet, placed) }));
     if (inFiles.length > 0) removeEntries(draft, fleet, inFiles);
     // A file that cannot be read may hold what has expired.
@@ -54,9 +56,11 @@ export async function expire(options: ExpireOptions = {}): Promise<ExpireResult>
     throw new FleetError([...overdue.map((instance) => error(stuck, { instance })), ...result.problems]);
   }
   const hint = 'It is no longer rendered. Delete its entry at this line.';
-  const notes = result.inCode.map(({ id, ...place }) =>
-    warning('it has expired, and is declared in TypeScript', { ...place, instance: id, hint }),
-  );
+  const notes = result.inCode
+    .filter(({ id }) => !adjusted.has(id))
+    .map(({ id, ...place }) =>
+      warning('it has expired, and is declared in TypeScript', { ...place, instance: id, hint }),
+    );
   return {
     ...result,
     problems: [...result.problems, ...notes, ...overdue.map((instance) => warning(stuck, { instance }))],

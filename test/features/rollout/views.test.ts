@@ -114,7 +114,7 @@ test('a release annotation that was edited by hand is still a change', async () 
 
 test('ignored keys are named without their values, also when nothing changes', async () => {
   const { project, cli, json } = await released('old: z.string()', 'token: z.string().meta({ secret: true })');
-  project.edit('clusters/prod/app.yaml', 'name: c', 'name: c, values: { token: hunter2 }');
+  project.edit('clusters/prod/app.yaml', 'name: c', 'name: c, values: { token: hunter2, old: null }');
   expect(await json('plan')).toMatchObject({
     upToDate: true,
     ignoredValues: [{ template: 'app', release: 'v1', keys: ['token'], instances: ['prod/app/c'] }],
