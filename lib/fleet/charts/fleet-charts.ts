@@ -194,7 +194,8 @@ export class FleetCharts {
 
 /** The API objects under a scope that are in no cluster's chart, of this fleet or another. */
 function objectsBeside(scope: Construct): Construct[] {
-  if (scope instanceof ClusterChart) return [];
+  // cdk8s makes `instanceof` of any subclass true for every Chart.
+  if (scope.constructor === ClusterChart) return [];
   return 'apiGroup' in scope ? [scope] : scope.node.children.flatMap(objectsBeside);
 }
 
