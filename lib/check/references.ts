@@ -11,7 +11,8 @@ import type { Field } from '../core/field';
 import { quote, suggest } from '../core/text';
 import type { KubeObject } from '../kubernetes/objects';
 import { containersOf, podOf } from '../kubernetes/pod-template';
-import { checkRouteBackends, isGatewayRoute } from './route-references';
+import { isGatewayRoute } from '../kubernetes/routes';
+import { checkRouteBackends } from './route-references';
 
 /** The valid objects that were rendered with one, in its namespace. */
 type Neighbours = readonly KubeObject[];

@@ -25,8 +25,8 @@ export interface ClusterOutput {
   readonly name: string;
   readonly files: readonly OutputFile[];
   readonly rendered?: RenderedCluster;
-  /** The CRDs that it has besides those in its files. */
-  readonly crds?: readonly KubeObject[];
+  /** What it has besides its files: the fleet's CRDs, and the objects that were saved from it. */
+  readonly installed?: readonly KubeObject[];
 }
 
 /**
@@ -76,7 +76,7 @@ export class Build {
       if (!isValid || !selected.has(cluster)) continue;
       counts.clusters++;
       counts.instances += rendered.instances.length;
-      yield { name: cluster.name, files, rendered, crds: this.run.crdsOn(cluster.name) };
+      yield { name: cluster.name, files, rendered, installed: this.run.installedOn(cluster.name) };
     }
     if (isValid) problems.push(checks.checkFleet());
     if (isValid && options.triesWorkingCopies) problems.push(checkWorkingCopies(this.run, [...selected]));

@@ -163,9 +163,11 @@ async function saveAndSynth(draft: Draft, change: Change<object>, options: EditO
   const lastCommit = baseline.lastCommit && commitBaseline(baseline.lastCommit, baseline.dist);
   const sinceCommit: ClusterFindings[] = [];
   function onCluster(cluster: ClusterOutput, disk: ClusterFolder): void {
-    const { name, files, rendered, crds } = cluster;
+    const { name, files, rendered, installed } = cluster;
     if (lastCommit)
-      sinceCommit.push(inspect(lastCommit.compare(name, files, disk).whole, contextOf(rendered?.cluster, now, crds)));
+      sinceCommit.push(
+        inspect(lastCommit.compare(name, files, disk).whole, contextOf(rendered?.cluster, now, installed)),
+      );
     change.onCluster?.(cluster);
   }
 

@@ -30,8 +30,11 @@ export class GateRun {
     this.grants = [...givenGrants(options), namedGrant(options.named ?? [])];
   }
 
-  add({ rendered, crds }: ClusterOutput, { whole, parents }: Compared): { change: ChangeSet; found: ClusterFindings } {
-    const context = contextOf(rendered?.cluster, this.build.fleet.now, crds);
+  add(
+    { rendered, installed }: ClusterOutput,
+    { whole, parents }: Compared,
+  ): { change: ChangeSet; found: ClusterFindings } {
+    const context = contextOf(rendered?.cluster, this.build.fleet.now, installed);
     const change = toChangeSet(whole, context);
     const found = parents ? findingsOfMerge(parents, context) : findingsOf(change);
     this.clusters.push(found);
@@ -53,9 +56,9 @@ export class GateRun {
     const clusters = all.map(({ name }) => name).filter((name) => !judged.has(name));
     const others: ClusterFindings[] = [];
     if (clusters.length === 0) return others;
-    for (const { name, files, rendered, crds } of new Build(project, { clusters, now }).clusters()) {
+    for (const { name, files, rendered, installed } of new Build(project, { clusters, now }).clusters()) {
       const { whole, parents } = baseline.compare(name, files);
-      const context = contextOf(rendered.cluster, now, crds);
+      const context = contextOf(rendered.cluster, now, installed);
       others.push(parents ? findingsOfMerge(parents, context) : inspect(whole, context));
     }
     return others;

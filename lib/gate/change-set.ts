@@ -12,8 +12,8 @@ export interface ClusterContext {
   readonly hasLeftFleet: boolean;
   readonly kubernetesVersion?: string | undefined;
   readonly engine?: EngineName | undefined;
-  /** The CRDs that it has besides those in its files. */
-  readonly crds?: readonly KubeObject[] | undefined;
+  /** What it has besides its files: the fleet's CRDs, and the objects that were saved from it. */
+  readonly installed?: readonly KubeObject[] | undefined;
   /** Those that it has after the change, with their waves. */
   readonly instances: readonly PlacedInstance[];
 }
@@ -22,7 +22,7 @@ export interface ClusterContext {
 export function contextOf(
   cluster: ResolvedCluster | undefined,
   now: Date,
-  crds?: readonly KubeObject[],
+  installed?: readonly KubeObject[],
 ): ClusterContext {
   const { view, delivery, instances = [] } = cluster ?? {};
   return {
@@ -30,7 +30,7 @@ export function contextOf(
     hasLeftFleet: !cluster,
     kubernetesVersion: view?.kubernetesVersion,
     engine: delivery?.engine,
-    crds,
+    installed,
     instances,
   };
 }

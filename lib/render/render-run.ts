@@ -60,7 +60,11 @@ export class RenderRun {
 
   /** The CRDs that a cluster has besides those that it renders. Those that were seen there come last, and so win. */
   crdsOn(cluster: string): KubeObject[] {
-    return [...this.crds.objects, ...this.savedAdmission(cluster).objects.filter(isCrd)];
+    return this.installedOn(cluster).filter(isCrd);
+  }
+
+  installedOn(cluster: string): KubeObject[] {
+    return [...this.crds.objects, ...this.savedAdmission(cluster).objects];
   }
 
   /** The CRDs of the fleet's `crds` setting, read on first use. */

@@ -1,4 +1,4 @@
-import { enforcing, pod, policy, quota, rules } from '../kubernetes/admission/world';
+import { core, enforcing, pod, policy, quota, rules } from '../kubernetes/admission/world';
 import { crdWith, gadget } from '../kubernetes/cel/gadget';
 import { runCli, tempProject } from '../support';
 import { fleetRendering } from './admission-fleet';
@@ -70,4 +70,46 @@ test('among paths, each overlay has its own quota, and all have the policies bes
   expect((await run(project, 'validate', 'policies', 'overlays')).problems).toMatchObject([
     { file: 'overlays/us/pods/b.yaml', message: expect.stringContaining('denies') },
   ]);
+});
+
+test('an update that a saved policy denies stops at the gate, even if it drops the label that selects it', async () => {
+  const frozen = policy('frozen', ['configmaps'], rules('oldObject == null || object.data == oldObject.data'), {
+    matchResources: { objectSelector: { matchLabels: { frozen: 'yes' } } },
+  });
+  const sources = (key, labels) =>
+    fleetRendering({
+      eu: { a: [core('ConfigMap', 'a', 'n', { metadata: { name: 'a', namespace: 'n', labels }, data: { key } })] },
+    });
+  const project = tempProject({
+    ...sources('1', { frozen: 'yes' }),
+    'admission/clusters/eu.json': json({ kubernetesVersion: '1.34', objects: ['frozen'] }),
+    'admission/objects/frozen.json': json(frozen),
+  });
+  expect(await run(project, 'synth')).toMatchObject({ code: 0 });
+  project.write(sources('2', {}));
+  expect((await run(project, 'plan')).hazards).toMatchObject([
+    { type: 'refused-update', message: expect.stringContaining('"frozen" denies it') },
+  ]);
+  expect(await run(project, 'synth')).toMatchObject({ code: 3 });
+  project.write(sources('1', { frozen: 'yes', team: 'a' }));
+  expect(await run(project, 'synth')).toMatchObject({ code: 0 });
+});
+
+test('a Service or a port that goes while a route of another instance needs it is an outage', async () => {
+  const route = {
+    ...core('HTTPRoute', 'r', 'n', { spec: { rules: [{ backendRefs: [{ name: 's', port: 80 }] }] } }),
+    apiVersion: 'gateway.networking.k8s.io/v1',
+  };
+  const sources = (...ports) => {
+    const services = ports.map((port) => core('Service', 's', 'n', { spec: { ports: [{ port }] } }));
+    return fleetRendering({ eu: { a: [core('ConfigMap', 'a', 'n'), ...services], b: [route] } });
+  };
+  const project = tempProject(sources(80));
+  expect(await run(project, 'synth')).toMatchObject({ code: 0 });
+  for (const changed of [sources(81), sources()]) {
+    project.write(changed);
+    expect((await run(project, 'plan')).hazards).toContainEqual(
+      expect.objectContaining({ type: 'outage', message: expect.stringContaining('HTTPRoute/n/r') }),
+    );
+  }
 });

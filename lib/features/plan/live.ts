@@ -1,13 +1,16 @@
 import pMap from 'p-map';
-import { compareText, groupBy } from '../../core/data';
+import { compareText, groupBy, toJson } from '../../core/data';
 import { problemsOf } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count, listSome } from '../../core/text';
 import { ENGINES, engineNamed } from '../../delivery';
 import { dryRunApply } from '../../exec/dry-run';
+import type { ChangeSet } from '../../gate/change-set';
+import { syncObjectFinder } from '../../gate/rules/units';
 import { definedKinds } from '../../kubernetes/custom-kinds';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
-import type { OutputFile, RenderedCluster } from '../../render/model';
+import type { ClusterComparison } from '../../output/compare';
+import type { RenderedCluster } from '../../render/model';
 import type { ResolvedCluster, ResolvedInstance } from '../../resolve/model';
 import { isEncrypted, isSecret } from '../../secrets/objects';
 import { withoutSecrets } from '../../secrets/values';
@@ -21,6 +24,7 @@ interface Changed {
   readonly id: string;
   readonly objects: readonly KubeObject[];
   readonly instance: ResolvedInstance | undefined;
+  readonly syncObject: KubeObject | undefined;
 }
 
 /** What the server said of one object, without the object's own names. */
@@ -38,9 +42,15 @@ export class LiveRun {
   private readonly problems: Problem[] = [];
   private sent = 0;
 
-  add({ cluster, instances }: RenderedCluster, fresh: readonly OutputFile[]): void {
+  add({ cluster, instances }: RenderedCluster, { fresh }: ClusterComparison, change: ChangeSet): void {
     const byId = new Map(instances.map(({ instance }) => [instance.id, instance]));
-    const files = fresh.map(({ id, objects }) => ({ id, objects, instance: byId.get(id) }));
+    const syncObjectOf = syncObjectFinder(change);
+    const files = fresh.map(({ id, objects, path }) => ({
+      id,
+      objects,
+      instance: byId.get(id),
+      syncObject: syncObjectOf({ path }),
+    }));
     if (files.length > 0) this.changed.set(cluster, files);
   }
 
@@ -50,7 +60,7 @@ export class LiveRun {
     const unanswered: string[] = [];
     const ask = async ([cluster, files]: [ResolvedCluster, Changed[]]): Promise<void> => {
       try {
-        await this.ask(cluster, files, (id) => groupOf.get(id) ?? id);
+        await this.ask(cluster, files, (file) => (groups ? (groupOf.get(file.id) ?? shapeOf(file)) : file.id));
       } catch (thrown) {
         unanswered.push(cluster.name);
         for (const { message, hint } of problemsOf(thrown)) {
@@ -77,7 +87,7 @@ export class LiveRun {
   private async ask(
     cluster: ResolvedCluster,
     files: readonly Changed[],
-    groupOf: (id: string) => unknown,
+    groupOf: (file: Changed) => unknown,
   ): Promise<void> {
     const all = files.flatMap(({ objects }) => objects);
     const newCrds = new Set(definedKinds(all));
@@ -86,10 +96,12 @@ export class LiveRun {
     const isInNew = ({ objects }: Changed): boolean =>
       objects.some(({ metadata }) => namespaces.has(metadata.namespace ?? ''));
     const samples = new Map<unknown, string>();
-    for (const { id } of [...files.filter((it) => !isInNew(it)), ...files]) {
-      if (!samples.has(groupOf(id))) samples.set(groupOf(id), id);
+    for (const file of [...files.filter((it) => !isInNew(it)), ...files.filter(isInNew)]) {
+      const group = groupOf(file);
+      if (!samples.has(group)) samples.set(group, file.id);
     }
-    const picked = files.filter(({ id }) => samples.get(groupOf(id)) === id);
+    const ids = new Set(samples.values());
+    const picked = files.filter(({ id }) => ids.has(id));
 
     const engine = cluster.delivery && engineNamed(cluster.delivery.engine);
     const { refusals, warnings } = await dryRunApply({
@@ -98,7 +110,7 @@ export class LiveRun {
       fieldManager: engine?.fieldManager ?? 'kubectl',
       timeoutMs: TIMEOUT_MS,
     });
-    this.sent += samples.size;
+    this.sent += ids.size;
     const hidden = (message: string): string =>
       picked.reduce(
         (text, { instance }) => (instance ? (withoutSecrets([error(text)], instance)[0] as Problem).message : text),
@@ -109,13 +121,13 @@ export class LiveRun {
         warning(`${cluster.name} gives ${count(warnings.length, 'warning')}: ${hidden(listSome(warnings, 3))}`),
       );
     }
-    for (const { id, objects } of picked) {
+    for (const { id, objects, syncObject } of picked) {
       for (const object of objects) {
         const note = (list: Answer[], message: string): number => list.push({ id, kind: object.kind, message });
         const said = refusals.get(object);
         const update = {
           object,
-          syncObject: undefined,
+          syncObject,
           isRefused: /immutable|updates to .* are forbidden|may not change/.test(said ?? ''),
         };
         if (isEncrypted(object)) note(this.unchecked, 'it is encrypted');
@@ -129,6 +141,14 @@ export class LiveRun {
       }
     }
   }
+}
+
+/** Equal for new instances that differ only in their names. Another value or another namespace may get another verdict. */
+function shapeOf({ id, objects, instance }: Changed): string {
+  if (instance === undefined) return id;
+  const name = id.slice(id.lastIndexOf('/') + 1);
+  const words = new RegExp(`(?<![a-z\\d])${name.replaceAll('.', '\\.')}(?![a-z\\d])`, 'g');
+  return `${objects.map(({ metadata }) => metadata.namespace)} ${toJson(objects).replace(words, '<name>')}`;
 }
 
 /** Takes out what differs between instances. What a server says of a Secret may quote its data. */

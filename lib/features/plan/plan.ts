@@ -59,9 +59,9 @@ export function planProject(
     const { name, files, rendered } = output;
     const compared = baseline.compare(name, files);
     changed.add(compared);
-    if (rendered) liveRun?.add(rendered, compared.fresh);
     collisions.push(compared.collisions);
     const { change, found } = gate.add(output, compared);
+    if (rendered) liveRun?.add(rendered, compared, change);
     const { pairs } = compared.whole.former === compared.former ? change : pairObjects(compared);
     for (const { instance } of rendered?.instances ?? []) tally.add(instance, changed.get(instance.id) === 'changed');
     const planned = planCluster({ ...compared, pairs }, found.findings, rendered, grouper, project.root);

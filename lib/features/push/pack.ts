@@ -26,8 +26,8 @@ interface Target {
 
 /** Its files are kept only in compressed form, so that a whole fleet fits in memory. */
 export interface PackedCluster extends Target {
-  /** The CRDs that it has besides those in its files. */
-  readonly crds: readonly KubeObject[];
+  /** What it has besides its files: the fleet's CRDs, and the objects that were saved from it. */
+  readonly installed: readonly KubeObject[];
   readonly layer: Buffer;
   readonly manifest: Buffer;
   readonly artifact: Artifact;
@@ -63,7 +63,7 @@ export async function packFleet(project: Project, options: PushOptions): Promise
     const manifest = writeManifest(name, contentDigestOf(files), layer, origin);
     clusters.push({
       ...target,
-      crds: run.crdsOn(name),
+      installed: run.installedOn(name),
       layer,
       manifest,
       artifact: readManifest(manifest) as Artifact,

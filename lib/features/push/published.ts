@@ -52,7 +52,7 @@ export async function compareWithPublished(
       texts,
       describe: (file) => `dist/${cluster.name}/${file}`,
     });
-    return inspect(comparison, contextOf(cluster, now, local.crds));
+    return inspect(comparison, contextOf(cluster, now, local.installed));
   };
   if (manifest === undefined) {
     const former = checkout && outputAtFormerAddress(checkout.folder, cluster);

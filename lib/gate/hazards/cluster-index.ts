@@ -1,6 +1,7 @@
 import { append, type DataMap, isMap, memoize, valueAt } from '../../core/data';
 import { groupKindOf, INSTANCE_LABEL, type KubeObject, objectKey, TEMPLATE_LABEL } from '../../kubernetes/objects';
 import { podOf } from '../../kubernetes/pod-template';
+import { isGatewayRoute, routeBackends } from '../../kubernetes/routes';
 import { mapAt, mapsAt } from './difference';
 import type { HazardContext } from './index';
 
@@ -45,7 +46,7 @@ class ClusterIndex {
     return this.byInstance(instanceOf(object));
   }
 
-  /** The workloads and Ingresses that need an object. */
+  /** The workloads, Ingresses and routes that need an object. */
   usersOf(object: KubeObject): KubeObject[] {
     return [...new Set(this.byNeed(objectKey(object)))];
   }
@@ -101,9 +102,11 @@ interface Need {
   readonly part?: unknown;
 }
 
-/** What a workload's pods need to start, and the Services that an Ingress sends to. */
+/** What a workload's pods need to start, and the Services that an Ingress or a Gateway route sends to. */
 export function needsOf(object: KubeObject): Need[] {
   if (object.kind === 'Ingress') return backendsOf(object);
+  if (isGatewayRoute(object))
+    return routeBackends(object).map(({ name, port }) => ({ kind: 'Service', name, part: port }));
   const path = podOf(object)?.path;
   if (path === undefined) return [];
   const pod = mapAt(object, path);

@@ -1,7 +1,7 @@
 import { ENGINES, engineNamed, isProtectedFromPruning } from '../../delivery';
 import type { EngineName } from '../../delivery/settings';
 import { groupKindOf, type KubeObject } from '../../kubernetes/objects';
-import { transitionRules } from './crd-rules';
+import { transitionRules, updatePolicies } from './cel-rules';
 import { lossOnRemoval, lossOnUpdate } from './data-loss';
 import { claimSize, immutableData, immutableFields, podLimits, serviceAddress } from './immutable-fields';
 import { lostReferences } from './lost-references';
@@ -36,8 +36,8 @@ export interface HazardContext {
   /** Absent if the fleet writes no sync objects. */
   readonly engine?: EngineName | undefined;
   readonly isEngineNew?: boolean;
-  /** Those that the cluster has besides the ones among its objects. */
-  readonly crds?: readonly KubeObject[] | undefined;
+  /** What it has besides its files: the fleet's CRDs, and the objects that were saved from it. */
+  readonly installed?: readonly KubeObject[] | undefined;
   readonly objects: readonly KubeObject[];
   /** Those of them that are new. They show whether a removal is a rename. */
   readonly added?: ReadonlySet<KubeObject>;
@@ -60,6 +60,7 @@ const UPDATE_RULES: readonly (readonly [rule: UpdateRule, kinds?: readonly strin
   [exposedHeadless, ['Service']],
   [storedVersion, ['CustomResourceDefinition.apiextensions.k8s.io']],
   [transitionRules],
+  [updatePolicies],
   [lossOnUpdate],
   [outagesOnUpdate],
   [lostReferences],

@@ -218,7 +218,7 @@ function lostIngresses(before: KubeObject, after: KubeObject, cluster: HazardCon
     .flatMap((ingress) => {
       const need = needsOf(ingress).find(({ name, part }) => name === after.metadata.name && lost.includes(part));
       const message = `${objectName(ingress)} still sends to port ${need?.part}, which is removed`;
-      return need ? [outage('spec.ports', message, 'Keep the port, or change the Ingress too.')] : [];
+      return need ? [outage('spec.ports', message, `Keep the port, or change the ${ingress.kind} too.`)] : [];
     });
 }
 

@@ -21,11 +21,11 @@ const NO_NAMESPACE: FieldProblem = {
  * The new and changed objects of hand-written files that cannot be applied, and so would stall their whole sync. A build
  * checks the generated ones. One that stays as it is may have run for years, and holds up no other change.
  */
-export function invalidHandWritten({ pairs, files, kubernetesVersion, crds = [] }: ChangeSet): Finding[] {
+export function invalidHandWritten({ pairs, files, kubernetesVersion, installed = [] }: ChangeSet): Finding[] {
   let api: ClusterApi | undefined;
   return pairs.flatMap(({ before, after, to }) => {
     if (!after || !to || isGenerated(to.text) || isEncrypted(after) || isDeepStrictEqual(before, after)) return [];
-    api ??= new ClusterApi(kubernetesVersion, [...crds, ...files.flatMap(({ objects }) => objects.filter(isCrd))]);
+    api ??= new ClusterApi(kubernetesVersion, [...installed, ...files.flatMap(({ objects }) => objects)].filter(isCrd));
     return refusalsOf(after, api).map(({ path, message, hint }): Finding => {
       const place = {
         id: to.id,

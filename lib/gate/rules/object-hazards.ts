@@ -39,12 +39,12 @@ export function unreadableFiles({ unreadable }: ChangeSet): Finding[] {
   }));
 }
 
-function hazardContextOf({ kubernetesVersion, engine, crds, files, pairs }: ChangeSet): HazardContext {
+function hazardContextOf({ kubernetesVersion, engine, installed, files, pairs }: ChangeSet): HazardContext {
   let objects: KubeObject[] | undefined;
   return {
     kubernetesVersion,
     engine,
-    crds,
+    installed,
     // New sync objects may be those of a new engine, and then it is the old one that prunes.
     isEngineNew: pairs.some(({ before, after }) => !before && after && isDeliveryObject(after)),
     added: new Set(pairs.flatMap(({ before, after }) => (!before && after ? [after] : []))),

@@ -3,7 +3,6 @@ import type { LimitRange, ResourceQuota } from 'kubernetes-types/core/v1';
 import { memoize } from '../../core/data';
 import { Field, type FieldProblem } from '../../core/field';
 import { groupKindOf, type KubeObject } from '../objects';
-import { podOf } from '../pod-template';
 import type { ClusterApi } from '../validation/cluster-api';
 import { asAdmitted } from './defaults';
 import { KnownObjects } from './known-objects';
@@ -12,14 +11,13 @@ import { checkPodSecurity, checkPodSecurityLabels, POD_SECURITY } from './pod-se
 import { BoundPolicy } from './policies';
 import type { BindingSpec, PolicySpec } from './policy-model';
 import { QuotaUse } from './quotas';
-import { podSpecOf, type Request, requestsOf } from './requests';
+import { kindsFrom, podSpecOf, type Request, requestsOf } from './requests';
 
 /** On an object or its Namespace: the checks to leave out, for what a webhook changes or the server exempts. */
 const SKIP = 'cdk8s-fleet/skip-admission';
 const POLICY = 'ValidatingAdmissionPolicy.admissionregistration.k8s.io';
 const BINDING = 'ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io';
-const POD = { apiVersion: 'v1', kind: 'Pod' };
-const CLAIM = { apiVersion: 'v1', kind: 'PersistentVolumeClaim' };
+const PLURALS: Readonly<Record<string, string>> = { Pod: 'pods', PersistentVolumeClaim: 'claims' };
 
 /** What the admission controllers of one cluster would say of new objects, and of the pods and claims made from them. */
 export class Admission {
@@ -63,37 +61,81 @@ export class Admission {
   /** Call it once for each valid object, since quotas add up. Of an encrypted object, only the number counts. */
   check(object: KubeObject, isEncrypted = false): FieldProblem[] {
     const problems: FieldProblem[] = [];
-    const { name, namespace, labels, annotations } = object.metadata ?? {};
+    const { name, namespace, labels } = object.metadata ?? {};
     if (object.kind === 'Namespace' && object.apiVersion === 'v1' && labels) {
       checkPodSecurityLabels(labels, Field.root((it) => problems.push(it)).atPath(['metadata', 'labels']));
     }
     if (this.policies.length === 0 && !this.guarded.has(namespace)) return problems;
-    if ([POLICY, BINDING].includes(groupKindOf(object))) return problems;
-    const resources = (podOf(object) ? [object, POD, CLAIM] : [object]).map((kind) => this.known.resourceOf(kind));
-    const policies = isEncrypted ? [] : this.policies.filter((it) => resources.some((kind) => it.covers(kind, name)));
+    if (isPolicy(object)) return problems;
+    if (!isEncrypted) this.tryUpdateRules(object);
+    const resources = kindsFrom(object).map((kind) => this.known.resourceOf(kind));
+    const policies = isEncrypted
+      ? []
+      : this.policies.filter((it) => resources.some((kind) => it.covers(kind, name, 'CREATE')));
     if (policies.length === 0 && !this.guarded.has(namespace)) return problems;
 
-    const skipped =
-      `${annotations?.[SKIP] ?? ''},${this.known.namespace(namespace)?.metadata.annotations?.[SKIP] ?? ''}`.split(
-        /[\s,]+/,
-      );
-    const applied = isEncrypted ? object : asAdmitted({ ...object, metadata: { ...object.metadata } }, this.api);
-    for (const request of requestsOf(applied, this.leastReplicasIn(namespace).get(`${object.kind}/${name}`))) {
-      const made = podSpecOf(request.object) ? 'pods' : 'claims';
-      const prefix = request.path.length > 0 ? `its ${made} would be refused: ` : '';
+    const isOn = this.checksFor(object);
+    // Many policies cover a workload and its pods alike, and one answer from each is enough.
+    const pending = new Set(policies.filter(({ name }) => isOn(name)));
+    const applied = isEncrypted ? object : this.admitted(object);
+    const leastReplicas = this.leastReplicasIn(namespace).get(`${object.kind}/${name}`);
+    for (const request of requestsOf(applied, leastReplicas, (made) => this.admitted(made))) {
+      const { kind } = request.object;
+      const prefix = request.path.length > 0 ? `its ${PLURALS[kind] ?? `${kind}s`} would be refused: ` : '';
       const root = Field.root((it) => problems.push({ ...it, message: prefix + it.message })).atPath(request.path);
-      this.admit(request, policies, (check) => !skipped.includes(check), root);
+      this.admit(request, pending, isOn, root);
     }
     return problems;
   }
 
-  /** In the server's order. */
-  private admit(
-    request: Request,
-    policies: readonly BoundPolicy[],
-    isOn: (check: string) => boolean,
-    root: Field,
-  ): void {
+  /** What the policies say of an update. The pods that follow from it are new objects, which `check` has seen. */
+  checkUpdate(before: KubeObject, after: KubeObject): FieldProblem[] {
+    const problems: FieldProblem[] = [];
+    // Between API versions the server converts the old object first.
+    if (this.policies.length === 0 || isPolicy(after) || before.apiVersion !== after.apiVersion) return problems;
+    const resource = this.known.resourceOf(after);
+    const isOn = this.checksFor(after);
+    const policies = this.policies.filter((it) => isOn(it.name) && it.covers(resource, after.metadata.name, 'UPDATE'));
+    const isValid = (object: KubeObject): boolean =>
+      this.api.check(object).every(({ severity }) => severity !== 'error');
+    if (policies.length === 0 || !isValid(before) || !isValid(after)) return problems;
+    const [old, updated] = [this.admitted(before), this.admitted(after)];
+    const root = Field.root((it) => problems.push(it));
+    for (const policy of policies) policy.check(updated, resource, root, old);
+    return problems;
+  }
+
+  /** The gate has no warnings, so the rules for updates that cannot be run are found here, by one that changes nothing. */
+  private tryUpdateRules(object: KubeObject): void {
+    if (this.policies.length === 0) return;
+    const resource = this.known.resourceOf(object);
+    const name = object.metadata?.name;
+    for (const policy of this.policies) {
+      if (!policy.covers(resource, name, 'UPDATE') || policy.covers(resource, name, 'CREATE')) continue;
+      const admitted = this.admitted(object);
+      if (this.checksFor(object)(policy.name))
+        policy.check(
+          admitted,
+          resource,
+          Field.root(() => {}),
+          admitted,
+        );
+    }
+  }
+
+  private admitted(object: KubeObject): KubeObject {
+    return asAdmitted({ ...object, metadata: { ...object.metadata } }, this.api);
+  }
+
+  /** A test of whether a check, by its name, is to run on an object. */
+  private checksFor({ metadata }: KubeObject): (check: string) => boolean {
+    const lists = [metadata, this.known.namespace(metadata?.namespace)?.metadata].map((it) => it?.annotations?.[SKIP]);
+    const skipped = lists.join().split(/[\s,]+/);
+    return (check) => !skipped.includes(check);
+  }
+
+  /** In the server's order. A policy that objects is taken out of `policies`. */
+  private admit(request: Request, policies: Set<BoundPolicy>, isOn: (check: string) => boolean, root: Field): void {
     const { object } = request;
     const { namespace } = object.metadata;
     const resource = this.known.resourceOf(object);
@@ -103,10 +145,15 @@ export class Admission {
     if (isOn('PodSecurity') && podSpecOf(object)) {
       checkPodSecurity(object, this.known.namespace(namespace)?.metadata.labels ?? {}, this.api.minor, root);
     }
-    for (const policy of policies) if (isOn(policy.name)) policy.check(object, resource, root);
+    for (const policy of policies) if (!policy.check(object, resource, root)) policies.delete(policy);
     const counted = [resource.resource, resource.group].filter(Boolean).join('.');
     if (isOn('ResourceQuota') && resource.isNamespaced) {
       for (const quota of this.quotasIn(namespace)) quota.add(request, counted, root);
     }
   }
+}
+
+/** No policy applies to these, so that a bad one can always be repaired. */
+function isPolicy(object: KubeObject): boolean {
+  return [POLICY, BINDING].includes(groupKindOf(object));
 }

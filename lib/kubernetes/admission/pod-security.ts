@@ -1,7 +1,7 @@
 import type { Container, PodSecurityContext, PodSpec, SecurityContext } from 'kubernetes-types/core/v1';
 import { type FieldPath, type StringMap, valueAt } from '../../core/data';
 import { type Field, reportNotOneOf } from '../../core/field';
-import { quote } from '../../core/text';
+import { quote, suggest } from '../../core/text';
 import type { KubeObject } from '../objects';
 import { containersAt } from './pod-resources';
 
@@ -26,7 +26,13 @@ const SYSCTLS: Readonly<Record<number, string>> = {
 
 /** The server refuses a Namespace whose labels name no level or no version. */
 export function checkPodSecurityLabels(labels: StringMap, field: Field): void {
-  for (const mode of ['enforce', 'audit', 'warn'].map((it) => POD_SECURITY + it)) {
+  const modes = ['enforce', 'audit', 'warn'].map((it) => POD_SECURITY + it);
+  const known = modes.flatMap((mode) => [mode, `${mode}-version`]);
+  for (const key in labels) {
+    if (!key.startsWith(POD_SECURITY) || known.includes(key)) continue;
+    field.at(key).warn('Pod Security has no such label, so it has no effect', suggest(key, known));
+  }
+  for (const mode of modes) {
     const { [mode]: level = 'privileged', [`${mode}-version`]: version = 'latest' } = labels;
     if (!LEVELS.includes(level)) reportNotOneOf(LEVELS, level, field.at(mode));
     if (VERSION.test(version)) continue;

@@ -6,10 +6,18 @@ import { messageFor, oneLine } from '../cel/messages';
 import { computedMap, fromData } from '../cel/values';
 import { groupKindOf, type KubeObject } from '../objects';
 import type { KnownObjects } from './known-objects';
-import { matchesLabels, matchesNamespace, matchesResource, matchesVersion, type Resource } from './policy-match';
-import type { BindingSpec, Expression, PolicySpec } from './policy-model';
+import {
+  matchesLabels,
+  matchesNamespace,
+  matchesResource,
+  matchesVersion,
+  type Operation,
+  type Resource,
+} from './policy-match';
+import type { BindingSpec, Expression, MatchResources, PolicySpec } from './policy-model';
+import { withServerFields } from './server-fields';
 
-const celValueOf = memoize((object: KubeObject): CelValue => fromData(object), new WeakMap());
+const celValueOf = memoize((object: KubeObject): CelValue => fromData(withServerFields(object)), new WeakMap());
 
 /** A ValidatingAdmissionPolicy, as one binding puts it to work. */
 export class BoundPolicy {
@@ -25,30 +33,33 @@ export class BoundPolicy {
   }
 
   /** A quick test that needs no defaults. */
-  covers(resource: Resource, name: string): boolean {
+  covers(resource: Resource, name: string, operation: Operation): boolean {
     return [this.policy.matchConstraints, this.binding.matchResources].every((it) =>
-      matchesResource(it, resource, name),
+      matchesResource(it, resource, name, operation),
     );
   }
 
-  /** Checks the creation of an object, which has its defaults. */
-  check(object: KubeObject, resource: Resource, root: Field): void {
+  /** Checks the creation of an object, or its update from `before`. Both have their defaults. False if it objects. */
+  check(object: KubeObject, resource: Resource, root: Field, before?: KubeObject): boolean {
     const { namespace } = object.metadata;
     const home = resource.isNamespaced ? this.known.namespace(namespace) : undefined;
-    if (!this.selects(object, resource, home)) return;
+    const operation = before ? 'UPDATE' : 'CREATE';
+    if (!this.covers(resource, object.metadata.name, operation) || !this.selects(object, before, resource, home))
+      return true;
     if (resource.isNamespaced && namespace === undefined && this.readsNamespace()) {
       this.skip('metadata.namespace', 'an object names no namespace, and gets one only when it is applied');
-      return;
+      return true;
     }
     const given: Variables = {
       object: celValueOf(object),
-      oldObject: null,
-      request: requestOf(object, resource),
+      oldObject: before ? celValueOf(before) : null,
+      request: requestOf(object, resource, operation),
       namespaceObject: resource.isNamespaced ? home && celValueOf(home) : null,
     };
-    for (const params of this.paramsFor(namespace)) {
-      this.run(this.withVariables({ ...given, params: params && celValueOf(params) }), object.kind === 'Secret', root);
-    }
+    const passed = this.paramsFor(namespace).map((params) =>
+      this.run(this.withVariables({ ...given, params: params && celValueOf(params) }), object.kind === 'Secret', root),
+    );
+    return !passed.includes(false);
   }
 
   private readsNamespace(): boolean {
@@ -58,11 +69,19 @@ export class BoundPolicy {
     );
   }
 
-  private selects(object: KubeObject, resource: Resource, home: KubeObject | undefined): boolean {
-    const { name, namespace, labels } = object.metadata;
+  private selects(
+    object: KubeObject,
+    before: KubeObject | undefined,
+    resource: Resource,
+    home: KubeObject | undefined,
+  ): boolean {
+    const { namespace, labels } = object.metadata;
     const { matchConstraints = {} } = this.policy;
     const matchers = [matchConstraints, this.binding.matchResources ?? {}];
-    if (!this.covers(resource, name) || !matchers.every((it) => matchesLabels(it.objectSelector, labels))) return false;
+    // Either version may match, so that an update cannot escape a policy by dropping a label.
+    const isSelected = ({ objectSelector }: MatchResources): boolean =>
+      [object, before].some((it) => it && matchesLabels(objectSelector, it.metadata.labels));
+    if (!matchers.every(isSelected)) return false;
     const answers = matchers.map(({ namespaceSelector }) => {
       if (resource.isNamespaced) return matchesNamespace(namespaceSelector, namespace, home);
       return groupKindOf(object) !== 'Namespace' || matchesLabels(namespaceSelector, labels);
@@ -103,18 +122,20 @@ export class BoundPolicy {
     return all;
   }
 
-  private run(variables: Variables, isSecret: boolean, root: Field): void {
+  private run(variables: Variables, isSecret: boolean, root: Field): boolean {
     const { matchConditions = [], validations = [], failurePolicy } = this.policy;
     const resultsOf = (list: readonly Expression[]): [Expression, CelValue | Error][] =>
       list
         .map((it): [Expression, CelValue | Error] => [it, compile(it.expression).run(variables)])
         .filter(([, it]) => it !== true);
     const unmet = resultsOf(matchConditions);
-    if (unmet.some(([, result]) => result === false)) return;
+    if (unmet.some(([, result]) => result === false)) return true;
+    let passes = true;
     const unknown = unmet.filter(([, result]) => result instanceof CannotRun);
     for (const [rule, result] of [unknown, unmet].find((it) => it.length > 0) ?? resultsOf(validations)) {
       if (result instanceof CannotRun) this.skip(rule.expression, result.message);
       else if (result === false || failurePolicy !== 'Ignore') {
+        passes = false;
         // A computed message, or an error, may quote the Secret's data.
         const said = isSecret ? rule.message : messageFor(rule, result, variables);
         const denies = this.binding.validationActions?.includes('Deny');
@@ -122,6 +143,7 @@ export class BoundPolicy {
         root[denies ? 'error' : 'warn'](message, `The policy's rule is: ${oneLine(rule.expression)}`);
       }
     }
+    return passes;
   }
 
   private skip(rule: string, reason: string): void {
@@ -129,14 +151,18 @@ export class BoundPolicy {
   }
 }
 
-function requestOf({ kind, metadata }: KubeObject, { group, version, resource }: Resource): CelInput {
+function requestOf(
+  { kind, metadata }: KubeObject,
+  { group, version, resource }: Resource,
+  operation: Operation,
+): CelInput {
   const [ofKind, ofResource] = [
     { group, version, kind },
     { group, version, resource },
   ];
   const fields = new Map<string, unknown>(
     Object.entries({
-      operation: 'CREATE',
+      operation,
       name: metadata.name,
       namespace: kind === 'Namespace' ? metadata.name : metadata.namespace,
       kind: ofKind,

@@ -11,13 +11,20 @@ export interface Resource {
   readonly isNamespaced: boolean;
 }
 
+export type Operation = 'CREATE' | 'UPDATE';
+
 const NAME_LABEL = 'kubernetes.io/metadata.name';
 
-export function matchesResource(match: MatchResources | undefined, resource: Resource, name: string): boolean {
+export function matchesResource(
+  match: MatchResources | undefined,
+  resource: Resource,
+  name: string,
+  operation: Operation,
+): boolean {
   const { resourceRules = [], excludeResourceRules = [], matchPolicy } = match ?? {};
   const has = (list: readonly string[] = [], word: string): boolean => list.includes('*') || list.includes(word);
   const covers = (rule: ResourceRule): boolean =>
-    has(rule.operations, 'CREATE') &&
+    has(rule.operations, operation) &&
     has(rule.apiGroups, resource.group) &&
     // The server converts an object to the version that the policy names.
     (matchPolicy !== 'Exact' || has(rule.apiVersions, resource.version)) &&

@@ -1,13 +1,14 @@
 import type { CelEnv, CelFunc, CelInput, CelType, CelValue } from '@bufbuild/cel';
 import { memoize } from '../../core/data';
 import { messageOf } from '../../core/errors';
+import { withinLimit } from './cost';
 import { fieldsReadBy } from './fields-read';
 import { LISTS } from './functions/lists';
 import { NETWORK } from './functions/network';
 import { OPTIONALS } from './functions/optionals';
 import { QUANTITIES } from './functions/quantities';
 import { TEXT } from './functions/text';
-import { type Expr, nameOf, parseDialect, withChildren } from './syntax';
+import { type Expr, nameOf, parseDialect, withChildren, withCountedLoops } from './syntax';
 import { cel } from './values';
 
 /** Thrown for what only a cluster knows, or only the server can do. It is no verdict on the object. */
@@ -41,7 +42,7 @@ export const compile = memoize((source: string): Program => {
     inspect(expr, TYPE_NAMES, reads, unknown);
     if (unknown.size > 0) throw new Error(`it uses the unknown function ${[...unknown][0]}`);
     fields = fieldsReadBy(expr);
-    planned = cel().plan(environment(), expr);
+    planned = cel().plan(environment(), withCountedLoops(expr));
   } catch (thrown) {
     const reason = messageOf(thrown).replace(/^<input>:.*/s, 'its syntax is not understood');
     return { reads, isCompiled: false, run: () => new CannotRun(reason) };
@@ -54,7 +55,7 @@ export const compile = memoize((source: string): Program => {
     run(variables: Variables): CelValue | Error {
       const missing = names.find((name) => variables[name] === undefined);
       if (missing !== undefined) return new CannotRun(`it reads ${missing}, which is not known here`);
-      const result = planned(variables as Record<string, CelInput>);
+      const result = withinLimit(() => planned(variables as Record<string, CelInput>));
       return result instanceof Error ? (cannotRunIn(result) ?? result) : result;
     },
   };

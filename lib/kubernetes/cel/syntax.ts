@@ -43,6 +43,24 @@ export function parseDialect(source: string): Expr {
   return expand(cel().parse(plain).expr);
 }
 
+/** Whether no server could parse it. A field name in backticks is syntax that the library lacks. */
+export const isMalformed = memoize((source: string): boolean => {
+  try {
+    parseDialect(source);
+    return false;
+  } catch {
+    return !source.includes('`');
+  }
+});
+
+/** Makes each turn of a loop count towards the cost limit. */
+export function withCountedLoops(original: Expr): Expr {
+  const expr = withChildren(original, withCountedLoops);
+  const { exprKind: node } = expr;
+  if (node.case === 'comprehensionExpr') node.value.loopCondition = fill('step__(T)', [node.value.loopCondition]);
+  return expr;
+}
+
 /** How a rule writes a property whose name is no identifier, or is a keyword. */
 function unescaped(field: string): string {
   const signs: Readonly<Record<string, string>> = { underscores: '__', dot: '.', dash: '-', slash: '/' };

@@ -1,5 +1,5 @@
 import type { CelInput, CelList, CelMap, CelValue } from '@bufbuild/cel';
-import { isMap, memoize } from '../../core/data';
+import { type DataMap, isMap, memoize } from '../../core/data';
 
 type Library = typeof import('@bufbuild/cel');
 let loaded: Library | undefined;
@@ -22,14 +22,27 @@ export function standard(source: string, a: CelValue, b: CelValue = null): CelVa
   return result;
 }
 
-/** Data that has no schema, as the server gives it to a policy: a whole number is an int. */
+/** Data that has no schema, as the server gives it to a policy: a whole number is an int. An error is thrown when it is read. */
 export function fromData(value: unknown): CelValue {
   if (typeof value === 'number') return Number.isInteger(value) ? BigInt(value) : value;
   if (Array.isArray(value)) return cel().celList(value.map(fromData));
   if (!isMap(value)) return (value ?? null) as CelValue;
-  const entries = new Map<string, CelValue>();
-  for (const key in value) if (value[key] !== undefined) entries.set(key, fromData(value[key]));
+  const entries = new Fields(value);
+  for (const key in value) {
+    if (value[key] !== undefined && !(value[key] instanceof Error)) entries.set(key, fromData(value[key]));
+  }
   return cel().celMap(entries);
+}
+
+class Fields extends Map<string, CelValue> {
+  constructor(private readonly data: DataMap) {
+    super();
+  }
+
+  override get(key: string): CelValue | undefined {
+    if (this.data[key] instanceof Error) throw this.data[key];
+    return super.get(key);
+  }
 }
 
 class ComputedMap extends Map<string, CelInput> {

@@ -183,3 +183,84 @@ describe('a policy', () => {
     );
   });
 });
+
+describe('what the server and its controllers add', () => {
+  const service = (spec = {}) => core('Service', 'a', 'n', { spec: { ports: [{ port: 80 }], ...spec } });
+  const claim = core('PersistentVolumeClaim', 'a', 'n', { spec: claimSpec('1Gi') });
+
+  test.each([
+    ['clusterIP', service(), "object.spec.clusterIP != 'None'"],
+    ['nodePort', service({ type: 'NodePort' }), 'object.spec.ports.all(p, p.nodePort > 1)'],
+    ['storageClassName', claim, "object.spec.?storageClassName.orValue('') != ''"],
+    ['uid', claim, 'has(object.metadata.uid)'],
+    ['status', claim, "namespaceObject.status.phase == 'Active'"],
+  ])('a rule that reads %s is reported as not checked', (field, object, rule) => {
+    const all = [namespace('n'), ...policy('p', ['services', 'persistentvolumeclaims'], rules(rule)), object];
+    expect(report(all)).toEqual(like(new RegExp(`not checked, because it reads ${field}, which the server fills in`)));
+  });
+
+  test('such a field is judged where the object sets it', () => {
+    const headless = policy('p', ['services'], rules("object.spec.clusterIP != 'None'"));
+    expect(report([...headless, service({ clusterIP: 'None' })])).toEqual(like(/^error.*denies/));
+  });
+
+  test.each([
+    ['Deployment', 'pod-template-hash'],
+    ['StatefulSet', 'controller-revision-hash'],
+    ['CronJob', 'batch.kubernetes.io/job-name'],
+  ])("a %s's pods have the label %s", (kind, label) => {
+    const labelled = policy('p', ['pods'], rules(`'${label}' in object.metadata.labels`));
+    expect(report([...labelled, workload(kind, pod('n'))])).toEqual([]);
+  });
+
+  test("a CronJob's Job and a Deployment's ReplicaSet are admitted too", () => {
+    const jobs = policy('p', ['jobs'], rules('object.spec.backoffLimit < 6'));
+    expect(report([...jobs, workload('CronJob', pod('n'))])).toEqual(
+      like(/spec.jobTemplate: its Jobs would be refused/),
+    );
+    const none = quota('n', { 'count/replicasets.apps': 0 });
+    expect(report([none, workload('Deployment', pod('n'))])).toEqual(like(/its ReplicaSets would be refused/));
+  });
+
+  test('a policy that covers a workload and its pods objects once', () => {
+    expect(report([...policy('p', ['*'], rules('false')), workload('Deployment', pod('n'))])).toHaveLength(1);
+  });
+});
+
+test('a rule for updates alone that cannot be run is reported', () => {
+  const resourceRules = [{ apiGroups: [''], apiVersions: ['v1'], operations: ['UPDATE'], resources: ['pods'] }];
+  const spec = { matchConstraints: { resourceRules }, ...rules("request.userInfo.username == 'a'", 'false') };
+  expect(report([...policy('p', [], spec), pod('n')])).toEqual(like(/not checked.*userInfo/));
+});
+
+test.each([
+  'lists.range(1100).all(a, lists.range(1100).all(b, true)) || true',
+  'sets.contains(lists.range(2000), lists.range(2000))',
+])('%s stops at the cost limit', (rule) => {
+  expect(report([...policy('p', ['pods'], rules(rule, 'lists.range(9).all(a, true)')), pod('n')])).toEqual(
+    like(/cost limit/),
+  );
+});
+
+test('a misspelt Pod Security label is reported', () => {
+  expect(report([namespace('n', { 'pod-security.kubernetes.io/enforced': 'baseline' })])).toEqual(like(/no effect/));
+});
+
+test('a policy or a binding that the server would refuse is an error', () => {
+  const api = new ClusterApi('1.34', []);
+  const broken = policy('p', ['pods'], rules('true', "object.kind = 'Pod'"), { validationActions: ['Deny', 'Warn'] });
+  expect(broken.flatMap((it) => api.check(it)).map(({ path }) => formatPath(path))).toEqual([
+    'spec.validations[1].expression',
+    'spec.validationActions',
+  ]);
+});
+
+test.each([
+  ['1.34', ['error']],
+  ['1.35', []],
+  ['1.37', []],
+])('on %s, a misspelt kind is an error, and a toleration that compares gives %j', (version, expected) => {
+  const severities = (object) => [...new Set(new ClusterApi(version, []).check(object).map((it) => it.severity))];
+  expect(severities(core('Servcie', 'a', 'n'))).toEqual(['error']);
+  expect(severities(pod('n', { tolerations: [{ key: 'a', operator: 'Gt', value: '1' }] }))).toEqual(expected);
+});

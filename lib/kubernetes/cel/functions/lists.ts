@@ -1,8 +1,6 @@
 import type { CelList, CelMap, CelValue } from '@bufbuild/cel';
+import { spend } from '../cost';
 import { areEqual, cel, contains, containsAll, type Functions, standard } from '../values';
-
-/** More items than the server's limit on a rule's cost allows. */
-const LONGEST_RANGE = 1_000_000n;
 
 /** Kubernetes' functions of lists and sets. Equality is here too, since a CRD's sets have no order. */
 export const LISTS: Functions = {
@@ -15,7 +13,10 @@ export const LISTS: Functions = {
   'list.indexOf(dyn)': ([...items]: CelList, item: CelValue) => BigInt(items.findIndex((it) => areEqual(it, item))),
   'list.lastIndexOf(dyn)': ([...items]: CelList, item: CelValue) =>
     BigInt(items.findLastIndex((it) => areEqual(it, item))),
-  'list.distinct()': ([...items]: CelList) => items.filter((item, index) => !contains(items.slice(0, index), item)),
+  'list.distinct()': ([...items]: CelList) => {
+    spend(items.length ** 2);
+    return items.filter((item, index) => !contains(items.slice(0, index), item));
+  },
   'list.reverse()': ([...items]: CelList) => items.reverse(),
   'list.flatten()': (list: CelList) => flatten(list, 1n),
   'list.flatten(int)': flatten,
@@ -25,12 +26,16 @@ export const LISTS: Functions = {
     return items.slice(Number(start), Number(end));
   },
   'lists.range(int)': (length: bigint) => {
-    if (length > LONGEST_RANGE) throw new Error('the cost limit is exceeded');
+    spend(Math.max(Number(length), 0));
     return Array.from({ length: Number(length) }, (_, index) => BigInt(index));
   },
-  'sets.contains(list, list)': containsAll,
-  'sets.equivalent(list, list)': (a: CelList, b: CelList) => containsAll(a, b) && containsAll(b, a),
-  'sets.intersects(list, list)': (a: CelList, b: CelList) => [...a].some((item) => contains(b, item)),
+  'sets.contains(list, list)': pairwise(containsAll),
+  'sets.equivalent(list, list)': pairwise((a, b) => containsAll(a, b) && containsAll(b, a)),
+  'sets.intersects(list, list)': pairwise((a, b) => [...a].some((item) => contains(b, item))),
+  'step__(dyn)': (goesOn: CelValue) => {
+    spend(1);
+    return goesOn;
+  },
   'sortBy__(list, list)': sortBy,
   'pairs__(list)': ([...items]: CelList) => items.map((item, index) => [BigInt(index), item]),
   'pairs__(map)': (map: CelMap) => [...map],
@@ -41,6 +46,14 @@ export const LISTS: Functions = {
     return merged;
   },
 };
+
+/** The server charges for every pair of items, even if it finds the answer sooner. */
+function pairwise(test: (a: CelList, b: CelList) => boolean): typeof test {
+  return (a, b) => {
+    spend(a.size * b.size);
+    return test(a, b);
+  };
+}
 
 function isLess(a: CelValue, b: CelValue): boolean {
   return standard('a < b', a, b) === true;

@@ -1,6 +1,7 @@
 import type { PersistentVolumeClaim, PodTemplate } from 'kubernetes-types/core/v1';
 import { checkPod, checkPodTemplate } from '../pod';
 import type { Rule } from '../rule';
+import { checkPolicy, checkPolicyBinding } from './admission-policies';
 import { checkAutoscaler } from './autoscaler';
 import { checkConfigMap, checkSecret } from './config';
 import { checkCrd } from './crd';
@@ -63,5 +64,7 @@ export const KIND_RULES: Readonly<Record<string, Rule>> = {
   'RuntimeClass.node.k8s.io': checkRuntimeClass,
   'StatefulSet.apps': checkStatefulSet,
   'StorageClass.storage.k8s.io': checkStorageClass,
+  'ValidatingAdmissionPolicy.admissionregistration.k8s.io': checkPolicy,
+  'ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io': checkPolicyBinding,
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io': checkWebhooks,
 };

@@ -34,7 +34,9 @@ export function checkToleration({ key, operator, value, effect, tolerationSecond
   else if (operator !== 'Exists') {
     field.at('operator').error('a toleration with no key needs the operator "Exists"', 'Add a key, or that operator.');
   }
-  if (operator) checkChoice(operator, ['Equal', 'Exists'], field.at('operator'));
+  // The comparisons came with 1.35, behind a feature gate.
+  const comparisons = field.context.minor >= 35 ? ['Gt', 'Lt'] : [];
+  if (operator) checkChoice(operator, ['Equal', 'Exists', ...comparisons], field.at('operator'));
   if (value && operator === 'Exists') {
     field.at('operator').error(`"Exists" takes no value, but has ${quote(value)}`, 'Use "Equal", or remove the value.');
   } else if (value) labelValue(value, field.at('value'));

@@ -64,7 +64,8 @@ function unknownApi(apiVersion: string, kind: string, minor: number): FieldProbl
   const match = closest(kind, siblings) ?? closest(kind, new Set(all.map((it) => it.kind)));
   if (match !== undefined) {
     const home = siblings.includes(match) ? '' : ` in ${bestVersionOf(match, groupOf(apiVersion), nearest)}`;
-    return { severity, path: ['kind'], message, hint: `Did you mean "${match}"${home}?` };
+    const isTypo = mayHaveMore(minor) && isSlip(kind, siblings);
+    return { severity: isTypo ? 'error' : severity, path: ['kind'], message, hint: `Did you mean "${match}"${home}?` };
   }
   if (siblings.length > 0) return { severity, path: ['kind'], message, hint: suggest(kind, siblings) };
   return { severity, path: ['apiVersion'], message, hint: "A custom resource's apiVersion is like example.com/v1." };
