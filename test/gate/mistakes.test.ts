@@ -262,3 +262,18 @@ test('a hand-written object that cannot be applied is refused when it is new or 
   fleet.project.write({ 'dist/prod/extra/more.yaml': JSON.stringify({ ...old, metadata: { name: 'c' } }) });
   expect(await fleet.refuses('synth')).toContain('ConfigMap/c');
 });
+
+test('a hand-written Secret is refused until it is encrypted, and its data is not shown', async () => {
+  const fleet = await gatedFleet({ 'prod/t': entries(1) });
+  const secret = { apiVersion: 'v1', kind: 'Secret', metadata: { name: 'db', namespace: 't' } };
+  const write = (more) => fleet.project.write({ 'dist/prod/db.yaml': JSON.stringify({ ...secret, ...more }) });
+  write({ stringData: { password: 'walrus' } });
+  const shown = (await fleet.refuses('synth')) + (await fleet.passes('plan'));
+  expect(shown).toMatch(/--allow-hazard 'prod\/_fleet\/db:Secret'[\s\S]*Hazard \(plain-secret\)/);
+  expect(shown).not.toContain('walrus');
+  write({
+    stringData: { password: 'ENC[AES256_GCM,data:x]' },
+    sops: { mac: 'ENC[AES256_GCM,data:y]', version: '3.9.0' },
+  });
+  await fleet.passes('synth');
+});

@@ -17,8 +17,8 @@ import {
 
 export { restartsPods } from './outages';
 
-/** `immutable-field` and `refused-update` are refused by the server. It accepts the other two, which do harm. */
-export type HazardType = 'immutable-field' | 'refused-update' | 'data-loss' | 'outage';
+/** `immutable-field` and `refused-update` are refused by the server. It accepts the others, which do harm. */
+export type HazardType = 'immutable-field' | 'refused-update' | 'data-loss' | 'outage' | 'plain-secret';
 
 /** What can go wrong when one object is changed or removed. */
 export interface Hazard {
