@@ -29,7 +29,8 @@ test('the gate counts all clusters together, and takes a flag', async () => {
   expect(await fleet.stopped(3)).toContain('6 instances would lose objects, more than 5 in all');
   await fleet.stopped(3, '--force');
   await fleet.stopped(3, '--dry-run');
-  expect(statuses(await fleet.push(['--allow-delete', 'a/web/*']))).toEqual(['updated', 'updated', 'updated']);
+  expect(await fleet.stopped(3, '--allow-delete', 'a/web/*')).toContain('4 instances of 18 of "web"');
+  expect(statuses(await fleet.push(['--allow-delete', 'a/web/*,b/web/*']))).toEqual(['updated', 'updated', 'updated']);
 });
 
 test('a trailer counts for a cluster until that cluster is published', async () => {
@@ -67,13 +68,15 @@ test('a foreign or unreadable artifact is a failure, whatever the flags', async 
     [writeManifest('b', content, layer, {}), 'the artifact of the cluster "b"'],
     [writeManifest('a', content, junk, {}), 'cannot be read'],
     [writeManifest('a', contentDigestOf(new Map()), layer, {}), 'do not match its manifest'],
-    [writeManifest('a', content, layer, {}), 'broken.yaml'],
   ];
   await fleet.resize({ b: 7 });
   for (const [manifest, message] of cases) {
     await repository.putManifest('latest', manifest, MANIFEST_TYPE);
     expect(await fleet.stopped(1, '--force', '--allow-delete', '**')).toContain(message);
   }
+  // Nobody can tell what replacing a hand-written file that does not parse removes.
+  await repository.putManifest('latest', writeManifest('a', content, layer, {}), MANIFEST_TYPE);
+  expect(await fleet.stopped(3, '--force', '--allow-delete', '**')).toContain('broken.yaml');
   client.close();
 });
 
