@@ -47,12 +47,16 @@ export function plan(fleet) {
       ),
       changeList(changes),
     );
+  // The verdict repeats each hazard that it refuses, without its type.
+  const keyOf = ({ instance, message }) => `${instance} ${message}`;
+  const shown = new Set(hazards.map(keyOf));
+  const reasons = guard.problems.filter((it) => !shown.has(keyOf(it)));
   return section(
     'plan',
     base ? `Plan against ${base}` : 'Plan',
     h('div.badges', {}, totals, restarts > 0 && badge('violet', count(restarts, 'restart'))),
     upToDate && h('p.item.quiet', {}, 'Nothing would change.'),
-    some([...guard.problems, ...hazards], (it) => problem(fleet, it), 5),
+    some([...reasons, ...hazards], (it) => problem(fleet, it), 5),
     list('removed', 'Removed'),
     list('added', 'Added'),
     some(groups, group, 5),

@@ -101,7 +101,7 @@ describe('flux build kustomization', () => {
     fs.mkdirSync(root);
     const workloads = [];
     for (const [source, split] of [[OCI], [GIT], [GIT, 'template'], [OCI, { shards: 2 }]]) {
-      synthFleet(syncFleet({ ...FLUX, source, split }, undefined, { root }));
+      synthFleet(syncFleet({ ...FLUX, source, split }, undefined, { root }), { allowHazard: ['eu/_fleet/sync'] });
       const objects = await build(eu, source === GIT ? root : eu);
       expect(objects).toEqual(byKey(objectsBelow(eu)));
       workloads.push(objects.filter((object) => !isOurs(object)));

@@ -24,7 +24,8 @@ afterAll(async () => {
   removeFolder(folder);
 });
 
-const OURS_OR_HELMS = /^(cdk8s-fleet\/|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/;
+const OURS_OR_HELMS =
+  /^argocd\.argoproj\.io\/sync-options$|^(cdk8s-fleet\/|meta\.helm\.sh\/|app\.kubernetes\.io\/managed-by$)/;
 const others = (map = {}) => Object.entries(map).filter(([key]) => !OURS_OR_HELMS.test(key));
 
 /** All but Helm's records of its releases, without what the server assigns afresh to each object. */

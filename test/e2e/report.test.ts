@@ -119,7 +119,7 @@ test('rows come in pages, and the plan and expiries show', async () => {
   expect(await text('#expiring')).toMatch(/^Expiring soon\s+\S+soon\s+in 3 hours\s+\S+gone\s+expired 32 days ago$/);
   expect(await text('#plan')).toMatch(/119 changed.*immutable-field.*Removed\s+us\/worker\/us1\s.*worker:1\.5\.0/s);
   await page.locator('#plan > .more').first().click();
-  expect(await page.locator('#plan .badge:text("immutable-field")').count()).toBe(105);
+  expect(await page.locator('#plan .badge:text("immutable-field")').count()).toBe(104);
 });
 
 test('a cluster that cannot be asked shows as unknown', async () => {

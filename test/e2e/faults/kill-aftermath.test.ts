@@ -2,7 +2,7 @@ import { runCli } from '../../support';
 import { findKillPoints, kill } from './kill-run';
 import { committedFleet, LATER, must, NOW } from './kill-scenarios';
 
-const LIST = 'clusters/late/store.yaml';
+const LIST = 'clusters/early/web.yaml';
 
 /** A project in which the command has saved its sources, and no output. */
 async function interrupted(command: string, prepare = async (_project) => {}) {
@@ -20,13 +20,15 @@ async function interrupted(command: string, prepare = async (_project) => {}) {
 }
 
 test("a killed remove's approval ends when its file changes, and with the next full synth", async () => {
-  const { project, synth } = await interrupted('remove late/store/logs');
+  const { project, synth } = await interrupted('remove early/web/b', async (project) => {
+    project.edit('clusters/index.ts', 'templates:', 'guard: { maxTotal: 0 }, templates:');
+  });
   const saved = project.read(LIST);
   project.write({ [LIST]: `# Edited.\n${saved}` });
   expect(await synth()).toBe(3);
 
   project.write({ [LIST]: saved });
-  await must(project, 'synth --cluster early');
+  await must(project, 'synth --cluster late');
   expect(await synth()).toBe(0);
 
   project.git('restore', '.');

@@ -103,7 +103,7 @@ async function released(project: TempProject, ...then: string[]) {
 export const SCENARIOS: Scenario[] = [
   {
     name: 'synth that adds, changes and removes',
-    command: 'synth --allow-data-loss late/**',
+    command: 'synth --allow-data-loss late/** --allow-unstaged **',
     prepare: (project) =>
       changeWeb(project)
         .edit('clusters/late/store.yaml', 'logs', 'news')

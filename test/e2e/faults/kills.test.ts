@@ -108,7 +108,8 @@ test.each(scenarios)('a killed $name loses nothing, and is finished', async (sce
     }
     if (isSaved && args[0] !== 'synth') {
       restore(project, killed);
-      expect(await cli(project, 'synth')).toMatchObject({ code: 0 });
+      const approvals = / --allow-.*/.exec(command)?.[0] ?? '';
+      expect(await cli(project, `synth${approvals}`)).toMatchObject({ code: 0 });
       expect(visible(project)).toEqual(after);
     }
     // A wave that never got the release has not soaked, however long ago the kill was.

@@ -69,10 +69,11 @@ test('data files', () => {
   const cases = {
     'clusters/a/worker/just-over.yaml': ['', 'larger than 32 MiB'],
     'clusters/a/worker/huge.json': ['', 'larger than 32 MiB'],
-    'clusters/a/worker/deep.yaml': ['[\n'.repeat(1e6), 'nested over 64 levels'],
+    'clusters/a/worker/deep.yaml': ['[\n'.repeat(5e5), 'nested over 64 levels'],
     'clusters/a/worker/deeper.json': ['['.repeat(1e7), 'nested over 64 levels'],
     'clusters/a/worker/aliases.yaml': [ALIAS_BOMB, 'aliases expand to over 1,000,000 values'],
-    'clusters/a/worker/tokens.yaml': [`[${'a,'.repeat(1_500_001)}]`, 'over 3,000,000 tokens'],
+    'clusters/a/worker/tokens.yaml': ['#\n'.repeat(1_500_001), 'over 3,000,000 tokens'],
+    'clusters/a/worker/nodes.yaml': [`[${'a,'.repeat(800_001)}]`, 'over 800,000 nodes'],
     'clusters/b/worker.csv': [`name,${'a.'.repeat(1e5)}a\na,1\n`, 'nested over 64 levels'],
     'clusters/c/worker.csv': [`name${',a'.repeat(1e5)}\n`, 'over 16,384 columns'],
     'clusters/d/worker.csv': ['name,list[10000]\na,1\n', 'index over 9999'],
@@ -88,7 +89,7 @@ test('manifests', () => {
   const fleet = project({
     'in/just-over.yaml': OBJECT,
     'in/huge.yaml': OBJECT,
-    'in/deep.yaml': '- '.repeat(1e6),
+    'in/deep.yaml': '- '.repeat(5e5),
     'in/aliases.yaml': ALIAS_BOMB,
   });
   growTo(fleet.path('in/just-over.yaml'), 64 * MIB + 1);

@@ -130,9 +130,9 @@ describe('on an open registry', () => {
     expect(await refusal()).toMatch(/out of date.*b\/web\/w1, c\/web\/w2/);
     await fleet.synth();
     fs.symlinkSync('web/w0.yaml', project.path('dist/a/link.yaml'));
-    project.write({ 'dist/b/note.dec.yaml': NOTE, '.git/info/exclude': '*.dec.yaml\n' });
     expect(await refusal()).toMatch(/regular files.*\n.*dist\/a\/link.yaml/);
     fs.unlinkSync(project.path('dist/a/link.yaml'));
+    project.write({ 'dist/b/note.dec.yaml': NOTE, '.git/info/exclude': '*.dec.yaml\n' });
     expect(await refusal()).toMatch(/"\*.dec.yaml" makes git ignore 1 file: dist\/b\/note.dec.yaml/);
   });
 
