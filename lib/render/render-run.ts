@@ -54,7 +54,7 @@ export class RenderRun {
     readonly hooks: RenderHooks = {},
   ) {
     this.references = new References(fleet);
-    this.savedAdmission = savedAdmissionReader(fleet.definition.root);
+    this.savedAdmission = savedAdmissionReader(fleet.folder);
     this.includes = hooks.includes ?? new Includes(fleet.definition.root, () => this.crds.objects);
   }
 

@@ -25,7 +25,7 @@ export const objectsFileOf = (name: string): string => `${ADMISSION_FOLDER}/obje
 const HINT = 'Restore it from git, or run "cdk8s-fleet discover --admission" again.';
 
 /** Reads by cluster, and each file once. A damaged or missing part throws, since the checks would pass without it. */
-export function savedAdmissionReader(root: string | undefined): (cluster: string) => SavedAdmission {
+export function savedAdmissionReader(root: string): (cluster: string) => SavedAdmission {
   const objectsIn = memoize((name: string): KubeObject[] => {
     const file = objectsFileOf(name);
     const objects = readJson(root, file);
@@ -38,7 +38,7 @@ export function savedAdmissionReader(root: string | undefined): (cluster: string
   });
 }
 
-export function readAdmissionIndex(root: string | undefined, cluster: string): AdmissionIndex | undefined {
+export function readAdmissionIndex(root: string, cluster: string): AdmissionIndex | undefined {
   const file = indexFileOf(cluster);
   const index = readJson(root, file);
   if (index === undefined) return undefined;
@@ -56,8 +56,7 @@ function isObject(value: unknown): value is KubeObject {
   );
 }
 
-function readJson(root: string | undefined, file: string): unknown {
-  if (root === undefined) return undefined;
+function readJson(root: string, file: string): unknown {
   try {
     return JSON.parse(readText(fs.readFileSync(path.join(root, file)), file));
   } catch (thrown) {

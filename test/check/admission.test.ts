@@ -113,3 +113,12 @@ test('a Service or a port that goes while a route of another instance needs it i
     );
   }
 });
+
+test('what was saved counts in a fleet without `root` too', async () => {
+  const project = tempProject({
+    'clusters/index.ts': fleetRendering({ eu: { a: [pod('n')] } })['clusters/index.ts'].replace(/root: .*/, ''),
+    'admission/clusters/eu.json': json({ kubernetesVersion: '1.34', objects: ['quota'] }),
+    'admission/objects/quota.json': json([quota('n', { pods: 0 })]),
+  });
+  expect(await run(project, 'validate')).toMatchObject({ code: 1, problems: [{ object: 'Pod/n/a' }] });
+});
