@@ -21,6 +21,8 @@ export interface ValueLayer extends Located {
   readonly values: Readonly<DataMap>;
   /** Whether it comes from a release, and not from the sources. */
   readonly isFrozen?: boolean;
+  /** Whether it is the secret and hidden values of an entry whose other values wait for a release. */
+  readonly isMarkedPart?: boolean;
 }
 
 /** A `defaults` entry whose selector has been read. */

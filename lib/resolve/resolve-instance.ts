@@ -10,8 +10,9 @@ import { DNS_LABEL_RULE, isDnsLabel } from '../kubernetes/names';
 import { matches } from '../kubernetes/selector';
 import { hideParts } from '../secrets/texts';
 import { secretTexts, withoutSecrets } from '../secrets/values';
-import type { PlacedInstance, ResolvedInstance, ValueLayer } from './model';
+import type { DefaultsLayer, PlacedInstance, ResolvedInstance, ValueLayer } from './model';
 import { HEAD, releaseNumber } from './releases/names';
+import { withoutHalfMaps } from './values/half-maps';
 import { parseValues } from './values/parse-values';
 import { holdsWritten, readValues } from './values/read-values';
 import { checkRenames } from './values/renames';
@@ -62,14 +63,15 @@ export function resolveInstance(
 
 /** The layers of an instance's values, lowest first. */
 function layersOf(instance: PlacedInstance, entries: readonly Instance[], shared: SharedValues): ValueLayer[] {
-  const layers: ValueLayer[] = shared
-    .layersFor(instance)
-    .filter(({ selector }) => matches(selector, instance.cluster.labels, instance.labels));
+  const selects = ({ selector }: DefaultsLayer): boolean => matches(selector, instance.cluster.labels, instance.labels);
+  const layers: ValueLayer[] = shared.layersFor(instance).filter(selects);
   for (const entry of entries) {
     const { values } = entry.props;
     if (values !== undefined) layers.push({ layer: 'instance', values, locate: (field) => entry.locate(field) });
   }
-  return layers;
+  if (!layers.some(({ isMarkedPart }) => isMarkedPart)) return layers;
+  const today = shared.todayOn(instance.cluster.name).filter(selects);
+  return withoutHalfMaps(layers, today, nodeOf(instance.template.values));
 }
 
 /** Whether the instance's version gets each value that is meant for it, and so would one that it is rolled back to. */

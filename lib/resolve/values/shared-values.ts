@@ -42,6 +42,11 @@ export class SharedValues {
     return layers;
   }
 
+  /** The entries that the working copy reads on a cluster, lowest first. */
+  todayOn(cluster: string): DefaultsLayer[] {
+    return [...this.fleet, ...this.files.values, ...(this.clusters.get(cluster) ?? [])];
+  }
+
   /** The schemas of the releases that a rollback would return to. Their keys may stay in the lists. */
   readonly formerSchemas = (): readonly SchemaNode[] =>
     Object.values(this.rollout.state?.waves ?? {}).flatMap(({ previous }) =>
@@ -65,7 +70,7 @@ export class SharedValues {
   #layersOn(cluster: string, release: string | undefined): DefaultsLayer[] {
     const ofCluster = this.clusters.get(cluster) ?? [];
     const loaded = release === undefined ? undefined : this.rollout.pinned.get(release);
-    if (loaded === undefined) return [...this.fleet, ...this.files.values, ...ofCluster];
+    if (loaded === undefined) return this.todayOn(cluster);
     const held = loaded.defaults ?? this.files.ofOldReleases;
     if (held === undefined) return [...this.fleet, ...ofCluster];
 
@@ -74,7 +79,7 @@ export class SharedValues {
     const markedOf = (entries: readonly DefaultsLayer[]): DefaultsLayer[] =>
       entries.flatMap((entry) => {
         const { marked, paths } = splitMarked(entry.values, marking, held.stored.withheld);
-        return paths.length === 0 ? [] : [{ ...entry, values: marked }];
+        return paths.length === 0 ? [] : [{ ...entry, values: marked, isMarkedPart: true }];
       });
     const frozen = (layer: DefaultsLayer['layer'], entries: readonly StoredEntry[]): DefaultsLayer[] =>
       entries.map((entry) => this.#frozen(layer, entry, held, nodeOf(schema)));
