@@ -102,6 +102,14 @@ export class Problems {
     }));
   }
 
+  /** The top field of a `defaults` entry. Its file is shared, so only the problem can say whose it is. */
+  aboutDefaults(entry: Located & { readonly template: string }): Field {
+    return Field.into(this.list, (path) => ({
+      ...displaySource(this.root, entry.locate(path)),
+      template: entry.template,
+    }));
+  }
+
   /** `file:line`, for a message that names a second place. */
   placeOf(where: Located, path?: FieldPath): string {
     return formatSource(displaySource(this.root, where.locate(path)));

@@ -11,6 +11,8 @@ export interface Problem {
   readonly line?: number;
   /** The instance's id, `<cluster>/<template>/<name>`. */
   readonly instance?: string;
+  /** The template whose `defaults` it is in, if it is about no single instance. */
+  readonly template?: string;
   /** The rendered object, as `Kind/namespace/name`. */
   readonly object?: string;
   /** Such as `values.replicas` or `spec.ports[0].name`. */

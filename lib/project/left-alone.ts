@@ -15,7 +15,8 @@ import { distOf, type Project } from './project';
 const TEMPLATE_FILE = /^(?:apps\/([^/]+)\/|clusters\/[^/]+\/([^/.]+)[/.])/;
 
 /** The name of the template that a problem belongs to, if it can be one's. */
-export function templateOf({ instance, file }: Problem): string | undefined {
+export function templateOf({ template, instance, file }: Problem): string | undefined {
+  if (template !== undefined) return template;
   if (instance !== undefined) return instance.split('/')[1];
   const [, ofCode, ofData] = TEMPLATE_FILE.exec(file ?? '') ?? [];
   return ofCode ?? ofData;

@@ -89,7 +89,7 @@ export function readDefaults(
 ): DefaultsLayer[] {
   return usableItems(owner.defaults, isDefaults).flatMap((entry) => {
     const { locate, madeBy: _madeBy, ...props } = entry;
-    const field = problems.about(entry);
+    const field = problems.aboutDefaults(entry);
     rolloutOf(entry, templates, field, problems);
     checkSettings(defaultsSchema, props, field);
     const { template, values, where } = props;

@@ -56,5 +56,16 @@ export async function readRolloutStatus(
       held: all.filter(({ stage }) => stage.isHeld),
     };
   });
-  return { template, hasWaves, state, releases, workingCopy, waves, paused: state.paused ?? readFleetPause(project) };
+  return {
+    template,
+    hasWaves,
+    state,
+    releases,
+    workingCopy,
+    waves,
+    // Read on demand: a rollback ignores a pause, so a damaged pause file must not stop it.
+    get paused(): Pause | undefined {
+      return state.paused ?? readFleetPause(project);
+    },
+  };
 }

@@ -30,7 +30,7 @@ export function checkUnusedDefaults(
   const version = nodeOf(rollout.template.values);
   // Two clusters can share one entry.
   for (const entry of new Map(unused.map((one) => [one.values, one])).values()) {
-    const field = problems.about(entry);
+    const field = problems.aboutDefaults(entry);
     const values = holdsWritten(entry.values)
       ? readValues(entry.values, version, (path, message, hint) =>
           field.atPath(['values', ...path]).error(message, hint),
