@@ -57,7 +57,7 @@ export function unstagedExcesses(restarts: readonly Finding[], clusters: readonl
     const hint =
       unreleased.length > 0
         ? `Undo the edit, run "cdk8s-fleet release ${template}", and then make the edit again.`
-        : 'Make the change in the template or its defaults and release it, or make it for one wave at a time.';
+        : 'Make the change in the template or its defaults and release it, or make it for a few instances at a time.';
     return [{ message: `${amount} would restart at once, ${cause}: ${listSome(ids)}`, hint, findings }];
   });
 }
