@@ -37,6 +37,12 @@ export function storeValues(
     if (value !== undefined || valueAt(before, path) === undefined) {
       requireKnownValue({ ...rollout, schemas: [nodeOf(schema)] }, path);
     }
+    if (value === '') {
+      fail('the value is empty, as it is when a variable of the shell is not set', {
+        field: formatPath(['values', ...path]),
+        hint: `Give a value, or remove it with --unset. If empty text is meant, write "" in ${file}, and release that.`,
+      });
+    }
     const [marked] = splitMarked(withEdit({}, { path, value }), [schema]).paths;
     if (marked === undefined) continue;
     fail('a secret or hidden value cannot go into a release', {

@@ -18,6 +18,7 @@ import { defaultsOfOldReleases, defaultsToFreeze, hasTodaysDefaults } from './fr
 import { ReleaseStore, stage } from './freeze/store';
 import { testRelease } from './freeze/trial';
 import { overridesOf, storeValues } from './release-values';
+import { refuseRolledBackChange } from './rolled-back-change';
 import { findRollout, saveRollout } from './rollout-file';
 
 export interface ReleaseOptions extends EditOptions, ValueChanges {
@@ -76,7 +77,8 @@ export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
 
     fleet = storeValues(draft, keepOldDefaults(draft, fleet, rollout), rollout, changes);
     warnings = overridesOf(fleet, template, changes);
-    const frozen = withDefaults(await freeze(project, template), defaultsToFreeze(fleet, template));
+    const toFreeze = defaultsToFreeze(fleet, template);
+    const frozen = withDefaults(await freeze(project, template), toFreeze);
     if (newest !== undefined) {
       const { record, defaults } = savedRelease(project, template, newest);
       const isSame =
@@ -106,6 +108,7 @@ export async function release(options: ReleaseOptions): Promise<ReleaseResult> {
     // Waves that follow the head again are tested too.
     const before = moved.unpinned.length === 0 ? fleet : resolveProject({ ...draft.edited(), stagedReleases }, draft);
     testRelease(before, { ...withValues, stagedReleases }, template, name);
+    if (changes.length > 0) refuseRolledBackChange(project, rollout, { record: frozen.record, defaults: toFreeze });
     const aroundSave = (save: () => void): void => store.add(name, frozen, save);
     return {
       details: { ...nothing, release: name, created: true, ...moved },

@@ -61,6 +61,9 @@ function checkContainer(container: Container, pod: PodContext, hostPorts: string
     field
       .at('image')
       [pod.isPod ? 'error' : 'mistake'](`${quote(image)} has white space around it`, 'Remove the space.');
+  } else if (/[:@]$|:@/.test(image ?? '')) {
+    // The server takes even the pod, which then stays in InvalidImageName.
+    field.at('image').mistake(`${quote(image)} has an empty tag or digest`, 'Give the value that it is made from.');
   }
   if (imagePullPolicy) checkChoice(imagePullPolicy, PULL_POLICIES, field.at('imagePullPolicy'));
   if (messagePolicy) checkChoice(messagePolicy, MESSAGE_POLICIES, field.at('terminationMessagePolicy'));
