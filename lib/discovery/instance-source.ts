@@ -21,9 +21,13 @@ export interface InstanceDiscoverySettings extends DiscoverySettings {
   readonly max?: number;
   /** Its instances go with no approval, and their data with them. @default true for pull requests, and objects with a `ttl` */
   readonly ephemeral?: boolean;
+  /** The namespaces that a row may name in full, because the clusters have no others of such names. @default none */
+  readonly ownNamespaces?: RegExp;
   /** The namespaces that the template's `namespace` function may give although others use them. @default none */
   readonly sharedNamespaces?: RegExp;
 }
+
+const namespacePattern = z.custom<RegExp>(types.isRegExp, 'a regular expression such as /^team-/').optional();
 
 export const instanceSettings = {
   ...commonSettings,
@@ -32,7 +36,8 @@ export const instanceSettings = {
   ttl: duration('30m, 8h or 7d', 1000).optional(),
   max: z.int('a whole number, 0 or more').min(0, 'a whole number, 0 or more').optional(),
   ephemeral: z.boolean().optional(),
-  sharedNamespaces: z.custom<RegExp>(types.isRegExp, 'a regular expression such as /^team-/').optional(),
+  ownNamespaces: namespacePattern,
+  sharedNamespaces: namespacePattern,
 };
 
 /** What one listing of instances works with. */

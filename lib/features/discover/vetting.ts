@@ -6,6 +6,7 @@ import { entriesOf } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import type { Claim } from './claim';
+import { checkNamespace } from './row-namespace';
 import type { DiscoveryRun } from './run';
 
 const MAX_EPHEMERAL = 100;
@@ -31,11 +32,11 @@ export function vetClaims(run: DiscoveryRun, before: ResolvedFleet): void {
     for (const claim of claims) {
       const problems = [...(ofFile.get(claim.file) ?? [])];
       const placed = running.get(claim.id);
-      const namespace = placed && fleet.resolveInstance(placed, problems)?.namespace;
+      const instance = placed && fleet.resolveInstance(placed, problems);
       const isNew = placed !== undefined && !wasRunning.has(claim.id);
       const cluster = claim.cluster as ResolvedCluster;
-      const isChosen = namespace && !claim.row.namespace && typeof placed.template.props.namespace === 'function';
-      if (isChosen) problems.push(...checkNamespace(claim, namespace, usersOn(cluster).get(namespace) ?? []));
+      const isChosen = instance && !claim.row.namespace && typeof instance.template.props.namespace === 'function';
+      if (isChosen) problems.push(...checkNamespace(claim, instance, usersOn(cluster).get(instance.namespace) ?? []));
       if (!entries.has(claim.id) && !hasErrors(problems)) {
         problems.push(error('a file with this name is not read as an instance', { hint: 'Choose another name.' }));
       }
@@ -46,7 +47,7 @@ export function vetClaims(run: DiscoveryRun, before: ResolvedFleet): void {
       if (hasErrors(problems)) run.setAside(claim, problems);
       else {
         if (isNew) used++;
-        if (isChosen) append(usersOn(cluster), namespace, claim.id);
+        if (isChosen) append(usersOn(cluster), instance.namespace, claim.id);
       }
     }
   }
@@ -60,14 +61,4 @@ function namespaceUsers(fleet: ResolvedFleet, { instances }: ResolvedCluster): M
   const users = new Map<string | undefined, string[]>();
   for (const placed of instances) append(users, fleet.resolveInstance(placed, [])?.namespace, placed.id);
   return users;
-}
-
-/** Through the template's `namespace` function, a row's name or values choose where its objects go. */
-function checkNamespace({ id, source, cluster }: Claim, namespace: string, users: readonly string[]): Problem[] {
-  if (users.includes(id) || (source.sharedNamespaces && namespace.search(source.sharedNamespaces) >= 0)) return [];
-  const isSystem = /^kube-|^default$/.test(namespace) || namespace === cluster?.delivery?.namespace;
-  const owner = isSystem ? 'the cluster' : users[0];
-  if (owner === undefined) return [];
-  const hint = "Choose another name. If it is meant to be shared, add it to the source's `sharedNamespaces`.";
-  return [error(`its namespace would be "${namespace}", which belongs to ${owner}`, { hint })];
 }

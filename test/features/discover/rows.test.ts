@@ -2,10 +2,11 @@ import { parseAllDocuments } from 'yaml';
 import { withSource } from './listed';
 
 const EPHEMERAL = 'from: rows, ephemeral: true';
+const withRows = (settings: string, more = '') => withSource(`${settings}, ownNamespaces: /./`, more);
 const named = (...names: string[]) => names.map((name) => ({ name }));
 
 test('a row becomes an instance in a namespace of its own, its text stays text, and synth asks nobody', async () => {
-  const t = withSource('from: rows');
+  const t = withRows('from: rows');
   const text = '"\npatches: [x]\n<<<<<<< a\n# ephemeral: true\n---\n!!js {{ a }} \0\u2028';
   t.serve({ name: 'a', labels: { plan: 'gold' }, values: { text }, expiresAt: null });
   expect(await t.discover()).toMatchObject({ code: 0, states: { a: 'added' } });
@@ -18,7 +19,7 @@ test('a row becomes an instance in a namespace of its own, its text stays text, 
 });
 
 test('each bad row is set aside with its reason, and takes no place from a good one', async () => {
-  const t = withSource(`${EPHEMERAL}, max: 3`);
+  const t = withRows(`${EPHEMERAL}, max: 3`);
   t.p.write({ 'clusters/dev/app/mine.yaml': 'namespace: ours\n' });
   const first = { name: 'z', values: { port: 30000 } };
   t.serve(first);
@@ -49,15 +50,43 @@ test('each bad row is set aside with its reason, and takes no place from a good 
   }
 });
 
+test.each([
+  ['name', { name: 'monitoring' }, 'failed'],
+  ['name.replace(/^src-/, "")', { name: 'src-monitoring' }, 'failed'],
+  ['values.team ?? "x" + name', { values: { team: 'monitoring' } }, 'failed'],
+  ['values.team + "-" + name', { name: 'manager', values: { team: 'cert' } }, 'failed'],
+  ['labels.team ?? "x"', { labels: { team: 'monitoring' } }, 'failed'],
+  ['name', { name: 'free-a' }, 'added'],
+  ['name', { name: 'src-a' }, 'added'],
+  ['"shop-" + name', { name: 'shop', values: { text: 'shop' } }, 'added'],
+  ['({ shop: "x", a: "y" })[name]', {}, 'added'],
+])('with the namespace %s, the row %j is %s', async (namespace, row, state) => {
+  const t = withSource('from: rows, ownNamespaces: /^free-/');
+  t.p.edit('clusters/index.ts', /namespace: .*/, `namespace: ({ name, values, labels }) => ${namespace},`);
+  t.serve({ name: 'a', ...row });
+  const { states, problems } = await t.discover();
+  expect(Object.values(states)).toEqual([state]);
+  expect(JSON.stringify(problems).includes('the whole name of its namespace')).toBe(state === 'failed');
+});
+
+test.each([
+  ["new Error('fetch failed', { cause: new Error('ENOTFOUND db') })", 'fetch failed: ENOTFOUND db'],
+  ["new AggregateError([new Error('ECONNREFUSED')])", 'ECONNREFUSED'],
+  ["new Error('no answer from postgres://app:hunter2@db/x')", 'no answer from postgres://<secret>@db/x'],
+])('a listing that throws %s gives the reason and no credential', async (thrown, reason) => {
+  const { problems } = await withSource(`from: async () => { throw ${thrown}; }`).discover();
+  expect(problems).toMatchObject([{ message: `source "src": the listing threw: ${reason}` }]);
+});
+
 test('a policy that names no instance sets aside only the row that breaks it', async () => {
   const check = `cluster: ({ objects }) => (JSON.stringify(objects).includes('costly') ? 'over budget' : undefined)`;
-  const t = withSource('from: rows', `policies: [definePolicy({ name: 'budget', ${check} })],`);
+  const t = withRows('from: rows', `policies: [definePolicy({ name: 'budget', ${check} })],`);
   t.serve({ name: 'a' }, { name: 'b', values: { text: 'costly' } }, { name: 'c' });
   expect(await t.discover()).toMatchObject({ code: 1, states: { a: 'added', b: 'failed', c: 'added' } });
 });
 
 test('`max` keeps those that run, a freed place is filled, and allocated numbers stay', async () => {
-  const t = withSource(`${EPHEMERAL}, max: 2`);
+  const t = withRows(`${EPHEMERAL}, max: 2`);
   t.serve(...named('m', 'n'));
   await t.discover();
   const n = t.p.read('dist/dev/app/n.yaml');
@@ -69,7 +98,7 @@ test('`max` keeps those that run, a freed place is filled, and allocated numbers
 });
 
 test('`ttl` runs from the first listing, and neither `expire` nor a later run starts it again', async () => {
-  const t = withSource("from: rows, ttl: '2h'");
+  const t = withRows("from: rows, ttl: '2h'");
   t.serve({ name: 'a', expiresAt: '2031-01-01' });
   await t.discover();
   expect(t.p.read('dist/dev/app/a.yaml')).toContain('expiresAt: 2030-01-01T12:00:00Z');
@@ -84,7 +113,7 @@ test('`ttl` runs from the first listing, and neither `expire` nor a later run st
 test('a listing that is cut off, or whose rows cannot be told apart, removes nothing', async () => {
   const pages =
     "async function* () { for (const row of await rows()) { if (row.cut) throw new Error('reset'); yield row; } }";
-  const t = withSource(`from: ${pages}, ephemeral: true`);
+  const t = withRows(`from: ${pages}, ephemeral: true`);
   t.serve(...named('a', 'b'));
   await t.discover();
   t.serve({ name: 'a' }, { name: 'c' }, { cut: true });
@@ -101,7 +130,7 @@ test('a listing that is cut off, or whose rows cannot be told apart, removes not
 });
 
 test('only what the baseline records as ephemeral goes with no approval, and never a whole cluster', async () => {
-  const t = withSource('from: rows, ephemeral: false');
+  const t = withRows('from: rows, ephemeral: false');
   t.serve(...named('a', 'b', 'c', 'd', 'e', 'f'));
   await t.discover();
   t.serve();
@@ -127,5 +156,5 @@ test.each([
   ["from: rows, ttl: '0s'", 'a duration'],
   ['from: async () => ({ rows: [] })', 'gave no list of rows'],
 ])('%s is an error', async (settings, message) => {
-  expect(await withSource(settings).discover()).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+  expect(await withRows(settings).discover()).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
 });
