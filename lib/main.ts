@@ -21,6 +21,8 @@ import { statusCommands } from './features/status/cli';
 import { validateCommands } from './features/validate/cli';
 import { fleetCommands } from './fleet/cli';
 
+const LINGER_MS = 500;
+
 /** Runs the CLI as this process. */
 export async function main(): Promise<void> {
   const { stdout, stderr } = process;
@@ -41,6 +43,8 @@ export async function main(): Promise<void> {
   // Calling process.exit() could cut off output that is still in a pipe.
   process.exitCode = await run(process.argv.slice(2), { cwd: process.cwd(), stdout, stderr }, COMMANDS);
   process.off('beforeExit', onStall);
+  // The fleet's code may have left a connection or a timer open, which would keep a finished command running.
+  setTimeout(() => stdout.write('', () => stderr.write('', () => process.exit())), LINGER_MS).unref();
 }
 
 /** Each feature's commands, in the order that help lists them. */

@@ -58,3 +58,12 @@ test('code that waits for ever fails the run', () => {
   const { status, stderr } = synth(fleetWith('await new Promise(() => {});').root);
   expect({ status, stderr }).toEqual({ status: 1, stderr: expect.stringContaining('never settles') });
 });
+
+test('a command ends with its whole output, although the code has left something open', () => {
+  const { status, stdout } = spawnSync(process.execPath, [BIN, 'synth', '--json'], {
+    cwd: fleetWith(`setInterval(() => {}, 1000); ${LONG_FAILURE}`).root,
+    encoding: 'utf8',
+    timeout: 60_000,
+  });
+  expect([status, JSON.parse(stdout).problems.length]).toEqual([1, 1]);
+});
