@@ -49,13 +49,12 @@ publish:
     - npx cdk8s-fleet push
 
 reconcile:
-  resource_group: reconcile
+  resource_group: publish # one job at a time moves the clusters forward
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:
     - *log-in
-    - git remote set-url origin "https://fleet:$FLEET_GIT_TOKEN@${CI_PROJECT_URL#https://}.git"
-    - git fetch origin "$CI_DEFAULT_BRANCH"
-    - git remote set-head origin "$CI_DEFAULT_BRANCH"
-    - git checkout -B "$CI_DEFAULT_BRANCH" --track "origin/$CI_DEFAULT_BRANCH"
-    - npx cdk8s-fleet reconcile
+    - TOKEN="${FLEET_GIT_TOKEN:?must hold a token that may push to the default branch}"
+    - git remote set-url origin "$CI_SERVER_PROTOCOL://fleet:$TOKEN@${CI_PROJECT_URL#*://}.git"
+    - if [ -z "$KUBECONFIG" ]; then SKIP='--skip promote --skip record'; fi
+    - npx cdk8s-fleet reconcile --branch "$CI_DEFAULT_BRANCH" $SKIP

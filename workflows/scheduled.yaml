@@ -20,10 +20,10 @@ jobs:
       HAS_REGISTRY: ${{ secrets.REGISTRY_PASSWORD != '' }}
     steps:
       - id: app # the job's own token cannot push to a protected branch
-        if: vars.FLEET_APP_ID != ''
-        uses: actions/create-github-app-token@v3
+        if: vars.FLEET_APP_CLIENT_ID != ''
+        uses: actions/create-github-app-token@v3.1.1
         with:
-          app-id: ${{ vars.FLEET_APP_ID }}
+          client-id: ${{ vars.FLEET_APP_CLIENT_ID }}
           private-key: ${{ secrets.FLEET_APP_PRIVATE_KEY }}
           permission-contents: write
       - uses: actions/checkout@v6

@@ -19,6 +19,26 @@ test.each([
   for (const job of jobs) execFileSync('bash', ['-n'], { input: pipeline[job].script.join('\n') });
 });
 
+test.each([
+  ['https', '/tmp/config', ''],
+  ['http', '', ' --skip promote --skip record'],
+])("GitLab's scheduled job pushes over %s, and asks clusters only if it has any", (protocol, KUBECONFIG, skips) => {
+  const { reconcile, publish } = parse(fs.readFileSync(path.join(REPO, 'workflows/gitlab-ci.yml'), 'utf8'));
+  expect(reconcile.resource_group).toBe(publish.resource_group);
+  const project = tempProject();
+  project.git('init', '--quiet');
+  project.git('remote', 'add', 'origin', 'nowhere');
+  const gitlab = { CI_SERVER_PROTOCOL: protocol, CI_PROJECT_URL: `${protocol}://git.test/a/b`, CI_DEFAULT_BRANCH: 'x' };
+  const script = ['npx() { echo "$@"; }', ...reconcile.script].join('\n');
+  function runJob(FLEET_GIT_TOKEN: string) {
+    const env = { ...process.env, ...gitlab, HOME: project.root, KUBECONFIG, FLEET_GIT_TOKEN };
+    return execFileSync('bash', ['-e', '-c', script], { cwd: project.root, env, stdio: 'pipe', encoding: 'utf8' });
+  }
+  expect(() => runJob('')).toThrow('FLEET_GIT_TOKEN: must hold a token');
+  expect(runJob('t0ken')).toBe(`cdk8s-fleet reconcile --branch x${skips}\n`);
+  expect(project.git('remote', 'get-url', 'origin')).toBe(`${protocol}://fleet:t0ken@git.test/a/b.git`);
+});
+
 test("a bot's branch gets what synth wrote in dist/, and nothing else that its packages changed", () => {
   const { jobs } = parse(fs.readFileSync(path.join(REPO, 'workflows/bots.yaml'), 'utf8'));
   const [project, temp] = [tempProject({ 'dist/a/old.yaml': 'a: 1\n' }), tempProject()];
