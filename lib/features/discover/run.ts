@@ -1,4 +1,5 @@
 import { compareText, type StringMap } from '../../core/data';
+import { FleetError } from '../../core/errors';
 import { error, type Problem, warning } from '../../core/problem';
 import { count } from '../../core/text';
 import { problemsOfThrow } from '../../core/thrown';
@@ -8,6 +9,7 @@ import { writeInstanceFile } from '../../project/edit/instance-file';
 import { readSource } from '../../project/source-edits';
 import { listDataFiles, readDataFile, roleOf } from '../../resolve/files/data-folder';
 import { type DiscoveryMark, readMark, writeMark } from '../../resolve/files/discovery-mark';
+import { redact } from '../../secrets/redact';
 import type { Claim } from './claim';
 import type { HeldBack } from './culprits';
 import type { DiscoveredItem } from './discover';
@@ -123,7 +125,10 @@ export class DiscoveryRun {
   }
 
   problemsOf(thrown: unknown, thrower: string): Problem[] {
-    return problemsOfThrow(thrown, thrower, this.draft.project.root, {});
+    const problems = problemsOfThrow(thrown, thrower, this.draft.project.root, {});
+    if (FleetError.isFleetError(thrown)) return problems;
+    // A client's error may quote its connection string, and this goes to a log or to a request's status.
+    return problems.map((problem) => ({ ...problem, message: redact(problem.message) }));
   }
 
   reportFailure(source: string, thrown: unknown, thrower: string): void {

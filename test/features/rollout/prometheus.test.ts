@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { prometheus } from '../../../lib';
-import { redact } from '../../../lib/features/rollout/verify/redact';
+import { redact } from '../../../lib/secrets/redact';
 
 let reply: { status?: number; body?: unknown; headers?: Record<string, string> };
 let requests: { url: string; query: string; headers: http.IncomingHttpHeaders }[];

@@ -6,8 +6,8 @@ import { FleetError, fail } from '../../../core/errors';
 import { count } from '../../../core/text';
 import { formatTimestamp } from '../../../core/time';
 import { HttpClient, type HttpResponse } from '../../../oci/http';
+import { hideTexts } from '../../../secrets/redact';
 import type { PrometheusOptions } from './prometheus-options';
-import { hideTexts } from './redact';
 
 const sample = z.tuple([z.number(), z.string()]);
 const answerSchema = z.object({

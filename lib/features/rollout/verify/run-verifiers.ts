@@ -4,8 +4,8 @@ import { formatDuration } from '../../../core/duration';
 import { messageOf } from '../../../core/errors';
 import { nodeOf } from '../../../core/schema-node';
 import type { PlacedInstance, ResolvedFleet } from '../../../resolve/model';
+import { redact } from '../../../secrets/redact';
 import { hideSecrets, secretTexts } from '../../../secrets/values';
-import { redact } from './redact';
 
 export interface Question extends Omit<VerifyContext, 'instances' | 'signal'> {
   readonly instances: readonly PlacedInstance[];

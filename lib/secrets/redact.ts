@@ -1,4 +1,4 @@
-import { HIDDEN } from '../../../secrets/values';
+import { HIDDEN } from './values';
 
 /** Hiding shorter texts, such as a header's `1`, would garble a message and protect nothing. */
 const SHORTEST_SECRET = 6;
