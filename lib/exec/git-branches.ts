@@ -4,6 +4,11 @@ export function remoteNames(folder: GitFolder): string[] {
   return lines(folder, ['remote']);
 }
 
+/** The remote that holds the fleet: `origin`, or else the only one. */
+export function mainRemote(remotes: readonly string[]): string | undefined {
+  return remotes.length === 1 ? remotes[0] : remotes.find((name) => name === 'origin');
+}
+
 export interface Branches {
   /** The newest commit of each branch, by its name. */
   readonly tips: ReadonlyMap<string, string>;

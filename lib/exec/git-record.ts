@@ -28,19 +28,29 @@ export function commitFiles(folder: GitFolder, { parent, subject, time, files, r
   return gitOutput(folder, ['fast-import', '--quiet'], stream.join('\n')).toString().trim();
 }
 
-/** Brings `ref` up to date with a branch of `origin`, if that has one. */
-export function fetchBranch(folder: GitFolder, branch: string, ref: string): void {
+/** Brings `ref` up to date with a branch of the remote, if that has one. */
+export function fetchBranch(folder: GitFolder, remote: string, branch: string, ref: string): void {
   // A pattern may match nothing, where a plain name would be an error.
   const failure = failureOf(
-    git(folder, ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', 'origin', `+refs/heads/${branch}*:${ref}*`]),
+    git(cloneOf(folder), [
+      'fetch',
+      '--quiet',
+      '--no-tags',
+      '--no-write-fetch-head',
+      '--',
+      remote,
+      `+refs/heads/${branch}*:${ref}*`,
+    ]),
   );
   if (failure !== undefined)
-    fail(`git cannot fetch from origin: ${failure}`, { hint: 'Check the remote and its credentials.' });
+    fail(`git cannot fetch from ${remote}: ${failure}`, { hint: 'Check the remote and its credentials.' });
 }
 
-/** Moves a branch of `origin` forwards, and never by force. It gives git's reason if that fails. */
-export function pushCommit(folder: GitFolder, commit: string, branch: string): string | undefined {
-  return failureOf(git(folder, ['push', '--quiet', '--no-follow-tags', 'origin', `${commit}:refs/heads/${branch}`]));
+/** Moves a branch of the remote forwards, and never by force. It gives git's reason if that fails. */
+export function pushCommit(folder: GitFolder, remote: string, commit: string, branch: string): string | undefined {
+  return failureOf(
+    git(cloneOf(folder), ['push', '--quiet', '--no-follow-tags', '--', remote, `${commit}:refs/heads/${branch}`]),
+  );
 }
 
 /** Moves a local ref, unless someone else has moved it from `expected`. It gives git's reason if that fails. */
@@ -51,6 +61,12 @@ export function setRef(
   expected: string | undefined,
 ): string | undefined {
   return failureOf(git(folder, ['update-ref', ref, commit, expected ?? '']));
+}
+
+/** The main working tree. A remote's relative path, and credentials under `includeIf`, may not hold in a linked one. */
+function cloneOf(folder: GitFolder): GitFolder {
+  const [first = ''] = gitOutput(folder, ['worktree', 'list', '--porcelain']).toString().split('\n');
+  return { top: first.slice('worktree '.length), prefix: '' };
 }
 
 function git(folder: GitFolder, args: readonly string[]): RunResult {

@@ -3,7 +3,7 @@ import { fail } from '../../core/errors';
 import { listSome, quote } from '../../core/text';
 import type { GitFolder } from '../../exec/git';
 import { gitAsync } from '../../exec/git-async';
-import { remoteNames } from '../../exec/git-branches';
+import { mainRemote, remoteNames } from '../../exec/git-branches';
 
 const REMEMBERED_COMMITS = 100;
 const FETCH_TRIES = 3;
@@ -21,10 +21,9 @@ export class Branch {
     private readonly signal: AbortSignal,
   ) {
     const remotes = remoteNames(clone);
-    const remote = remotes.includes('origin') ? 'origin' : remotes.length === 1 ? remotes[0] : undefined;
     if (remotes.length === 0) fail('this repository has no remote', { hint: 'Add one: git remote add origin <url>' });
     this.remote =
-      remote ??
+      mainRemote(remotes) ??
       fail(`it is not clear which of the remotes ${listSome(remotes)} holds the fleet`, {
         hint: 'Name that one "origin".',
       });

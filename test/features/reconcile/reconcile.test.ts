@@ -1,4 +1,5 @@
 import * as fs from 'node:fs';
+import * as path from 'node:path';
 import { runCli, tempProject } from '../../support';
 import { fleetSource, PAST, remoteWith } from './support';
 
@@ -122,6 +123,17 @@ test('it promotes a release', async () => {
   expect((await reconcile(clone.root)).stdout).toBe('Pushed 1 commit.\n');
   expect(subjects()[0]).toBe('Reconcile: promoted web v2 to first');
   expect(remote.git('show', 'main:apps/web/rollout.yaml')).toMatch(/first:[\s\S]*release: v2/);
+});
+
+test('the record reaches the remote that the commits go to, whatever its name and although its path is relative', async () => {
+  const delivery = "delivery: { engine: 'flux', source: { git: { url: 'https://git.test/acme.git' } } }";
+  const { clone, remote } = remoteWith({ 'clusters/index.ts': fleetSource([], delivery) });
+  clone.git('remote', 'rename', 'origin', 'upstream');
+  clone.git('remote', 'set-url', 'upstream', path.relative(clone.root, remote.root));
+  const { code, stderr } = await runCli(['reconcile'], { cwd: clone.root, env: { KUBECONFIG: clone.path('none') } });
+  expect({ code, stderr }).toMatchObject({ code: 0 });
+  expect(remote.git('ls-tree', '--name-only', 'cdk8s-fleet-applied')).toBe('eu.json');
+  expect((await runCli(['history', '--applied'], { cwd: clone.root })).stdout).toContain('eu');
 });
 
 test('if its checkout loses its link to git, it commits and resets nothing of the clone above', async () => {

@@ -1,5 +1,6 @@
 import { fail } from '../../../core/errors';
-import { type GitFolder, hasText, listFiles, originUrl, readFiles, resolveCommit } from '../../../exec/git';
+import { type GitFolder, hasText, listFiles, readFiles, resolveCommit } from '../../../exec/git';
+import { mainRemote, remoteNames } from '../../../exec/git-branches';
 import { allCommits, branchCommits, type Commit, fileChanges, readCommit } from '../../../exec/git-log';
 import { commitFiles, fetchBranch, pushCommit, setRef } from '../../../exec/git-record';
 import { toNamePart } from '../../../kubernetes/names';
@@ -29,34 +30,38 @@ export interface Period {
 export class AppliedRecord {
   readonly branch: string;
   private readonly top: GitFolder;
+  private readonly remote: string | undefined;
   private readonly refs: { readonly local: string; readonly fetched: string };
 
   /** `dist` is the output folder. Each project of a repository has its own record. */
   constructor(dist: GitFolder) {
     this.top = { top: dist.top, prefix: '' };
     this.branch = ['cdk8s-fleet-applied', toNamePart(dist.prefix.replace(/[^/]*\/$/, ''))].filter(Boolean).join('-');
-    this.refs = { local: `refs/heads/${this.branch}`, fetched: `refs/remotes/origin/${this.branch}` };
+    this.remote = mainRemote(remoteNames(this.top));
+    this.refs = {
+      local: `refs/heads/${this.branch}`,
+      fetched: `refs/remotes/${this.remote ?? 'origin'}/${this.branch}`,
+    };
   }
 
-  /** Adds one round, and pushes it if there is an `origin`. It gives the commit, or nothing if that was not needed. */
+  /** Adds one round, and pushes it if there is a remote. It gives the commit, or nothing if that was not needed. */
   append(seen: ReadonlyMap<string, AppliedObservation>, isWholeFleet: boolean, now: Date): string | undefined {
-    const { top, branch, refs } = this;
-    const hasRemote = originUrl(top) !== undefined;
+    const { top, remote, branch, refs } = this;
     const files = new Map(
       [...seen].map(([name, it]) => [`${name}.json`, `${JSON.stringify({ version: VERSION, ...it }, null, 2)}\n`]),
     );
     const subject = isWholeFleet ? ALL : ONLY + [...seen.keys()].join(' ');
     for (let attempt = 1; ; attempt++) {
-      if (hasRemote) fetchBranch(top, branch, refs.fetched);
+      if (remote) fetchBranch(top, remote, branch, refs.fetched);
       const tip = this.tip();
       const parent = tip === undefined ? undefined : readCommit(top, tip);
       if (parent?.subject === subject && this.isRepeat(parent, files, now)) return undefined;
       // The record's order is that of time, also if two machines' clocks differ.
       const time = parent && parent.time > now ? parent.time : now;
       const commit = commitFiles(top, { parent: tip, subject, time, files, replacesAll: isWholeFleet });
-      const failure = hasRemote ? pushCommit(top, commit, branch) : setRef(top, refs.local, commit, tip);
+      const failure = remote ? pushCommit(top, remote, commit, branch) : setRef(top, refs.local, commit, tip);
       if (failure === undefined) {
-        if (hasRemote) fetchBranch(top, branch, refs.fetched);
+        if (remote) fetchBranch(top, remote, branch, refs.fetched);
         return commit;
       }
       const hint = `Allow this clone to push to the branch "${branch}".`;
