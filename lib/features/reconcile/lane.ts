@@ -167,7 +167,8 @@ export class Lane {
     const replied = work.replies?.length ? await this.reply(work.replies) : { actions: [], problems: [] };
     const actions = [...(work.edit && !commit ? [] : work.actions), ...replied.actions];
     const problems = [...work.problems, ...replied.problems];
-    const state = hasErrors(problems) ? 'failed' : actions.length > 0 ? 'changed' : 'unchanged';
+    const fault = work.isRefused ? 'refused' : 'failed';
+    const state = hasErrors(problems) ? fault : actions.length > 0 ? 'changed' : 'unchanged';
     const shouldBackOff = hasErrors(work.hasOnlyBadRows ? replied.problems : problems);
     return { result: { task: nameOf(task), state, commit, actions, problems }, shouldBackOff };
   }

@@ -10,7 +10,7 @@ import type { ApprovalOptions } from '../../gate/approvals';
 import { loadProject } from '../../project/load-project';
 import { distOf } from '../../project/project';
 import { resolveProject } from '../../project/resolve-project';
-import { discover, type Reply, sendReplies, watchSources } from '../discover';
+import { type DiscoverResult, discover, type Reply, sendReplies, watchSources } from '../discover';
 import { expire } from '../instances';
 import { push } from '../push';
 import { promote } from '../rollout';
@@ -47,6 +47,8 @@ export interface Work {
   readonly problems: readonly Problem[];
   /** Its errors are those of single rows, which are no reason to keep the other rows waiting. */
   readonly hasOnlyBadRows?: boolean;
+  /** The gate has refused a part of it. */
+  readonly isRefused?: boolean;
   /** Set if files may have changed. */
   readonly edit?: { readonly trailer: string | undefined };
   /** To be sent once the change is pushed. */
@@ -124,12 +126,18 @@ const STEPS: Record<ReconcileStep, (cwd: string, options: StepOptions, task: Tas
   },
 
   async discover(cwd, { approvals }, { source }) {
-    const result = await discover({ cwd, ...approvals, sources: [source as string], prune: true });
-    // A note may quote what a source gave, which must not reach a commit message.
-    const actions = result.discovered
-      .filter(({ state }) => state === 'added' || state === 'changed' || state === 'removed')
-      .map(({ state, id }) => `${state} ${id}`);
-    return { ...workOf(result, actions), replies: result.replies, hasOnlyBadRows: result.failedSources.length === 0 };
+    const options = { cwd, ...approvals, sources: [source as string] };
+    try {
+      return discoveryOf(await discover({ ...options, prune: true }));
+    } catch (thrown) {
+      const refusal = asFleetError(thrown);
+      if (!refusal.refused) throw thrown;
+      // A removal may wait days for its approval, and the source's newcomers must not wait with it.
+      const rest = await discover(options).catch(() => Promise.reject(thrown));
+      // Both runs report the rows that were set aside.
+      const problems = new Map([...refusal.problems, ...rest.problems].map((one) => [JSON.stringify(one), one]));
+      return { ...discoveryOf(rest), problems: [...problems.values()], isRefused: true };
+    }
   },
 
   async promote(cwd, { approvals, caFile }) {
@@ -159,6 +167,14 @@ const STEPS: Record<ReconcileStep, (cwd: string, options: StepOptions, task: Tas
     };
   },
 };
+
+function discoveryOf(result: DiscoverResult): Work {
+  // A note may quote what a source gave, which must not reach a commit message.
+  const actions = result.discovered
+    .filter(({ state }) => state === 'added' || state === 'changed' || state === 'removed')
+    .map(({ state, id }) => `${state} ${id}`);
+  return { ...workOf(result, actions), replies: result.replies, hasOnlyBadRows: result.failedSources.length === 0 };
+}
 
 /** Where a command names nothing that it did, the changes to `dist/` or to the files say it. */
 function workOf(result: EditResult, actions: readonly string[]): Work {

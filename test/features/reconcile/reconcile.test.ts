@@ -76,7 +76,7 @@ test('a push that the remote declines is reported with its reason, and is not ta
   expect(subjects()).toEqual(['Start']);
 });
 
-test('a failing source and a refused one hold up no other, and only a given approval lets the removal through', async () => {
+test('a failing source and a refused one hold up no newcomer, and only a given approval lets the removal through', async () => {
   const { clone, remote, push, filesIn } = remoteWith({
     'clusters/index.ts': fleetSource(['many'], 'guard: { maxTotal: 1 }'),
     'many.json': '["a", "b", "c"]',
@@ -85,7 +85,7 @@ test('a failing source and a refused one hold up no other, and only a given appr
   push({
     'clusters/index.ts': fleetSource(['broken', 'many', 'good'], 'guard: { maxTotal: 1 }'),
     'broken.json': 'oops',
-    'many.json': '["a"]',
+    'many.json': '["a", "d"]',
     'good.json': '["new"]',
   });
   const { code, stdout } = await reconcile(clone.root, '--skip=expire', '--json');
@@ -95,12 +95,12 @@ test('a failing source and a refused one hold up no other, and only a given appr
     'discover many: refused',
     'discover good: changed',
   ]);
-  expect(filesIn('dist/eu/web')).toHaveLength(4);
+  expect(filesIn('dist/eu/web')).toHaveLength(5);
   expect(remote.git('log', '--format=%B', 'main')).not.toContain('Allow-');
 
   push({ 'clusters/index.ts': fleetSource(['many'], 'guard: { maxTotal: 1 }') });
   expect((await reconcile(clone.root, '--skip=expire', '--allow-delete=eu/web/*')).code).toBe(0);
-  expect(filesIn('dist/eu/web')).toEqual(['dist/eu/web/a.yaml', 'dist/eu/web/new.yaml']);
+  expect(filesIn('dist/eu/web')).toEqual(['a', 'd', 'new'].map((name) => `dist/eu/web/${name}.yaml`));
   expect(remote.git('log', '-1', '--format=%B', 'main')).toMatch(/^Allow-Delete: eu\/web\//m);
 });
 
