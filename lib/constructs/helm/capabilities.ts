@@ -1,10 +1,10 @@
 import { memoize, valueAt } from '../../core/data';
 import { isCrd, type KubeObject } from '../../kubernetes/objects';
-import { NEWEST_MINOR } from '../../kubernetes/validation/schema/types';
+import { NEWEST_SERVER } from '../../kubernetes/validation/schema/types';
 import { kindsOnByDefault } from '../../kubernetes/validation/schema/versions';
 
 /** Turns `1.33` into `v1.33.0`, as a cluster reports it. The default is the one that the checks assume. */
-export function fullVersion(version = `1.${NEWEST_MINOR}`): string {
+export function fullVersion(version = `1.${NEWEST_SERVER}`): string {
   return version.replace(/^v?(\d+\.\d+)(\.\d+)?/, (_all, minor: string, patch = '.0') => `v${minor}${patch}`);
 }
 
