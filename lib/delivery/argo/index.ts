@@ -2,6 +2,8 @@ import { valueAt } from '../../core/data';
 import { type Field, reportNotOneOf } from '../../core/field';
 import { isDnsSubdomain } from '../../kubernetes/names';
 import type { KubeObject } from '../../kubernetes/objects';
+import { isCrd } from '../../kubernetes/objects';
+import { asStoredCrd } from '../../kubernetes/stored-crd';
 import { isEncrypted } from '../../secrets/objects';
 import type { DeliveredCluster, Engine, Limit, Schemas, SchemaTools } from '../engine';
 import { type SyncTarget, type SyncUnit, sourcePath, syncMetadata } from '../layout';
@@ -67,7 +69,8 @@ export const argo: Engine<ArgoSettings> = {
   },
   ignoring,
   ordering,
-  withApplyOptions: withSyncOptions,
+  // A CRD's `versions` are compared as a whole, so one field that the server drops would keep it OutOfSync for ever.
+  withApplyOptions: (object, origin) => withSyncOptions(isCrd(object) ? asStoredCrd(object) : object, origin),
   limits: LIMITS,
   checkObject,
   fileRules: [
