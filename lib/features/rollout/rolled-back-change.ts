@@ -39,7 +39,8 @@ function differences(a: Contents, b: Contents): string[] {
     .map((path) => formatPath(['values', ...path]));
   return [
     ...(a.record.sources === b.record.sources ? [] : ["the template's code or files"]),
-    ...(defaultsText(a) === defaultsText(b) ? [] : ['the `defaults`']),
+    // A release of the first format holds none to compare.
+    ...(a.defaults && b.defaults && textOf(a.defaults) !== textOf(b.defaults) ? ['the `defaults`'] : []),
     ...new Set(values),
   ];
 }
@@ -49,7 +50,7 @@ function leavesOf(value: unknown, path: FieldPath): FieldPath[] {
 }
 
 /** A cluster that comes or goes with no defaults of its own changes nothing. */
-function defaultsText({ defaults }: Contents): string {
-  const clusters = Object.entries(defaults?.clusters ?? {}).filter(([, entries]) => entries.length > 0);
-  return writeStoredDefaults({ fleet: defaults?.fleet ?? [], template: {}, clusters: Object.fromEntries(clusters) });
+function textOf(defaults: StoredDefaults): string {
+  const clusters = Object.entries(defaults.clusters).filter(([, entries]) => entries.length > 0);
+  return writeStoredDefaults({ fleet: defaults.fleet, template: {}, clusters: Object.fromEntries(clusters) });
 }
