@@ -54,7 +54,7 @@ test.each([
   ['name', { name: 'monitoring' }, 'failed'],
   ['name.replace(/^src-/, "")', { name: 'src-monitoring' }, 'failed'],
   ['values.team ?? "x" + name', { values: { team: 'monitoring' } }, 'failed'],
-  ['values.team + "-" + name', { name: 'manager', values: { team: 'cert' } }, 'failed'],
+  ['(values.team ?? "x") + "-" + name', { name: 'manager', values: { team: 'cert' } }, 'failed'],
   ['labels.team ?? "x"', { labels: { team: 'monitoring' } }, 'failed'],
   ['name', { name: 'free-a' }, 'added'],
   ['name', { name: 'src-a' }, 'added'],
