@@ -4,7 +4,8 @@ import { count } from '../../core/text';
 import { isEphemeral } from '../../discovery/sources';
 import { entriesOf } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
-import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../../resolve/model';
+import { secretsInClear } from '../../project/secret-values';
+import type { PlacedInstance, ResolvedCluster, ResolvedFleet, ResolvedInstance } from '../../resolve/model';
 import type { Claim } from './claim';
 import { checkNamespace } from './row-namespace';
 import type { DiscoveryRun } from './run';
@@ -37,6 +38,7 @@ export function vetClaims(run: DiscoveryRun, before: ResolvedFleet): void {
       const cluster = claim.cluster as ResolvedCluster;
       const isChosen = instance && !claim.row.namespace && typeof instance.template.props.namespace === 'function';
       if (isChosen) problems.push(...checkNamespace(claim, instance, usersOn(cluster).get(instance.namespace) ?? []));
+      problems.push(...checkSecrets(instance));
       if (!entries.has(claim.id) && !hasErrors(problems)) {
         problems.push(error('a file with this name is not read as an instance', { hint: 'Choose another name.' }));
       }
@@ -51,6 +53,16 @@ export function vetClaims(run: DiscoveryRun, before: ResolvedFleet): void {
       }
     }
   }
+}
+
+/** A template that may write plain Secrets has the same values in `dist/`, so its data files give nothing away. */
+function checkSecrets(instance: ResolvedInstance | undefined): Problem[] {
+  const own = instance?.layers.find(({ layer }) => layer === 'instance');
+  if (!instance || !own) return [];
+  const { rollout } = instance.stage;
+  const { allowPlainSecrets: allowed } = rollout.template.props;
+  if (allowed === true || (Array.isArray(allowed) && allowed.length > 0)) return [];
+  return secretsInClear(rollout, own.values, 'give the template `allowPlainSecrets`');
 }
 
 function runningIn({ clusters }: ResolvedFleet): Map<string, PlacedInstance> {

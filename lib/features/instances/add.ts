@@ -11,9 +11,9 @@ import * as entries from '../../project/entries';
 import { createFile, schemaComments } from '../../project/entries';
 import { type GivenValues, readGivenValues } from '../../project/given-values';
 import { resolveProject } from '../../project/resolve-project';
+import { refuseSecretValues, type SecretOptions } from '../../project/secret-values';
 import { allocateValues, requireFreeNumbers } from './allocate';
 import { deadlineOf } from './deadline';
-import { refuseSecretValues, type SecretOptions } from './secret-values';
 
 export interface AddOptions extends EditOptions, GivenValues, SecretOptions {
   /** `<cluster>/<template>/<name>`. */

@@ -11,12 +11,12 @@ import {
 } from '../../project/edit/field-edits';
 import { placeOf, requireRoot } from '../../project/entries';
 import { resolveProject } from '../../project/resolve-project';
+import { refuseSecretValues, type SecretOptions } from '../../project/secret-values';
 import { failOnMissing, selectInstances } from '../../project/select';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import { requireFreeNumbers } from './allocate';
 import { deadlineOf } from './deadline';
 import { editEntries, entryOf } from './edit-entries';
-import { refuseSecretValues, type SecretOptions } from './secret-values';
 
 export interface SetOptions extends EditOptions, ValueChanges, SecretOptions {
   /** An id, or a glob such as `prod-eu/worker/*`. */

@@ -14,6 +14,7 @@ const app = defineTemplate({
   namespace: ({ name, values }) => values.team ?? name,
   namespacePolicy: 'prune',
   values: z.object({
+    token: z.string().optional().meta({ secret: true }),
     text: z.string().default(''),
     team: z.string().optional(),
     port: z.int().optional().meta({ allocate: { from: 30000, to: 30005 } }),

@@ -37,6 +37,7 @@ test('each bad row is set aside with its reason, and takes no place from a good 
     [{ name: 'i', expiresAt: 'soon' }, 'is not a timestamp'],
     [{ name: 'j', values: { text: 'throw' } }, 'no such thing'],
     [{ name: 'k', values: { port: 30000 } }, 'the node port 30000 is also used'],
+    [{ name: 'l', values: { token: 'hunter2' } }, 'clear text'],
     [{ name: 'twin' }, 'listed 2 times'],
   ];
   t.p.write({ 'clusters/index.ts': t.p.read('clusters/index.ts').replace('to: 30005', 'to: 32000') });
