@@ -14,7 +14,8 @@ test('500 tenants from one CSV: a change to common-cm changes all 500 files and 
   };
   const synth = async (project) => {
     expect(await runCli(['synth', '--cluster', 'many'], { cwd: project.root })).toMatchObject({ code: 0 });
-    return Object.values(project.tree('dist/many/tenant')).map(podsOf);
+    const tenants = project.list('dist/many/tenant').filter((file) => !file.endsWith('/_marker.yaml'));
+    return tenants.map((file) => podsOf(project.read(file)));
   };
   const before = await synth(exampleProject(files));
   const after = await synth(exampleProject(files).edit('apps/tenant/common.ts', "MINUTES: '30'", "MINUTES: '45'"));

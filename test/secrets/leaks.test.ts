@@ -197,7 +197,7 @@ test('a release that leaks is refused until the working copy marks the value hid
   });
   const run = (command: string) => runCli(command.split(' '), { cwd: project.root });
   expect((await run('release web')).code).toBe(0);
-  const refused = await run('add a/web/y --set token=walrus');
+  const refused = await run('add a/web/y --set token=walrus --allow-plain-secrets');
   expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining("the working copy's { hidden: true }") });
   expect(project.read('clusters/a/web.yaml')).toBe('- name: x\n');
   project.write({ 'apps/web/index.ts': template('hidden') });
