@@ -27,8 +27,7 @@ export function checkClusterObjects(rendered: RenderedCluster, run: RenderRun): 
   const all: KubeObject[] = [];
   for (const { objects } of [...shared, ...instances]) for (const object of objects) all.push(object);
   const saved = run.savedAdmission(cluster.name);
-  const version = cluster.view.kubernetesVersion ?? saved.kubernetesVersion;
-  const api = new ClusterApi(version, [...run.crdsOn(cluster.name), ...all.filter(isServedCrd)]);
+  const api = new ClusterApi(cluster.view.kubernetesVersion, [...run.crdsOn(cluster.name), ...all.filter(isServedCrd)]);
   const admission = new Admission(api, all, saved.objects);
 
   const ofShared = shared.flatMap(({ name, objects }) => {

@@ -24,6 +24,7 @@ import { resolveInstance } from './resolve-instance';
 import type { Rollout } from './rollout/model';
 import { readRollouts, unstagedRollouts } from './rollout/read-rollout';
 import { staleHolds } from './rollout/waves';
+import { savedVersion } from './saved-admission';
 import { ValueLens } from './value-lens';
 import { SharedValues } from './values/shared-values';
 import { readTemplateFiles } from './values/template-files';
@@ -76,7 +77,8 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
 
   const clusters = usable.map((cluster): ResolvedCluster => {
     const { name } = cluster;
-    const view = viewOf({ ...cluster, kubernetesVersion: kubernetesVersion ?? cluster.kubernetesVersion }, root);
+    const version = kubernetesVersion ?? cluster.kubernetesVersion ?? (files && savedVersion(folder, name));
+    const view = viewOf({ ...cluster, kubernetesVersion: version }, root);
     const defaults = readDefaults(cluster, 'cluster', templates, problems);
     for (const shared of sharedValues.values()) shared.addCluster(name, defaults);
     factsByCluster.set(name, new ClusterFacts(cluster, view, rollouts, folder));

@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { isMap, memoize } from '../core/data';
-import { codeOf, fail } from '../core/errors';
+import { codeOf, FleetError, fail } from '../core/errors';
 import { readText } from '../formats/text';
 import { isKubernetesVersion, type KubeObject } from '../kubernetes/objects';
 
@@ -15,7 +15,6 @@ export interface AdmissionIndex {
 
 /** What `discover --admission` saw on a cluster. */
 export interface SavedAdmission {
-  readonly kubernetesVersion?: string;
   readonly objects: readonly KubeObject[];
 }
 
@@ -34,8 +33,18 @@ export function savedAdmissionReader(root: string): (cluster: string) => SavedAd
   });
   return memoize((cluster: string): SavedAdmission => {
     const index = readAdmissionIndex(root, cluster);
-    return { kubernetesVersion: index?.kubernetesVersion, objects: index?.objects.flatMap(objectsIn) ?? [] };
+    return { objects: index?.objects.flatMap(objectsIn) ?? [] };
   });
+}
+
+/** A damaged file gives none. The checks report it, and the command that replaces it must still load the fleet. */
+export function savedVersion(root: string, cluster: string): string | undefined {
+  try {
+    return readAdmissionIndex(root, cluster)?.kubernetesVersion;
+  } catch (thrown) {
+    if (FleetError.isFleetError(thrown)) return undefined;
+    throw thrown;
+  }
 }
 
 export function readAdmissionIndex(root: string, cluster: string): AdmissionIndex | undefined {

@@ -57,7 +57,7 @@ function isSame(before: string | null, after: string): boolean {
 }
 
 /** Adds the text of a cluster's files to `texts`, unless a listing fails. */
-async function ask({ name, definition, view }: ResolvedCluster, texts: Map<string, string>): Promise<Problem[]> {
+async function ask({ name, definition }: ResolvedCluster, texts: Map<string, string>): Promise<Problem[]> {
   const context = definition.context ?? name;
   const problems: Problem[] = [];
   try {
@@ -69,7 +69,7 @@ async function ask({ name, definition, view }: ResolvedCluster, texts: Map<strin
       return file;
     });
     texts.set(indexFileOf(name), `${JSON.stringify({ kubernetesVersion, objects }, null, 2)}\n`);
-    const declared = /\d+\.\d+/.exec(view.kubernetesVersion ?? '')?.[0];
+    const declared = /\d+\.\d+/.exec(definition.kubernetesVersion ?? '')?.[0];
     if (declared !== undefined && declared !== kubernetesVersion) {
       const hint = 'The checks use the kubernetesVersion. Correct it, or remove it.';
       problems.push(warning(`it runs ${kubernetesVersion}, and its kubernetesVersion is ${declared}`, { hint }));
