@@ -1,4 +1,4 @@
-// Compiled by types.test.ts. Each @ts-expect-error fails the test when its line compiles.
+// Compiled by types.slow.test.ts. Each @ts-expect-error fails the test when its line compiles.
 import { defineCluster, defineFleet, defineTemplate } from 'cdk8s-fleet';
 import { z } from 'zod';
 
