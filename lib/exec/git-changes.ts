@@ -1,6 +1,6 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { type GitFolder, gitOutput, isJoinedToHead } from './git';
+import { type GitFolder, gitOutput } from './git';
 
 /** The commits after `since` up to `HEAD`, or `HEAD` alone. */
 export function commitMessages(folder: GitFolder, since: string | undefined): { commit: string; message: string }[] {
@@ -40,11 +40,4 @@ export function differs(folder: GitFolder, from: string, to?: string, except: re
 export function stateFiles(folder: GitFolder, names: readonly string[]): string[] {
   const own = gitOutput(folder, ['rev-parse', '--git-dir']).toString().trim();
   return names.filter((name) => fs.existsSync(path.resolve(folder.top, own, name)));
-}
-
-/** The newest commit that `HEAD` shares with another. */
-export function mergeBase(folder: GitFolder, commit: string): string | undefined {
-  return isJoinedToHead(folder, commit)
-    ? gitOutput(folder, ['merge-base', 'HEAD', commit]).toString().trim()
-    : undefined;
 }

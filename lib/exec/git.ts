@@ -40,9 +40,14 @@ export function isShallow(folder: GitFolder): boolean {
   return query(folder, ['rev-parse', '--is-shallow-repository']) === 'true';
 }
 
+/** The newest commit that `HEAD` shares with another. */
+export function mergeBase(folder: GitFolder, commit: string): string | undefined {
+  return query(folder, ['merge-base', commit, 'HEAD']);
+}
+
 /** Whether this clone holds the history that joins a commit to `HEAD`. */
 export function isJoinedToHead(folder: GitFolder, commit: string): boolean {
-  return query(folder, ['merge-base', commit, 'HEAD']) !== undefined;
+  return mergeBase(folder, commit) !== undefined;
 }
 
 /** Whether `commit` is `descendant`, or in its history. */

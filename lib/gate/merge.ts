@@ -1,5 +1,5 @@
 import * as git from '../exec/git';
-import { mergeBase, stateFiles } from '../exec/git-changes';
+import { stateFiles } from '../exec/git-changes';
 import { CommittedOutput } from '../output/committed-output';
 import { type ClusterComparison, compareCluster, compareTexts } from '../output/compare';
 import type { OutputFile } from '../render/model';
@@ -25,7 +25,7 @@ export class Merge {
       const commit = marks.includes(mark) ? git.resolveCommit(folder, ref) : undefined;
       if (commit === undefined) continue;
       const theirs = git.resolveCommit(folder, commit + other);
-      const common = base === undefined ? mergeBase(folder, commit) : git.resolveCommit(folder, commit + base);
+      const common = base === undefined ? git.mergeBase(folder, commit) : git.resolveCommit(folder, commit + base);
       if (theirs && common)
         return new Merge(head, CommittedOutput.of(folder, theirs), CommittedOutput.of(folder, common));
     }
