@@ -1,5 +1,5 @@
 import { type ApiObject, App, Chart, type IResolver, LazyResolver } from 'cdk8s';
-import { Construct } from 'constructs';
+import { Construct, type Node } from 'constructs';
 import { isMap } from '../core/data';
 import { FleetError, fail } from '../core/errors';
 import type { Problem } from '../core/problem';
@@ -59,6 +59,13 @@ export class InstanceChart extends Chart {
     }
     return undefined;
   }
+
+  /** One for all charts: V8 keeps a getter among its long-lived objects, and with it all that the getter closes over. */
+  static readonly #lock: PropertyDescriptor = {
+    get(this: Node): false {
+      return (this.scopes.at(-1) as InstanceChart).#refuseLateConstruct();
+    },
+  };
 
   readonly [INSTANCE_CHART] = true;
   readonly instance: InstanceChartProps;
@@ -140,7 +147,7 @@ export class InstanceChart extends Chart {
       });
     }
     // Every new construct asks each scope above it whether it is locked.
-    Object.defineProperty(this.node, 'locked', { get: () => this.#refuseLateConstruct() });
+    Object.defineProperty(this.node, 'locked', InstanceChart.#lock);
   }
 
   /** Gives `work` the API objects to turn into plain data, one for one. */
