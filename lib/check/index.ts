@@ -7,7 +7,7 @@ import { checkCollisions, checkExclusiveNames } from './collisions';
 import { checkDeliveredFiles, checkDeliveries } from './delivery';
 import { checkHealthKinds } from './health-kinds';
 import { checkIsolation } from './isolation';
-import { MissingCrds } from './missing-crds';
+import { type CustomKinds, checkMissingCrds } from './missing-crds';
 import { checkCycles, checkNeedsArePresent } from './needs';
 import { PolicyRun } from './policies';
 import { checkSplicedText } from './spliced-text';
@@ -32,11 +32,9 @@ const CLUSTER_CHECKS: readonly ClusterCheck[] = [
 /** Every check of one build: the built-in ones, and then the user's policies. */
 export class FleetChecks {
   private readonly policies: PolicyRun;
-  private readonly missingCrds: MissingCrds;
 
   constructor(private readonly run: RenderRun) {
     this.policies = new PolicyRun(run.fleet);
-    this.missingCrds = new MissingCrds(run);
   }
 
   /** Whether the clusters that were not selected must be rendered too. */
@@ -50,7 +48,6 @@ export class FleetChecks {
 
   /** Policies may rely on valid objects, so they see only a cluster that rendered and passed without an error. */
   checkCluster(rendered: RenderedCluster, files: readonly OutputFile[], hasRenderErrors: boolean): Problem[] {
-    this.missingCrds.addCluster(rendered);
     const stored = new Set(
       rendered.instances.filter(({ instance }) => instance.stored).map(({ instance }) => instance.id),
     );
@@ -61,7 +58,7 @@ export class FleetChecks {
   }
 
   /** Call it last, and only if no cluster had an error. */
-  checkFleet(): Problem[] {
-    return [...this.missingCrds.check(), ...this.policies.checkFleet()];
+  checkFleet(customKinds: ReadonlyMap<string, CustomKinds>): Problem[] {
+    return [...checkMissingCrds(customKinds, this.run), ...this.policies.checkFleet()];
   }
 }

@@ -1,4 +1,3 @@
-import { FleetChecks } from '../check';
 import { failOnErrors } from '../core/errors';
 import { hasErrors, type Problem } from '../core/problem';
 import type { KubeObject } from '../kubernetes/objects';
@@ -7,23 +6,30 @@ import type { Project } from '../project/project';
 import { resolveProject } from '../project/resolve-project';
 import { selectClusters } from '../project/select';
 import type { OutputFile, RenderedCluster } from '../render/model';
-import { outputFiles } from '../render/output-files';
-import { renderCluster } from '../render/render-cluster';
 import { RenderRun } from '../render/render-run';
 import { withoutAcknowledged } from '../resolve/acknowledged';
 import type { ResolvedCluster, ResolvedFleet } from '../resolve/model';
+import { ClusterBuilder, type ClusterSummary } from './cluster-builder';
 import { IgnoredFiles } from './ignored-files';
+import { type ThreadPlan, threadsFor } from './sizes';
+import { RenderThreads } from './threads/render-threads';
 import { checkWorkingCopies } from './working-copies';
 
 export interface BuildOptions extends CommandOptions, ClusterSelection {
   /** Also reports the errors of working copies that no instance runs. */
   readonly triesWorkingCopies?: boolean;
+  /** The caller does not read `rendered` of `outputs()`, so a large fleet's clusters may be rendered on other threads. */
+  readonly needsOnlyFiles?: boolean;
+  /** Clusters that are known to be up to date in `dist/`. They count, but are neither rendered nor yielded. */
+  readonly untouched?: ReadonlyMap<string, ClusterSummary> | undefined;
 }
 
-/** The files that a cluster's folder should hold. A cluster that has left the fleet has none, and is not rendered. */
+/** The files that a cluster's folder should hold. A cluster that has left the fleet has only its name. */
 export interface ClusterOutput {
   readonly name: string;
   readonly files: readonly OutputFile[];
+  readonly cluster?: ResolvedCluster;
+  /** It may be absent with `needsOnlyFiles`. */
   readonly rendered?: RenderedCluster;
   /** What it has besides its files: the fleet's CRDs, and the objects that were saved from it. */
   readonly installed?: readonly KubeObject[];
@@ -35,11 +41,20 @@ export interface ClusterOutput {
  */
 export class Build {
   readonly fleet: ResolvedFleet;
-  /** The clusters and instances that were yielded so far, and the objects that were checked. */
+  /** The selected clusters and instances so far, and the objects that were checked. */
   readonly counts = { clusters: 0, instances: 0, objects: 0 };
+  /** By cluster, as far as they have been built. */
+  readonly summaries = new Map<string, ClusterSummary>();
+  /** The clusters that it will yield, in that order. */
+  private readonly toYield: readonly ResolvedCluster[];
+  readonly threads: ThreadPlan;
   /** Set once the last cluster has been read. */
   warnings: readonly Problem[] = [];
   private readonly run: RenderRun;
+  private readonly builder: ClusterBuilder;
+  private readonly selected: ReadonlySet<ResolvedCluster>;
+  private readonly ordered: readonly ResolvedCluster[];
+  private readonly progress = { task: 'Rendering', done: 0, total: 0 };
 
   /** `formerClusters` are those of a baseline. The options may name them even if they have left the fleet. */
   constructor(
@@ -49,36 +64,48 @@ export class Build {
   ) {
     this.fleet = resolveProject(project, options);
     this.run = new RenderRun(this.fleet, project.hooksFor?.(this.fleet));
+    this.builder = new ClusterBuilder(this.run, () => this.advance(1));
+    this.selected = new Set(selectClusters(this.fleet, options, formerClusters));
+    this.ordered = hubsAfterMembers(this.builder.checks.needsEveryCluster ? this.fleet.clusters : [...this.selected]);
+    const toRender = this.ordered.filter(({ name }) => !this.isUntouched(name));
+    this.toYield = toRender.filter((cluster) => this.selected.has(cluster));
+    this.progress.total = toRender.reduce((sum, cluster) => sum + cluster.instances.length, 0);
+    this.threads = threadsFor(this.progress.total);
   }
 
   /** Yields each selected cluster. After an error it yields no more, but checks the rest and throws all problems. */
-  *clusters(): Generator<Required<ClusterOutput>> {
-    const { fleet, counts, options } = this;
-    const selected = new Set(selectClusters(fleet, options, this.formerClusters));
-    const checks = new FleetChecks(this.run);
-    const clusters = hubsAfterMembers(checks.needsEveryCluster ? fleet.clusters : [...selected]);
-    const problems = [fleet.problems, checks.checkDefinitions()];
+  clusters(): Generator<Required<ClusterOutput>> {
+    return this.built(false) as Generator<Required<ClusterOutput>>;
+  }
+
+  private *built(needsOnlyFiles: boolean): Generator<ClusterOutput & { readonly cluster: ResolvedCluster }> {
+    const { fleet, counts, options, builder, selected, summaries } = this;
+    const problems = [fleet.problems, builder.checks.checkDefinitions()];
     let isValid = !problems.some(hasErrors);
-
-    const total = clusters.reduce((sum, cluster) => sum + cluster.instances.length, 0);
-    let done = 0;
-    const onInstance = (): void => options.onProgress?.({ task: 'Rendering', done: ++done, total });
-
-    for (const cluster of clusters) {
-      const ofRender: Problem[] = [];
-      const fromTemplates = renderCluster(cluster, this.run, ofRender, onInstance);
-      const rendered = this.run.hooks.amend?.(fromTemplates) ?? fromTemplates;
-      const files = outputFiles(rendered, ofRender);
-      const ofChecks = checks.checkCluster(rendered, files, hasErrors(ofRender));
-      problems.push(withoutAcknowledged([...ofRender, ...ofChecks], fleet, cluster.name));
-      isValid &&= !hasErrors(ofRender) && !hasErrors(ofChecks);
-      for (const file of files) counts.objects += file.objects.length;
-      if (!isValid || !selected.has(cluster)) continue;
-      counts.clusters++;
-      counts.instances += rendered.instances.length;
-      yield { name: cluster.name, files, rendered, installed: this.run.installedOn(cluster.name) };
+    const threads = isValid && needsOnlyFiles ? this.startThreads() : undefined;
+    try {
+      for (const cluster of this.ordered) {
+        const { name } = cluster;
+        const known = options.untouched?.get(name);
+        if (known) builder.adopt(name, known);
+        const built = known ? undefined : (threads ?? builder).build(cluster);
+        const summary = (known ?? built?.summary) as ClusterSummary;
+        if (built && !built.rendered) this.advance(cluster.instances.length);
+        summaries.set(name, summary);
+        problems.push(summary.problems);
+        isValid &&= summary.isValid;
+        counts.objects += summary.objects;
+        if (!isValid || !selected.has(cluster)) continue;
+        counts.clusters++;
+        counts.instances += summary.instances;
+        if (built)
+          yield { name, cluster, files: built.files, rendered: built.rendered, installed: this.installedOn(name) };
+      }
+    } finally {
+      threads?.stop();
     }
-    if (isValid) problems.push(checks.checkFleet());
+    const customKinds = new Map([...summaries].map(([name, summary]) => [name, summary.customKinds]));
+    if (isValid) problems.push(builder.checks.checkFleet(customKinds));
     if (isValid && options.triesWorkingCopies) problems.push(checkWorkingCopies(this.run, [...selected]));
 
     const distinct = withoutRepeats(withoutAcknowledged(problems.flat(), fleet));
@@ -89,9 +116,9 @@ export class Build {
   /** Yields each selected cluster, and then each selected one that has left the fleet. No ignore rule may hide them. */
   *outputs(): Generator<ClusterOutput> {
     const ignored = new IgnoredFiles(this.project, this.fleet);
-    for (const output of this.clusters()) {
+    for (const output of this.built(Boolean(this.options.needsOnlyFiles))) {
       yield output;
-      ignored.add(output.rendered.cluster, output.files);
+      ignored.add(output.cluster, output.files);
     }
     failOnErrors(ignored.problems());
     const { clusters: names = [], where } = this.options;
@@ -109,9 +136,34 @@ export class Build {
     return this.warnings;
   }
 
+  isUntouched(cluster: string): boolean {
+    return Boolean(this.options.untouched?.has(cluster));
+  }
+
+  installedOn(cluster: string): KubeObject[] {
+    return this.run.installedOn(cluster);
+  }
+
+  /** The clusters whose folders in `dist/` are worth reading on another thread. */
+  get toReadAhead(): string[] {
+    return this.threads.forDisk ? this.toYield.map(({ name }) => name) : [];
+  }
+
   /** Unused charts are pruned only after a build of every cluster. */
   saveChartCache(): void {
     this.run.includes.charts.save({ prune: selectsAllClusters(this.options) });
+  }
+
+  /** A policy over the whole fleet needs every object in one place. */
+  private startThreads(): RenderThreads | undefined {
+    const { project, builder, threads, fleet, toYield } = this;
+    if (builder.checks.needsEveryCluster || project.code === undefined || threads.rendering === 1) return undefined;
+    return new RenderThreads(threads.rendering - 1, project.code.folder, project, fleet, toYield, builder);
+  }
+
+  private advance(instances: number): void {
+    this.progress.done += instances;
+    this.options.onProgress?.({ ...this.progress });
   }
 }
 

@@ -2,11 +2,8 @@ import * as path from 'node:path';
 import { FleetError } from '../core/errors';
 import { type Problem, warning } from '../core/problem';
 import { type ApprovalOptions, approvalsIn } from '../gate/approvals';
-import { commitBaseline, DistBaseline } from '../gate/baselines';
-import { contextOf } from '../gate/change-set';
-import { type ClusterFindings, inspect } from '../gate/findings';
+import { DistBaseline } from '../gate/baselines';
 import { withLock } from '../output/lock';
-import type { ClusterFolder } from '../output/output-folder';
 import { type Intent, Journal } from '../project/journal';
 import { brokenTemplates, templateOf } from '../project/left-alone';
 import { loadProject } from '../project/load-project';
@@ -14,9 +11,12 @@ import { type ClusterSelection, type CommandOptions, clockOf } from '../project/
 import { distOf, type Project, projectUnder } from '../project/project';
 import { resolveProject } from '../project/resolve-project';
 import { type SourceEdit, SourceEdits, saveSources } from '../project/source-edits';
+import type { ResolvedFleet } from '../resolve/model';
 import type { ClusterOutput } from './build';
 import { trailerFor } from './gate-run';
-import { prepareSynth, type SynthResult } from './synth';
+import { BeyondReach, Reach } from './narrowing/reach';
+import { SinceCommit } from './since-commit';
+import { type RunOptions, runSynth, type SynthResult } from './synth';
 
 /** What every command takes that edits source files and then synthesizes. */
 export interface EditOptions extends CommandOptions, ApprovalOptions {
@@ -83,6 +83,10 @@ export interface Change<Details> extends Intent, Pick<Project, 'stagedReleases'>
   readonly details: Details;
   /** Sees each cluster's new files. */
   readonly onCluster?: (cluster: ClusterOutput) => void;
+  /** Whether `onCluster` reads `rendered`. */
+  readonly needsObjects?: boolean;
+  /** The fleet without the edits. With it, edits to lists render only the clusters that they can reach. */
+  readonly before?: ResolvedFleet | undefined;
   /** The clusters to synthesize. @default all */
   readonly selection?: ClusterSelection;
   /** Leaves `dist/` alone, even if it is out of date. */
@@ -106,6 +110,7 @@ export async function changeSources<Details extends object>(
 ): Promise<Details & EditResult> {
   const loaded = await loadProject(options.cwd);
   const { dryRun = false } = options;
+  let mayNarrow = true;
 
   async function attempt(project: Project): Promise<Details & EditResult> {
     const draft = new Draft(project, clockOf(options), options.cwd);
@@ -113,7 +118,7 @@ export async function changeSources<Details extends object>(
     const outcome =
       change.isNothingToDo || change.isSourcesOnly
         ? saveWithoutSynth(project, change.isNothingToDo ? [] : draft.edits.changes, dryRun)
-        : await saveAndSynth(draft, change, options);
+        : await saveAndSynth(draft, mayNarrow ? change : { ...change, before: undefined }, options);
     return { ...change.details, ...outcome, dryRun };
   }
 
@@ -123,6 +128,10 @@ export async function changeSources<Details extends object>(
       if (project.leftAlone === undefined) return result;
       return { ...result, leftAlone: [...project.leftAlone].sort(), problems: [...result.problems, ...reported] };
     } catch (thrown) {
+      if (thrown instanceof BeyondReach) {
+        mayNarrow = false;
+        return work(await loadProject(options.cwd));
+      }
       if (!leavesBroken || !FleetError.isFleetError(thrown) || thrown.refused) throw thrown;
       // An error in a list can cause others, so those of the lists come first.
       const ofLists = resolveProject(project, options).problems;
@@ -155,35 +164,31 @@ function saveWithoutSynth({ root }: Project, edits: readonly SourceEdit[], dryRu
 
 async function saveAndSynth(draft: Draft, change: Change<object>, options: EditOptions): Promise<Outcome> {
   const { now, journal } = draft;
-  const { selection, named, stagedReleases, aroundSave = (save) => save() } = change;
+  const { selection, named, stagedReleases, before, aroundSave = (save) => save() } = change;
   const project = await projectUnder(draft.edited(), { stagedReleases, now });
   const baseline = new DistBaseline(distOf(project), project.root);
-
-  // The trailer must cover all that the next commit changes, which includes what earlier synths did.
-  const lastCommit = baseline.lastCommit && commitBaseline(baseline.lastCommit, baseline.dist);
-  const sinceCommit: ClusterFindings[] = [];
-  function onCluster(cluster: ClusterOutput, disk: ClusterFolder): void {
-    const { name, files, rendered, installed } = cluster;
-    if (lastCommit)
-      sinceCommit.push(
-        inspect(lastCommit.compare(name, files, disk).whole, contextOf(rendered?.cluster, now, installed)),
-      );
-    change.onCluster?.(cluster);
-  }
-
+  const sinceCommit = baseline.lastCommit && new SinceCommit(baseline.lastCommit, baseline.dist, now);
   const edits = draft.edits.changes;
-  const { onProgress, dryRun } = options;
-  const ofGate = { ...approvalsIn(options), named, isEditing: edits.length > 0 };
-  const { summary, gate, write } = prepareSynth(project, baseline, {
+  const ofSynth: RunOptions = {
     ...selection,
-    ...ofGate,
+    ...approvalsIn(options),
+    named,
+    isEditing: edits.length > 0,
     now,
-    onProgress,
-    onCluster,
+    dryRun: options.dryRun,
+    onProgress: options.onProgress,
+    reach: before && Reach.of(project, before, now),
+    needsObjects: change.needsObjects,
+    onCluster(output, { disk }): void {
+      sinceCommit?.add(output, disk);
+      change.onCluster?.(output);
+    },
+  };
+  return runSynth(project, baseline, ofSynth, ({ summary, build, gate, write }) => {
+    const trailer = trailerFor(sinceCommit?.findings(build) ?? gate.clusters, project);
+    write((output) => journal.during(edits, change, () => aroundSave(() => saveSources(project.root, edits, output))));
+    return { files: edits.map(describeEdit), ...summary, ...trailer };
   });
-  const trailer = trailerFor(lastCommit ? sinceCommit : gate.clusters, project);
-  if (!dryRun) journal.during(edits, change, () => aroundSave(() => saveSources(draft.project.root, edits, write)));
-  return { files: edits.map(describeEdit), ...summary, ...trailer };
 }
 
 function describeEdit({ file, before, after }: SourceEdit): EditedFile {

@@ -35,20 +35,22 @@ export function checkProject(project: Project, options: CheckOptions & BuildOpti
   const dist = new OutputFolder(distOf(project), project.root);
   const base =
     options.base === undefined ? undefined : commitBaseline(CommittedOutput.at(dist.folder, options.base), dist);
-  const build = new Build(project, options, [...dist.clusters, ...(base?.clusters ?? [])]);
+  const build = new Build(project, { ...options, needsOnlyFiles: true }, [...dist.clusters, ...(base?.clusters ?? [])]);
   const changed = new ChangedIds();
   const deadlines = new Map<string, number>();
   const gate = base && new GateRun(project, build, base, options);
   const collisions: (readonly Problem[])[] = [];
 
-  for (const output of build.outputs()) {
-    const { name, files, rendered } = output;
-    const comparison = dist.compare(name, files);
-    changed.add(comparison);
-    collisions.push(comparison.collisions);
-    if (rendered) addDeadlines(deadlines, comparison, rendered.cluster);
-    if (base && comparison.collisions.length === 0) gate?.add(output, base.compare(name, files, comparison.disk));
-  }
+  dist.readingAhead(build.toReadAhead, () => {
+    for (const output of build.outputs()) {
+      const { name, files, cluster } = output;
+      const comparison = dist.compare(name, files);
+      changed.add(comparison);
+      collisions.push(comparison.collisions);
+      if (cluster) addDeadlines(deadlines, comparison, cluster);
+      if (base && comparison.collisions.length === 0) gate?.judge(output, base.compare(name, files, comparison.disk));
+    }
+  });
 
   failOnErrors(collisions.flat());
   if (gate) enforce(gate.verdict());

@@ -1,12 +1,13 @@
 import { type ApprovalOptions, type Grant, givenGrants, namedGrant } from '../gate/approvals';
 import type { Baseline, Compared } from '../gate/baselines';
 import { type ChangeSet, contextOf, toChangeSet } from '../gate/change-set';
-import { type ClusterFindings, findingsOf, inspect } from '../gate/findings';
+import { type ClusterFindings, findingsOf, inspect, withoutFindings } from '../gate/findings';
 import { findingsOfMerge } from '../gate/merge';
 import { trailersOf } from '../gate/suggest';
 import { NO_TRAILERS, readTrailers, type Trailers } from '../gate/trailers';
 import { countsTowardsLimits, type GuardVerdict, judge, judgeWithTrailers } from '../gate/verdict';
 import type { Project } from '../project/project';
+import type { ResolvedCluster } from '../resolve/model';
 import { Build, type ClusterOutput } from './build';
 
 export interface GateOptions extends ApprovalOptions {
@@ -14,6 +15,12 @@ export interface GateOptions extends ApprovalOptions {
   readonly named?: readonly string[];
   /** The command edits the sources, so its change is not one that a trailer was written for. */
   readonly isEditing?: boolean;
+}
+
+/** One cluster's change, and what the rules found in it. */
+export interface Judged {
+  readonly change: ChangeSet;
+  readonly found: ClusterFindings;
 }
 
 /** Puts one build before the gate, a cluster at a time. */
@@ -30,15 +37,25 @@ export class GateRun {
     this.grants = [...givenGrants(options), namedGrant(options.named ?? [])];
   }
 
-  add(
-    { rendered, installed }: ClusterOutput,
-    { whole, parents }: Compared,
-  ): { change: ChangeSet; found: ClusterFindings } {
-    const context = contextOf(rendered?.cluster, this.build.fleet.now, installed);
+  add({ cluster, installed }: ClusterOutput, { whole, parents }: Compared): Judged {
+    const context = contextOf(cluster, this.build.fleet.now, installed);
     const change = toChangeSet(whole, context);
     const found = parents ? findingsOfMerge(parents, context) : findingsOf(change);
     this.clusters.push(found);
     return { change, found };
+  }
+
+  /** `add`, for a caller that has no use for the change set. */
+  judge({ cluster, installed }: ClusterOutput, { whole, parents }: Compared): ClusterFindings {
+    const context = contextOf(cluster, this.build.fleet.now, installed);
+    const found = parents ? findingsOfMerge(parents, context) : inspect(whole, context);
+    this.clusters.push(found);
+    return found;
+  }
+
+  /** Counts a cluster that the build leaves as it is. */
+  addUntouched(cluster: ResolvedCluster): void {
+    this.clusters.push(withoutFindings(cluster, contextOf(cluster, this.build.fleet.now)));
   }
 
   verdict(): GuardVerdict {
@@ -56,9 +73,9 @@ export class GateRun {
     const clusters = all.map(({ name }) => name).filter((name) => !judged.has(name));
     const others: ClusterFindings[] = [];
     if (clusters.length === 0) return others;
-    for (const { name, files, rendered, installed } of new Build(project, { clusters, now }).clusters()) {
+    for (const { name, files, cluster, installed } of new Build(project, { clusters, now }).clusters()) {
       const { whole, parents } = baseline.compare(name, files);
-      const context = contextOf(rendered.cluster, now, installed);
+      const context = contextOf(cluster, now, installed);
       others.push(parents ? findingsOfMerge(parents, context) : inspect(whole, context));
     }
     return others;

@@ -1,10 +1,12 @@
 import { failOnErrors } from '../core/errors';
 import type { Problem } from '../core/problem';
 import type { ApprovalOptions } from '../gate/approvals';
-import { DistBaseline } from '../gate/baselines';
+import { type Compared, DistBaseline } from '../gate/baselines';
+import type { ClusterFindings } from '../gate/findings';
 import { enforce } from '../gate/verdict';
+import { changesOf } from '../output/compare';
 import { withLock } from '../output/lock';
-import type { ClusterFolder } from '../output/output-folder';
+import type { DiskComparison } from '../output/output-folder';
 import { OutputWriter } from '../output/writer';
 import { Journal } from '../project/journal';
 import { loadProject } from '../project/load-project';
@@ -12,6 +14,8 @@ import type { ClusterSelection, CommandOptions } from '../project/options';
 import { distOf, type Project } from '../project/project';
 import { Build, type ClusterOutput, selectsAllClusters } from './build';
 import { type GateOptions, GateRun, trailerFor } from './gate-run';
+import { saveLastSynth } from './narrowing/last-synth';
+import type { Reach } from './narrowing/reach';
 import { ChangedIds, type OutputSummary } from './summary';
 
 export interface SynthOptions extends CommandOptions, ClusterSelection, ApprovalOptions {
@@ -25,16 +29,22 @@ export interface SynthResult extends OutputSummary {
   readonly trailer?: string;
 }
 
-export interface PrepareOptions extends SynthOptions, GateOptions {
-  /** Sees each cluster's new files. */
-  readonly onCluster?: (cluster: ClusterOutput, disk: ClusterFolder) => void;
+export interface RunOptions extends SynthOptions, GateOptions {
+  /** Renders only the clusters that an edit can reach. It throws `BeyondReach` if that was too few. */
+  readonly reach?: Reach | undefined;
+  /** Sees each cluster's new files, and how they differ from the baseline. */
+  readonly onCluster?: (output: ClusterOutput, compared: Compared & DiskComparison, found: ClusterFindings) => void;
+  /** Whether `onCluster` reads `rendered`. */
+  readonly needsObjects?: boolean;
 }
 
 /** A synth that has passed every check and the gate, and has written nothing yet. */
-interface PreparedSynth {
+export interface PassedSynth {
   readonly summary: OutputSummary;
+  readonly build: Build;
   readonly gate: GateRun;
-  write(): void;
+  /** Does nothing in a dry run. `around` wraps the writing, for a command that saves more. */
+  write(around?: (write: () => void) => void): void;
 }
 
 export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
@@ -44,46 +54,62 @@ export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
 }
 
 /** `synth`, for a project that is loaded, and locked unless this is a dry run. */
-export function synthProject(project: Project, options: SynthOptions, output = distOf(project)): SynthResult {
-  const { dryRun = false } = options;
-  const { summary, gate, write } = prepareSynth(project, new DistBaseline(output, project.root), options);
-  if (!dryRun) {
-    write();
+export function synthProject(project: Project, options: RunOptions, output = distOf(project)): SynthResult {
+  return runSynth(project, new DistBaseline(output, project.root), options, (passed) => {
+    passed.write();
+    const { dryRun = false } = options;
     // All of dist/ is up to date now, which finishes any edit that was interrupted.
-    if (selectsAllClusters(options) && output === distOf(project)) new Journal(project.root).finishEdit();
-  }
-  return { ...summary, ...trailerFor(gate.clusters, project), dryRun };
+    if (!dryRun && selectsAllClusters(options) && output === distOf(project)) new Journal(project.root).finishEdit();
+    return { ...passed.summary, ...trailerFor(passed.gate.clusters, project), dryRun };
+  });
 }
 
-/** Builds each cluster, compares it with the baseline, and runs the gate. Hold the lock until after `write`. */
-export function prepareSynth(project: Project, baseline: DistBaseline, options: PrepareOptions): PreparedSynth {
-  const build = new Build(project, options, baseline.clusters);
+/** Builds each cluster, compares it with the baseline, runs the gate, and then calls `finish`. Hold the lock throughout. */
+export function runSynth<Result>(
+  project: Project,
+  baseline: DistBaseline,
+  options: RunOptions,
+  finish: (passed: PassedSynth) => Result,
+): Result {
+  const { reach, dryRun, needsObjects } = options;
+  const ofBuild = { ...options, needsOnlyFiles: !needsObjects, untouched: reach?.untouched };
+  const build = new Build(project, ofBuild, baseline.clusters);
   const changed = new ChangedIds();
   const named = new Journal(project.root).namedWith(options.named);
   const gate = new GateRun(project, build, baseline, { ...options, named });
   const collisions: (readonly Problem[])[] = [];
-  const writer = new OutputWriter(baseline.dist, project.root);
+  const writer = new OutputWriter(baseline.dist, project.root, build.threads.forDisk && !dryRun);
 
-  for (const cluster of build.outputs()) {
-    const compared = baseline.compare(cluster.name, cluster.files);
+  function add(output: ClusterOutput): void {
+    const compared = baseline.compare(output.name, output.files);
+    if (output.cluster) reach?.confirm(output.cluster, changesOf(compared).keys());
     changed.add(compared);
     collisions.push(compared.collisions);
-    gate.add(cluster, compared);
+    const found = gate.judge(output, compared);
     baseline.pass(compared.whole);
-    writer.add(compared, { hasLeftFleet: cluster.rendered === undefined });
-    if (compared.collisions.length === 0) options.onCluster?.(cluster, compared.disk);
+    writer.add(compared, { hasLeftFleet: output.cluster === undefined });
+    if (compared.collisions.length === 0) options.onCluster?.(output, compared, found);
   }
 
-  failOnErrors(collisions.flat());
-  writer.refuseStrandedFiles();
-  enforce(gate.verdict());
-
-  return {
-    summary: changed.summarize(build, baseline.problems),
-    gate,
-    write(): void {
+  function write(around = (write: () => void): void => write()): void {
+    if (dryRun) return;
+    around(() => {
       build.saveChartCache();
       writer.write(() => baseline.savePassed());
-    },
-  };
+    });
+    if (selectsAllClusters(options)) saveLastSynth(project, build, reach?.last);
+  }
+
+  try {
+    baseline.dist.readingAhead(build.toReadAhead, () => {
+      for (const output of build.outputs()) add(output);
+    });
+    for (const cluster of build.fleet.clusters) if (build.isUntouched(cluster.name)) gate.addUntouched(cluster);
+    failOnErrors(collisions.flat());
+    writer.refuseStrandedFiles();
+    enforce(gate.verdict());
+    return finish({ summary: changed.summarize(build, baseline.problems), build, gate, write });
+  } finally {
+    if (!dryRun) writer.close();
+  }
 }

@@ -9,7 +9,8 @@ import { isGenerated } from '../formats/header';
 import { CommittedOutput } from '../output/committed-output';
 import { type ClusterComparison, compareCluster, filesOf } from '../output/compare';
 import { manifestTexts } from '../output/hand-written';
-import { type ClusterFolder, type DiskComparison, OutputFolder } from '../output/output-folder';
+import { type DiskComparison, OutputFolder } from '../output/output-folder';
+import type { ClusterFolder } from '../output/scan-folder';
 import type { OutputFile } from '../render/model';
 import { type AgainstParent, Merge } from './merge';
 

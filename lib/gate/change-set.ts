@@ -45,7 +45,11 @@ export interface ChangeSet extends ClusterComparison, ClusterContext, Pairing {
   readonly expired: ReadonlySet<string>;
 }
 
-export function toChangeSet(comparison: ClusterComparison, context: ClusterContext): ChangeSet {
+export function toChangeSet(
+  comparison: ClusterComparison,
+  context: ClusterContext,
+  pairing: Pairing = pairObjects(comparison),
+): ChangeSet {
   const { cluster, unchanged, fresh, former } = comparison;
   const files = [...unchanged, ...fresh];
   const staying = new Set(former.some((file) => file.isGone) ? files.map((file) => file.id) : []);
@@ -57,7 +61,7 @@ export function toChangeSet(comparison: ClusterComparison, context: ClusterConte
   };
   return {
     ...context,
-    ...pairObjects(comparison),
+    ...pairing,
     cluster,
     unchanged,
     fresh,

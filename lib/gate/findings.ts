@@ -85,7 +85,9 @@ function rulesFor({ former, files, hasLeftFleet }: ChangeSet): readonly Rule[] {
 }
 
 export function inspect(comparison: ClusterComparison, context: ClusterContext): ClusterFindings {
-  return findingsOf(toChangeSet(comparison, context));
+  // No rule reads the objects of generated files that replace nothing, and they may not be parsed yet.
+  const isOnlyNew = comparison.former.length === 0 && comparison.fresh.every(({ text }) => isGenerated(text));
+  return findingsOf(toChangeSet(comparison, context, isOnlyNew ? { pairs: [], unreadable: [] } : undefined));
 }
 
 /** A cluster that does not change. Its instances still count in their templates' sizes. */

@@ -77,20 +77,35 @@ export function compareTexts(cluster: string, before: Side, after: Side): Cluste
   return compareCluster(cluster, before.texts, filesOf(cluster, after), before.describe);
 }
 
-/** Manifests that were not rendered in this run. Each is parsed when its objects are first read. */
+/** Manifests that were not rendered in this run. */
 export function filesOf(cluster: string, { texts, describe }: Side): OutputFile[] {
-  return [...texts].map(([path, text]): OutputFile => {
-    let objects: KubeObject[] | undefined;
-    return {
-      path,
-      id: idOf(cluster, path, text, describe(path)),
-      text,
-      get objects(): KubeObject[] {
-        objects ??= readOutputObjects(text, describe(path));
-        return objects;
-      },
-    };
-  });
+  return [...texts].map(([path, text]) =>
+    withLazyObjects({ path, id: idOf(cluster, path, text, describe(path)), text }, describe(path)),
+  );
+}
+
+/** The file is parsed when its objects are first read. */
+export function withLazyObjects({ path, id, text }: Omit<OutputFile, 'objects'>, source: string): OutputFile {
+  return new UnparsedFile(path, id, text, source);
+}
+
+class UnparsedFile implements OutputFile {
+  #objects: KubeObject[] | undefined;
+  readonly #source: string;
+
+  constructor(
+    readonly path: string,
+    readonly id: string,
+    readonly text: string,
+    source: string,
+  ) {
+    this.#source = source;
+  }
+
+  get objects(): KubeObject[] {
+    this.#objects ??= readOutputObjects(this.text, this.#source);
+    return this.#objects;
+  }
 }
 
 /** A hand-written file gets an id like those of the generated files that belong to no instance. */

@@ -4,19 +4,11 @@ import { displayPath } from '../core/call-site';
 import { codeOf, fail, messageOf } from '../core/errors';
 import { refuseLinks } from '../core/files';
 import { error, type Problem } from '../core/problem';
-import { isGenerated } from '../formats/header';
-import { withBothSides } from '../formats/merge-conflict';
 import type { OutputFile } from '../render/model';
-import { type ClusterComparison, type ClusterFiles, compareCluster, normalizeText } from './compare';
+import { ReadAhead } from './ahead/read-ahead';
+import { type ClusterComparison, type ClusterFiles, compareCluster } from './compare';
 import { type HandWritten, inspectHandWritten, readHandWritten } from './hand-written';
-
-/** Everything in a cluster's folder. Paths are relative to it, and the empty path is the folder itself. */
-export interface ClusterFolder {
-  readonly files: ClusterFiles;
-  readonly folders: ReadonlySet<string>;
-  /** What was not generated, and so is never changed. */
-  readonly foreign: ReadonlyMap<string, 'file' | 'link'>;
-}
+import { type ClusterFolder, scanFolder } from './scan-folder';
 
 export interface DiskComparison extends ClusterComparison {
   readonly disk: ClusterFolder;
@@ -29,6 +21,7 @@ export class OutputFolder {
   readonly clusters: readonly string[];
   private readonly entries: ReadonlyMap<string, fs.Dirent>;
   private readonly shown: string;
+  private ahead: ReadAhead | undefined;
 
   constructor(
     readonly folder: string,
@@ -80,34 +73,29 @@ export class OutputFolder {
   }
 
   scan(cluster: string): ClusterFolder {
-    const files = new Map<string, string>();
-    const folders = new Set<string>();
-    const foreign = new Map<string, 'file' | 'link'>();
-    const base = path.join(this.folder, cluster);
     let current = '';
-    const visit = (entry: fs.Dirent, file: string): void => {
+    const onEntry = (file: string): void => {
       current = file;
-      if (entry.isDirectory()) {
-        folders.add(file);
-        for (const child of fs.readdirSync(`${base}/${file}`, { withFileTypes: true })) {
-          visit(child, file === '' ? child.name : `${file}/${child.name}`);
-        }
-        return;
-      }
-      const isManifest = entry.isFile() && file.endsWith('.yaml');
-      const text = isManifest ? withBothSides(normalizeText(fs.readFileSync(`${base}/${file}`, 'utf8'))) : '';
-      if (isGenerated(text)) files.set(file, text);
-      else foreign.set(file, entry.isSymbolicLink() ? 'link' : 'file');
     };
     try {
-      const entry = this.entries.get(cluster);
-      if (entry) visit(entry, '');
-      // Where the file system ignores case, a folder of another spelling is in the way.
-      else if (fs.existsSync(base)) foreign.set('', 'file');
+      return (
+        this.ahead?.take(cluster) ?? scanFolder(path.join(this.folder, cluster), this.entries.get(cluster), onEntry)
+      );
     } catch (thrown) {
-      unreadable(this.describe(cluster, current), thrown);
+      return unreadable(this.describe(cluster, current), thrown);
     }
-    return { files, folders, foreign };
+  }
+
+  /** Runs `work`, which scans these clusters in this order, while another thread reads them for it. */
+  readingAhead<Result>(clusters: readonly string[], work: () => Result): Result {
+    const present = clusters.filter((name) => this.entries.get(name)?.isDirectory());
+    if (present.length > 1) this.ahead = new ReadAhead(this.folder, present);
+    try {
+      return work();
+    } finally {
+      this.ahead?.stop();
+      this.ahead = undefined;
+    }
   }
 }
 

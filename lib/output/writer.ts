@@ -4,30 +4,35 @@ import { codeOf, FleetError, messageOf } from '../core/errors';
 import { backUpFile, removeEmptyFolders, succeeds } from '../core/files';
 import { error, type Problem } from '../core/problem';
 import { listSome } from '../core/text';
+import { StageAhead } from './ahead/stage-ahead';
 import { type DiskComparison, type OutputFolder, stepsTo } from './output-folder';
+import { type Contents, stageFiles, toContents } from './stage-files';
 
 /** Beside the clusters' folders, so that no engine reads it. */
 const INNER_STAGE = '.fleet-stage';
 
 /** Gathers the changes to the output folder a cluster at a time, and then makes all of them or none. */
 export class OutputWriter {
-  /** By path in the output folder. Buffers are compact, and lie outside the JavaScript heap. */
-  private readonly contents = new Map<string, Buffer>();
+  private readonly contents: Contents[] = [];
   /** New files, and new folders that are put in place whole. */
   private readonly created = new Set<string>();
   private readonly replaced: string[] = [];
   private readonly deleted: string[] = [];
   private readonly stranded: Problem[] = [];
 
+  private ahead: StageAhead | undefined;
+
+  /** With `stagesAhead`, files are staged from the first `add` on, so hold the project's lock until after `close`. */
   constructor(
     private readonly output: OutputFolder,
     private readonly root: string,
+    private readonly stagesAhead = false,
   ) {}
 
   add({ cluster, fresh, former, disk }: DiskComparison, { hasLeftFleet }: { readonly hasLeftFleet: boolean }): void {
     const inOutput = (file: string): string => (file === '' ? cluster : `${cluster}/${file}`);
-    for (const { path, text } of fresh) {
-      this.contents.set(inOutput(path), Buffer.from(text));
+    if (fresh.length > 0) this.stage(toContents(fresh.map(({ path, text }) => [inOutput(path), text])));
+    for (const { path } of fresh) {
       if (disk.files.has(path)) this.replaced.push(inOutput(path));
       else this.created.add(inOutput(stepsTo(path).find((step) => !disk.folders.has(step)) ?? path));
     }
@@ -58,13 +63,16 @@ export class OutputWriter {
     try {
       clearStages();
       if (fs.mkdirSync(folder, { recursive: true }) !== undefined) undo.push(() => fs.rmdirSync(folder));
-      if (this.contents.size + this.deleted.length === 0) {
+      if (this.contents.length + this.deleted.length === 0) {
         beforeSwap();
         return;
       }
       const stage = openStage(...stages);
       undo.push(clearStages);
-      stageFiles(`${stage}/new`, this.contents);
+      if (this.ahead && stage === stages[0]) {
+        this.ahead.finish();
+        fs.renameSync(this.ahead.folder, `${stage}/new`);
+      } else for (const contents of this.contents) stageFiles(`${stage}/new`, contents);
       beforeSwap();
       this.swap(stage, undo);
     } catch (thrown) {
@@ -75,6 +83,29 @@ export class OutputWriter {
     }
     removeEmptyFolders(folder, this.deleted);
     succeeds(clearStages);
+  }
+
+  /** Call it last, whether or not anything was written. */
+  close(): void {
+    // One that a killed run left goes too.
+    succeeds(() => {
+      this.ahead?.stop();
+      fs.rmSync(this.aheadFolder, { recursive: true, force: true });
+    });
+  }
+
+  private stage(contents: Contents): void {
+    if (this.stagesAhead && this.contents.length === 0) {
+      succeeds(() => {
+        this.ahead = new StageAhead(this.aheadFolder);
+      });
+    }
+    this.contents.push(contents);
+    this.ahead?.add(contents);
+  }
+
+  private get aheadFolder(): string {
+    return path.join(this.root, '.fleet', 'stage-ahead');
   }
 
   private swap(stage: string, undo: (() => void)[]): void {
@@ -106,15 +137,5 @@ function openStage(outer: string, inner: string): string {
     if (codeOf(thrown) === 'EXDEV') return inner;
     fs.rmdirSync(inner);
     throw thrown;
-  }
-}
-
-function stageFiles(stage: string, contents: ReadonlyMap<string, Buffer>): void {
-  const folders = new Set<string>();
-  for (const [file, bytes] of contents) {
-    const folder = file.slice(0, file.lastIndexOf('/'));
-    if (!folders.has(folder)) fs.mkdirSync(`${stage}/${folder}`, { recursive: true });
-    folders.add(folder);
-    fs.writeFileSync(`${stage}/${file}`, bytes);
   }
 }

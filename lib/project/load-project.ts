@@ -17,17 +17,20 @@ interface LoadOptions extends Conditions {
 /** Loads the fleet that `clusters/index.ts` exports, from a folder or the nearest one above it. Nothing is cached. */
 export async function loadProject(cwd: string = process.cwd(), options: LoadOptions = {}): Promise<Project> {
   const { unsaved, now, overlay, stagedReleases, kubernetesVersion } = options;
+  const since = Date.now();
   const { root, entry } = findEntry(cwd);
   const loading = { root, now, overlay, stagedReleases, kubernetesVersion, problems: [] };
   try {
     refuseOtherApps(entry);
-    const exported = (await whileLoading(loading, () => loadModule(entry, root, unsaved))).default;
+    const { exports, files, packages } = await whileLoading(loading, () => loadModule(entry, root, unsaved));
+    const exported = exports.default;
     if (exported === undefined) {
       fail('there is no default export', { hint: 'End the file with: export default defineFleet({ … });' });
     }
     const project = toProject(exported as Fleet, root);
-    if (project.hooksFor === undefined) return project;
-    return { ...project, reload: (conditions) => loadProject(root, { unsaved, ...conditions }) };
+    if (project.hooksFor) return { ...project, reload: (conditions) => loadProject(root, { unsaved, ...conditions }) };
+    const code = unsaved?.size ? undefined : { folder: root, files, packages, since };
+    return { ...project, code, parsedLists: new Map() };
   } catch (thrown) {
     // The code may have failed only because it looked for an instance that did not render.
     failOnErrors(loading.problems);

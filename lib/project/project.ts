@@ -7,9 +7,23 @@ import type { ResolvedFleet } from '../resolve/model';
 import type { ResolveOptions } from '../resolve/resolve-fleet';
 import type { Conditions } from './conditions';
 
+/** Where a project's code came from. */
+export interface LoadedCode {
+  /** Loading it again gives the same project. */
+  readonly folder: string;
+  /** The absolute paths of its own files. */
+  readonly files: readonly string[];
+  /** The main files of the packages that it imports. */
+  readonly packages: readonly string[];
+  /** When the loading began, as `Date.now()` gives it. */
+  readonly since: number;
+}
+
 /** A fleet with the folder that it lives in. */
 export interface Project extends ResolveOptions {
   readonly fleet: Fleet;
+  /** Absent if the code is not all on disk, or makes a `ClusterFleet`. */
+  readonly code?: LoadedCode | undefined;
   /** Templates that have errors. What `dist/` holds of them stands in for their instances, and stays as it is. */
   readonly leftAlone?: ReadonlySet<string> | undefined;
   /** The time that a `ClusterFleet` was made for. */

@@ -50,7 +50,7 @@ export class Composition {
     const isOwn = template.name === stage.template.name;
     const { frozenFolder } = stage;
     const frozen = isOwn || !frozenFolder ? frozenFolder : path.join(frozenFolder, OTHER_APPS, template.name);
-    const context: Record<keyof RenderContext, unknown> = {
+    const context: Record<Exclude<keyof RenderContext, 'fleet'>, unknown> = {
       id,
       name,
       namespace,
@@ -58,12 +58,12 @@ export class Composition {
       values,
       expiresAt,
       cluster,
-      fleet: fleet.view,
       file: fileResolver(fleet.definition.root, `apps/${template.name}`, frozen),
       include: (other: unknown, partId: string, given: unknown = {}): DataMap =>
         this.#include(scope, this.#checked(other, 'include'), partId, given, depth + 1),
       ref: (other: unknown, otherName: string): DataMap => this.#ref(this.#checked(other, 'ref'), otherName),
     };
+    Object.defineProperty(context, 'fleet', this.run.view.propertyFor(this.instance.template.name));
     const result = template.props.render(scope, context as never);
     if (dropIfPromise(result)) {
       fail('render returned a promise', { hint: 'Make it synchronous, and load what it needs beforehand.' });

@@ -15,6 +15,7 @@ import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
 import { type SavedAdmission, savedAdmissionReader } from '../resolve/saved-admission';
 import type { RenderedCluster } from './model';
 import { References } from './references';
+import { ViewUse } from './view-use';
 
 const HINT = 'List CustomResourceDefinitions of apiextensions.k8s.io/v1, or files and folders that hold them.';
 
@@ -45,6 +46,7 @@ export class RenderRun {
   /** Of each cluster that has been rendered, for the cluster that holds its sync objects. */
   readonly unitFacts = new Map<string, FactsByUnit>();
   readonly references: References;
+  readonly view: ViewUse;
   /** What `discover --admission` saved for a cluster. */
   readonly savedAdmission: (cluster: string) => SavedAdmission;
   #crds: FleetCrds | undefined;
@@ -54,6 +56,7 @@ export class RenderRun {
     readonly hooks: RenderHooks = {},
   ) {
     this.references = new References(fleet);
+    this.view = new ViewUse(fleet.view);
     this.savedAdmission = savedAdmissionReader(fleet.folder);
     this.includes = hooks.includes ?? new Includes(fleet.definition.root, () => this.crds.objects);
   }

@@ -15,7 +15,7 @@ import { checkFleet, usableClusters, usableItems, validPolicies } from './defini
 import { ClusterFacts, withoutFacts } from './facts';
 import { fileResolver } from './file-access';
 import type { Overlay } from './files/data-folder';
-import { readDataFiles } from './files/read-data-files';
+import { type ParsedLists, readDataFiles } from './files/read-data-files';
 import { createFleetView } from './fleet-view';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet, ResolvedInstance } from './model';
 import { placedBy, placeInstances, readDefaults, readPlacements } from './placing';
@@ -37,6 +37,8 @@ export interface ResolveOptions extends ReleaseOptions {
   readonly root: string;
   /** Files as an edit would leave them: a path from the root, and its new text or `null` if it is deleted. */
   readonly overlay?: Overlay;
+  /** Saves a second resolve of the same code from parsing the lists that have not changed. */
+  readonly parsedLists?: ParsedLists;
   /** In place of every cluster's own. */
   readonly kubernetesVersion?: string;
   /** Leaves out data files, waves and releases, so that only the declared instances render, from the working copies. */
@@ -60,7 +62,7 @@ export function resolveFleet(definition: Fleet, now: Date, options: ResolveOptio
   const declared = usableItems(definition.clusters, isDefined);
   const files =
     root !== undefined && path.isAbsolute(root) && !isCodeOnly
-      ? readDataFiles(root, overlay, declared, templates, problems)
+      ? readDataFiles(root, overlay, declared, templates, problems, options.parsedLists)
       : undefined;
 
   const sharedValues = new Map(

@@ -21,6 +21,9 @@ export interface Secrecy {
   readonly allowPlainSecrets: boolean | readonly string[];
 }
 
+/** Entries of the cache, each with its outcome if that is not saved yet. */
+export type KeptCharts = ReadonlyMap<string, ChartOutcome | undefined>;
+
 /** The charts of one run: from memory, from the cache, or else from helm. It writes nothing before `save`. */
 export class ChartStore {
   readonly #cache: CacheFolder | undefined;
@@ -31,6 +34,7 @@ export class ChartStore {
   readonly #unsaved = new Set<string>();
   /** What this run used, and may cache. */
   readonly #kept = new Set<string>();
+  readonly #newlyKept = new Set<string>();
 
   constructor(private readonly root: string | undefined) {
     this.#cache = root === undefined ? undefined : new CacheFolder(root);
@@ -73,9 +77,27 @@ export class ChartStore {
     const secret = objects.find(
       (object) => clearTextFields(object).length > 0 && !isAllowedInClear(object, allowPlainSecrets),
     );
-    if (secret === undefined && !hasSecretValues) this.#kept.add(request.entry);
+    if (secret === undefined && !hasSecretValues)
+      for (const set of [this.#kept, this.#newlyKept]) set.add(request.entry);
     else if (this.#cache !== undefined) return [notCached(request.releaseName, secret)];
     return [];
+  }
+
+  /** What was marked to be cached since the last call. */
+  takeKept(): KeptCharts {
+    const names = [...this.#newlyKept];
+    this.#newlyKept.clear();
+    return new Map(names.map((name) => [name, this.#unsaved.has(name) ? this.#outcomes.get(name) : undefined]));
+  }
+
+  /** Keeps what another store has marked. */
+  adopt(kept: KeptCharts): void {
+    for (const [name, outcome] of kept) {
+      this.#kept.add(name);
+      if (outcome === undefined) continue;
+      this.#outcomes.set(name, outcome);
+      this.#unsaved.add(name);
+    }
   }
 
   /** Writes the new entries. `prune` deletes the unused ones, and is only for a successful run over every cluster. */

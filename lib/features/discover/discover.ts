@@ -158,7 +158,7 @@ async function tryDiscover(options: DiscoverOptions, heldBack: HeldBack, progres
       progress.isSaving = true;
       save();
     }
-    return { details: { run }, isNothingToDo: !run.hasFound, onCluster, aroundSave };
+    return { details: { run }, isNothingToDo: !run.hasFound, onCluster, needsObjects: true, aroundSave };
   }
   const { run, ...result } = await changeSources(options, decide, progress.tolerance);
   // A refused request is told nothing of another's instance that has its name.

@@ -80,13 +80,13 @@ export async function add(options: AddOptions): Promise<AddResult> {
     }
 
     const nodePorts: NodePort[] = [];
-    const onCluster = ({ name, rendered, files }: ClusterOutput): void => {
-      if (name === cluster.name && !rendered?.cluster.instances.some((placed) => placed.id === id)) {
+    const onCluster = ({ name, cluster: built, files }: ClusterOutput): void => {
+      if (name === cluster.name && !built?.instances.some((placed) => placed.id === id)) {
         fail('a file with this name is not read as an instance', { file, hint: 'Choose another name.' });
       }
       for (const output of files) if (output.id === id) nodePorts.push(...output.objects.flatMap(nodePortsOf));
     };
-    return { details: { id, ...(expiresAt && { expiresAt }), allocated, nodePorts }, onCluster };
+    return { details: { id, ...(expiresAt && { expiresAt }), allocated, nodePorts }, onCluster, before: fleet };
   });
 }
 

@@ -35,8 +35,8 @@ export async function move(options: MoveOptions): Promise<MoveResult> {
   if (id === from) fail(`it is on "${source.cluster}" already`, { instance: from, hint: 'Name another cluster.' });
   let leaving: PlacedInstance | undefined;
   const result = await changeSources(options, (draft) => {
-    const change = { details: { from, id }, named: [from] };
     const fleet = resolveProject(draft.project, draft);
+    const change = { details: { from, id }, named: [from], before: fleet };
     const cluster = entries.targetCluster(fleet, options.cluster);
     const all = entries.entriesOf(fleet);
     const [placed, arrived] = [all.get(from), all.get(id)];

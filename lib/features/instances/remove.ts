@@ -21,7 +21,8 @@ export async function remove(options: RemoveOptions): Promise<RemoveResult> {
   let leaving: PlacedInstance | undefined;
   const result = await changeSources(options, (draft) => {
     const { project, now, edits } = draft;
-    let fleet = resolveProject(project, { now });
+    const before = resolveProject(project, { now });
+    let fleet = before;
     let placed = entriesOf(fleet).get(id);
     removeHolds(draft, fleet, [id]);
     if (placed === undefined) {
@@ -40,7 +41,7 @@ export async function remove(options: RemoveOptions): Promise<RemoveResult> {
       fleet = resolveProject(draft.edited(), { now });
       placed = entriesOf(fleet).get(id);
     }
-    return { details: { id }, named: [id] };
+    return { details: { id }, named: [id], before };
   });
   return warnIfDiscovered(result, leaving);
 }

@@ -59,7 +59,7 @@ export async function set(options: SetOptions): Promise<SetResult> {
         edits.set(placed, ofEntry);
       }
     }
-    return { details: { ids: editEntries(draft, fleet, edits), ...(expiresAt && { expiresAt }) } };
+    return { details: { ids: editEntries(draft, fleet, edits), ...(expiresAt && { expiresAt }) }, before: fleet };
   });
 }
 

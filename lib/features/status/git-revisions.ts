@@ -13,7 +13,7 @@ import {
   resolveCommit,
 } from '../../exec/git';
 import { normalizeText } from '../../output/compare';
-import type { ClusterFolder } from '../../output/output-folder';
+import type { ClusterFolder } from '../../output/scan-folder';
 
 const MANIFEST = /\.(?:ya?ml|json)$/;
 const COMMIT = /^[0-9a-f]{40}(?:[0-9a-f]{24})?$/;

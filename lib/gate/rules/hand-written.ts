@@ -23,8 +23,7 @@ const IN_CLEAR = { message: 'the Secret holds data in clear text', hint: 'Encryp
  * The new and changed objects of hand-written files that would stall their whole sync, or are Secrets in clear text. A
  * build checks the generated ones. One that stays as it is may have run for years, and holds up no other change.
  */
-export function invalidHandWritten({ pairs, fresh, files, kubernetesVersion, installed = [] }: ChangeSet): Finding[] {
-  if (fresh.every(({ text }) => isGenerated(text))) return [];
+export function invalidHandWritten({ pairs, files, kubernetesVersion, installed = [] }: ChangeSet): Finding[] {
   let api: ClusterApi | undefined;
   return pairs.flatMap(({ before, after, to }) => {
     if (!after || !to || isGenerated(to.text) || isDeepStrictEqual(before, after)) return [];

@@ -7,7 +7,7 @@ import { FleetError } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
 import { withoutBom } from '../../formats/text';
 import { describeFile } from '../../resolve/releases/run-bundle';
-import { externalPackages, PACKAGES } from './packages';
+import { externalPackages, PACKAGES, packageFileOf } from './packages';
 import { registerSourceMap } from './stack-traces';
 
 /** The text of files that are not on disk yet, or not with this text, by absolute path. */
@@ -21,14 +21,32 @@ export const OWN_PLACE = {
   'require.resolve': '__fleetFile.requireResolve',
 };
 
+interface LoadedModule {
+  readonly exports: DataMap;
+  /** The absolute paths of what was bundled, and of the main files of the packages that were not. */
+  readonly files: readonly string[];
+  readonly packages: readonly string[];
+}
+
+interface Bundle {
+  readonly sourceMap: OutputFile;
+  readonly code: OutputFile;
+  /** Paths from the root, or `<namespace>:<path>` for what a plugin gave. */
+  readonly inputs: readonly string[];
+}
+
 /**
  * Runs a TypeScript or JavaScript file and gives its exports. It and its local imports are bundled and run in memory,
  * so nothing is written and no module cache holds an old version.
  */
-export async function loadModule(entry: string, root: string, unsaved: UnsavedFiles = new Map()): Promise<DataMap> {
+export async function loadModule(
+  entry: string,
+  root: string,
+  unsaved: UnsavedFiles = new Map(),
+): Promise<LoadedModule> {
   const packages: (() => unknown)[] = [];
   const plugins = [externalPackages(packages), ownSources(unsaved)];
-  const [sourceMap, code] = await bundle(entry, root, plugins);
+  const { sourceMap, code, inputs } = await bundle(entry, root, plugins);
   let exported: DataMap = {};
   const scope = {
     [PACKAGES]: packages,
@@ -44,17 +62,23 @@ export async function loadModule(entry: string, root: string, unsaved: UnsavedFi
   // biome-ignore lint/security/noGlobalEval: unlike node:vm, it stays in the caller's realm, such as jest's.
   const run = globalThis.eval(`${script}\n//# sourceURL=${registerSourceMap(sourceMap, root)}`);
   await run(...Object.values(scope));
-  return exported;
+  const own = inputs.filter((input) => input !== '<stdin>' && packageFileOf(input) === undefined);
+  return {
+    exports: exported,
+    files: own.map((input) => path.resolve(root, input)),
+    packages: inputs.flatMap((input) => packageFileOf(input) ?? []).filter((file) => path.isAbsolute(file)),
+  };
 }
 
-async function bundle(entry: string, root: string, plugins: Plugin[]): Promise<[map: OutputFile, code: OutputFile]> {
+async function bundle(entry: string, root: string, plugins: Plugin[]): Promise<Bundle> {
   const esbuild = require('esbuild') as typeof import('esbuild');
   try {
-    const { outputFiles } = await esbuild.build({
+    const { outputFiles, metafile } = await esbuild.build({
       stdin: { contents: `import * as all from ${JSON.stringify(entry)}; __fleetExport(all);`, resolveDir: root },
       absWorkingDir: root,
       outfile: 'bundle.js',
       write: false,
+      metafile: true,
       bundle: true,
       // Only this format allows top-level await. With every package behind a shim, no import statement is left.
       format: 'esm',
@@ -73,7 +97,7 @@ async function bundle(entry: string, root: string, plugins: Plugin[]): Promise<[
     });
     const output = (extension: string): OutputFile =>
       outputFiles.find((file) => file.path.endsWith(extension)) as OutputFile;
-    return [output('.js.map'), output('.js')];
+    return { sourceMap: output('.js.map'), code: output('.js'), inputs: Object.keys(metafile.inputs) };
   } catch (thrown) {
     const { errors } = thrown as Partial<BuildFailure>;
     throw errors === undefined ? thrown : new FleetError(errors.map(toProblem));

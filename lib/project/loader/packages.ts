@@ -1,7 +1,7 @@
 import * as fs from 'node:fs';
 import { createRequire, isBuiltin } from 'node:module';
 import * as path from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { OnResolveArgs, OnResolveResult, Plugin } from 'esbuild';
 import type { DataMap } from '../../core/data';
 import { readText } from '../../formats/text';
@@ -57,6 +57,13 @@ export function externalPackages(loaders: (() => unknown)[]): Plugin {
       build.onLoad({ filter: /^/, namespace: NAMESPACE }, ({ path: id }) => ({ contents: shims.get(id) }));
     },
   };
+}
+
+/** The file or the name of the package that one of a bundle's inputs stands for, if it is a shim. */
+export function packageFileOf(input: string): string | undefined {
+  if (!input.startsWith(`${NAMESPACE}:`)) return undefined;
+  const id = input.slice(NAMESPACE.length + 1);
+  return id.startsWith('file:') ? fileURLToPath(id) : id;
 }
 
 /** This installation's copy of a shared package. */

@@ -19,6 +19,9 @@ export interface DataFiles {
   readonly instances: ReadonlyMap<string, readonly Instance[]>;
 }
 
+/** By path, the instances of each file that had no problem, and what they were read from. */
+export type ParsedLists = Map<string, { text: string; releases: string; instances: Instance[] }>;
+
 /** Reads everything under `clusters/`. A problem in one file goes to `problems`, and the others are still read. */
 export function readDataFiles(
   root: string,
@@ -26,6 +29,7 @@ export function readDataFiles(
   declared: readonly Cluster[],
   templates: Templates,
   problems: Problems,
+  parsed?: ParsedLists,
 ): DataFiles {
   const collect = <T>(read: () => T[]): T[] => {
     try {
@@ -66,8 +70,13 @@ export function readDataFiles(
       else clusters[at] = joinClusters(clusters[at] as Cluster, fromFile, problems);
       return [];
     }
-    const schemas = templates.get(template)?.schemas;
-    if (schemas === undefined) return [];
+    const { schemas, pinned } = templates.get(template) ?? {};
+    if (schemas === undefined || pinned === undefined) return [];
+    // A header is matched with the schemas of the pinned releases too.
+    const releases = [...pinned.keys()].join();
+    const earlier = parsed?.get(file);
+    if (earlier?.text === text && earlier.releases === releases) return earlier.instances;
+    const problemsBefore = problems.list.length;
     let entries: Entry[];
     if (name !== undefined) entries = [soleEntry(text, file, name)];
     else if (format !== 'csv') entries = listEntries(text, file);
@@ -79,7 +88,9 @@ export function readDataFiles(
       isKeptExpired: Boolean(mark.since),
     };
     const origin = { file, format, isWholeFile: name !== undefined, ...ofMark };
-    return entries.flatMap((entry) => instanceOf(entry, template, origin, problems));
+    const found = entries.flatMap((entry) => instanceOf(entry, template, origin, problems));
+    if (problems.list.length === problemsBefore) parsed?.set(file, { text, releases, instances: found });
+    return found;
   }
 
   for (const file of files) for (const instance of collect(() => read(file))) append(instances, file.cluster, instance);

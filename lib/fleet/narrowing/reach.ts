@@ -1,0 +1,77 @@
+import { isDeepStrictEqual } from 'node:util';
+import { displayPath } from '../../core/call-site';
+import { FleetError } from '../../core/errors';
+import { isInstanceId } from '../../output/compare';
+import type { Project } from '../../project/project';
+import { changedFiles, stampSources } from '../../project/stamps';
+import { type FileRole, roleOf } from '../../resolve/files/data-folder';
+import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../../resolve/model';
+import type { ClusterSummary } from '../cluster-builder';
+import { type LastSynth, readLastSynth } from './last-synth';
+
+/** An edit changed an instance that it should not have reached. Load the project again, and render everything. */
+export class BeyondReach extends Error {}
+
+/** The clusters that a change to some lists of instances can reach, when nothing else has changed since the last synth. */
+export class Reach {
+  /** `before` is the fleet of that synth. It gives nothing if the change may reach any cluster. */
+  static of(project: Project, before: ResolvedFleet, now: Date): Reach | undefined {
+    const { root, code, overlay, leftAlone } = project;
+    if (code === undefined || leftAlone?.size || before.policies.some(({ definition }) => definition.fleet))
+      return undefined;
+    const last = readLastSynth(project, now);
+    if (last === undefined) return undefined;
+    const imported = new Set(code.files.map((file) => displayPath(root, file)));
+    const changed = [...changedFiles(last.sources, stampSources(root, code)), ...(overlay?.keys() ?? [])];
+    const lists = changed.map((file) => (imported.has(file) ? undefined : listAt(file, before)));
+    return lists.every((list) => list !== undefined) ? new Reach(last, before, lists) : undefined;
+  }
+
+  readonly untouched = new Map<string, ClusterSummary>();
+  /** The templates whose instances may have seen the change in the fleet view. */
+  private readonly readers: ReadonlySet<string>;
+
+  private constructor(
+    readonly last: LastSynth,
+    private readonly before: ResolvedFleet,
+    lists: readonly FileRole[],
+  ) {
+    const views = [...last.clusters.values()].map(({ summary }) => summary.view);
+    const isListed = lists.some(({ template = '' }) => views.some(({ listed }) => listed.has(template)));
+    this.readers = new Set(isListed ? views.flatMap(({ readers }) => [...readers]) : []);
+    const edited = new Set(lists.map(({ cluster }) => cluster));
+    const reached = before.clusters.filter(
+      ({ name, instances }) => edited.has(name) || instances.some(({ template }) => this.readers.has(template.name)),
+    );
+    const withHubs = new Set(reached.flatMap(({ name, delivery }) => [name, delivery?.host]));
+    for (const [name, { summary }] of last.clusters) if (!withHubs.has(name)) this.untouched.set(name, summary);
+  }
+
+  /**
+   * Throws unless the edit explains each of a cluster's changed ids. Any other change has a cause that no stamp shows,
+   * such as a file outside the project, and so may reach the untouched clusters too.
+   */
+  confirm(cluster: ResolvedCluster, changed: Iterable<string>): void {
+    const byId = (one?: ResolvedCluster): Map<string, PlacedInstance> =>
+      new Map(one?.instances.map((placed) => [placed.id, placed]));
+    const [was, is] = [byId(this.before.clusters.find(({ name }) => name === cluster.name)), byId(cluster)];
+    for (const id of changed) {
+      if (!isInstanceId(id) || this.readers.has(id.split('/')[1] as string)) continue;
+      if (isDeepStrictEqual(entryOf(was.get(id)), entryOf(is.get(id)))) throw new BeyondReach();
+    }
+  }
+}
+
+function listAt(file: string, { templates }: ResolvedFleet): FileRole | undefined {
+  try {
+    const role = file.startsWith('clusters/') ? roleOf(file, [...templates.keys()]) : undefined;
+    return role?.template === undefined ? undefined : role;
+  } catch (thrown) {
+    if (FleetError.isFleetError(thrown)) return undefined;
+    throw thrown;
+  }
+}
+
+function entryOf(placed: PlacedInstance | undefined): unknown {
+  return placed && [placed.declared.props, placed.declared.adjustment?.props];
+}

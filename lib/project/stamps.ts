@@ -1,0 +1,84 @@
+import * as fs from 'node:fs';
+import * as path from 'node:path';
+import { displayPath } from '../core/call-site';
+import { sha256Hex } from '../core/digest';
+import { isLeftover } from '../output/hand-written';
+import type { LoadedCode } from './project';
+
+/** By path from the project's root, a text that changes whenever the file does. It starts with the time of that change. */
+export type Stamps = ReadonlyMap<string, string>;
+
+/** Every file of the project but its output and its packages, and whatever its code imports from elsewhere. */
+export function stampSources(root: string, code: LoadedCode | undefined): Stamps {
+  const stamps = new Map<string, string>();
+  const isSkipped = (file: string, name: string, isFolder: boolean): boolean =>
+    isFolder
+      ? file === 'dist' || name === 'node_modules' || name.startsWith('.')
+      : isLeftover(name) && name !== '.gitignore';
+  stampFolder(root, stamps, isSkipped);
+  for (const file of [...(code?.files ?? []), ...(code?.packages ?? [])]) {
+    stamps.set(displayPath(root, file), stampOf(statOf(file)));
+  }
+  return stamps;
+}
+
+/** One stamp for all that is in a folder. */
+export function stampWholeFolder(folder: string): string {
+  const stamps = new Map<string, string>();
+  stampFolder(folder, stamps, () => false);
+  return sha256Hex([...stamps].join());
+}
+
+export function stampFile(file: string): string {
+  return stampOf(statOf(file));
+}
+
+/** The files that are new, changed or gone. */
+export function changedFiles(before: Stamps, after: Stamps): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])].filter((file) => before.get(file) !== after.get(file));
+}
+
+export function changedAt(stamp: string): number {
+  return Number.parseFloat(stamp);
+}
+
+function stampFolder(
+  top: string,
+  stamps: Map<string, string>,
+  isSkipped: (file: string, name: string, isFolder: boolean) => boolean,
+): void {
+  // Links are followed, and one may lead to a folder that holds it.
+  const walk = (prefix: string, above: readonly string[]): void => {
+    for (const name of namesIn(path.join(top, prefix))) {
+      const file = prefix + name;
+      const stats = statOf(`${top}/${file}`);
+      if (isSkipped(file, name, Boolean(stats?.isDirectory()))) continue;
+      if (!stats?.isDirectory()) stamps.set(file, stampOf(stats));
+      else if (!above.includes(`${stats.dev} ${stats.ino}`)) walk(`${file}/`, [...above, `${stats.dev} ${stats.ino}`]);
+    }
+  };
+  walk('', []);
+}
+
+/** Unlike the time of modification, no program can set that of the last change. */
+function stampOf(stats: fs.Stats | undefined): string {
+  return stats ? `${stats.ctimeMs} ${stats.size} ${stats.ino}` : '0';
+}
+
+// What cannot be read is reported by whatever needs it.
+
+function statOf(file: string): fs.Stats | undefined {
+  try {
+    return fs.statSync(file);
+  } catch {
+    return undefined;
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
