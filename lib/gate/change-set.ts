@@ -45,6 +45,11 @@ export interface ChangeSet extends ClusterComparison, ClusterContext, Pairing {
   readonly expired: ReadonlySet<string>;
 }
 
+/** An engine stops at a folder that is gone, so a cluster that leaves the fleet with all of its files keeps running. */
+export function isAbandoned({ hasLeftFleet, files }: ChangeSet): boolean {
+  return hasLeftFleet && files.length === 0;
+}
+
 export function toChangeSet(comparison: ClusterComparison, context: ClusterContext): ChangeSet {
   const { cluster, unchanged, fresh, former } = comparison;
   const files = [...unchanged, ...fresh];

@@ -2,7 +2,7 @@ import { isGenerated } from '../formats/header';
 import { type ClusterComparison, isInstanceId } from '../output/compare';
 import type { ResolvedCluster } from '../resolve/model';
 import type { Approval } from './approvals';
-import { type ChangeSet, type ClusterContext, toChangeSet } from './change-set';
+import { type ChangeSet, type ClusterContext, isAbandoned, toChangeSet } from './change-set';
 import type { HazardType } from './hazards';
 import { templateOf } from './limits';
 import { invalidHandWritten } from './rules/hand-written';
@@ -75,13 +75,13 @@ export function findingsOf(change: ChangeSet): ClusterFindings {
   };
 }
 
-function rulesFor({ former, files, hasLeftFleet }: ChangeSet): readonly Rule[] {
+function rulesFor(change: ChangeSet): readonly Rule[] {
+  const { former, hasLeftFleet } = change;
   if (former.length === 0) return hasLeftFleet ? [] : [invalidHandWritten];
   if (!hasLeftFleet) return RULES;
   // A folder that never had generated files is no cluster's.
   if (!former.some((file) => isGenerated(file.text))) return [];
-  // An engine stops at a folder that is gone, so a cluster that leaves the fleet keeps running.
-  return files.length === 0 ? [removals] : RULES;
+  return isAbandoned(change) ? [removals] : RULES;
 }
 
 export function inspect(comparison: ClusterComparison, context: ClusterContext): ClusterFindings {

@@ -32,7 +32,7 @@ export function excessesOf(clusters: readonly OpenRemovals[], settings: GuardSet
   for (const { cluster, context, isEmpty, sizes, removals } of clusters) {
     if (removals.length === 0) continue;
     const hadInstances = [...sizes.keys()].some((template) => template !== SHARED_FOLDER);
-    if (context.hasLeftFleet) add(removals, `the cluster "${cluster}" would be removed, with`);
+    if (context.hasLeftFleet) add(removals, `the cluster "${cluster}" would leave the fleet, with`);
     else if (isEmpty && hadInstances) add(removals, `the cluster "${cluster}" would be emptied, losing`);
     else addShare(removals, maxPerCluster, sum([...sizes.values()]), `on "${cluster}"`);
   }

@@ -156,9 +156,11 @@ describe('the gate and the plan', () => {
   });
 
   test('an instance cannot silently go together with its unit', () => {
-    const { fleet } = start('template');
+    const { root, fleet } = start('template');
     for (const next of [fleet('template', webs(6), { templates: [web] }), fleet({ shards: 2 }, webs(6))]) {
       expect(refusal(() => synthFleet(next))).toMatch(/eu\/job\/j: .* left running/);
+      const { removals } = planProject({ fleet: next, root }, {});
+      expect(removals).toContainEqual(expect.objectContaining({ instance: 'eu/job/j', fate: 'unpruned' }));
     }
     expect(synthFleet(fleet('template', webs(6))).removed).toEqual(['eu/job/j']);
     expect(synthFleet(fleet('template', webs(6), { templates: [web] })).shared.removed).toEqual([

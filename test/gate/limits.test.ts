@@ -73,7 +73,7 @@ test('a removed cluster needs approval for all its instances, and is left alone 
   p.synth({ eu: apps(2), us: apps(2) });
   expect(p.synth({ eu: apps(2) }, { clusters: ['eu'] }).removed).toEqual([]);
   refusal(() => p.synth({ eu: apps(2) }, { clusters: [] }));
-  expect(refusal(() => p.synth({ eu: apps(2) }, { allowDelete: ['us/app/i0'] }))).toMatch(/"us" would be removed/);
+  expect(refusal(() => p.synth({ eu: apps(2) }, { allowDelete: ['us/app/i0'] }))).toMatch(/"us" would leave the fleet/);
   p.synth({ eu: apps(2) }, { clusters: ['us'], allowDelete: ['us/**'] });
   expect(fs.readdirSync(p.dist())).toEqual(['eu']);
 });

@@ -1,18 +1,24 @@
 import type { Project } from '../../project/project';
 import type { PlanOptions, PlanResult } from './model';
-import type { StyledLine } from './views/formats';
+import type { Review } from './plan';
+import type { StyledLine } from './views/text';
 
 export type {
   PlanChange,
+  PlanFate,
   PlanGroup,
   PlanHazard,
   PlanIgnoredValues,
   PlanLive,
   PlanOptions,
   PlanRefusal,
+  PlanRemoval,
   PlanResult,
   PlanStage,
+  PlanTopics,
 } from './model';
+export type { Line, Outline, Part, Section } from './outline/model';
+export type { Review } from './plan';
 
 /** Works out what a synth would change, restart and endanger. It writes nothing, and a refusal is part of its result. */
 export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
@@ -24,12 +30,17 @@ export function planProject(project: Project, options: PlanOptions): Omit<PlanRe
   return (require('./plan') as typeof import('./plan')).planProject(project, options);
 }
 
+/** The whole plan of a project that is already loaded, with what a page needs to show it. */
+export function reviewProject(project: Project, options: PlanOptions): Promise<Review> {
+  return (require('./plan') as typeof import('./plan')).reviewProject(project, options);
+}
+
 /** The plan as text for a terminal. It fits one screen unless `isFull`. */
 export function planLines(result: PlanResult, isFull: boolean): StyledLine[] {
-  return (require('./views/formats') as typeof import('./views/formats')).planLines(result, isFull);
+  return (require('./views/text') as typeof import('./views/text')).planLines(result, isFull);
 }
 
 /** The plan as a pull request comment. */
 export function planMarkdown(result: PlanResult): string {
-  return (require('./views/formats') as typeof import('./views/formats')).planMarkdown(result);
+  return (require('./views/markdown') as typeof import('./views/markdown')).planMarkdown(result);
 }

@@ -23,10 +23,16 @@ export interface PlanResult extends OutputSummary {
   readonly restarts: number;
   /** The same for each cluster that has any. */
   readonly restartsByCluster: Readonly<Record<string, number>>;
+  /** The sorted ids of the instances and `_fleet/` files that have those workloads. */
+  readonly restarted: readonly string[];
+  /** What the clusters do with the instances and files that are removed, hand-written ones included. */
+  readonly removals: readonly PlanRemoval[];
   readonly hazards: readonly PlanHazard[];
   readonly guard: GuardVerdict;
   /** The changes, grouped by the instances that share them. The largest group comes first. */
   readonly groups: readonly PlanGroup[];
+  /** The same changes, split by what they are about. Each topic is grouped on its own. */
+  readonly topics: PlanTopics;
   /** Which release the instances of each released template are on, in the order of its waves. */
   readonly stages: readonly PlanStage[];
   /** The released templates whose working copy equals no release, so that no pinned wave can get it yet. */
@@ -36,6 +42,28 @@ export interface PlanResult extends OutputSummary {
   readonly ignoredValues: readonly PlanIgnoredValues[];
   /** Only with the option `live`. Each refusal and each cluster that did not answer is also an error in `problems`. */
   readonly live?: PlanLive;
+}
+
+/** Every change is in one topic. */
+export interface PlanTopics {
+  /** Objects that leave an instance that stays. */
+  readonly removals: readonly PlanGroup[];
+  /** Images, and containers that come or go. */
+  readonly images: readonly PlanGroup[];
+  readonly others: readonly PlanGroup[];
+}
+
+/**
+ * What a cluster does with an object that leaves its files. It stays if it is `protected` from pruning, or `unmanaged`
+ * because the cluster leaves the fleet. It may stay if it is `unpruned`, because its sync object goes too.
+ */
+export type PlanFate = 'deleted' | 'protected' | 'unmanaged' | 'unpruned';
+
+/** Those objects of a removed instance or file that share a fate. */
+export interface PlanRemoval {
+  readonly instance: string;
+  readonly fate: PlanFate;
+  readonly kinds: readonly string[];
 }
 
 /** What the clusters said of the changes, in dry runs. */
@@ -71,6 +99,8 @@ export interface PlanChange {
   readonly after?: unknown;
   /** For text of several lines, those that differ, after `-` or `+`. `before` and `after` then hold only these. */
   readonly diff?: readonly string[];
+  /** For an object that is removed, what the cluster does with it. */
+  readonly fate?: PlanFate;
   /** For a new release, the instance's wave. */
   readonly wave?: string;
   /** For a new release, set if a hold decides the release instead of the wave. */

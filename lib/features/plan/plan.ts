@@ -14,14 +14,42 @@ import { releaseOfWorkingCopy, rolloutNotes } from '../rollout';
 import { ChangeGrouper } from './changes/group-changes';
 import { planCluster } from './changes/plan-cluster';
 import { StageTally } from './changes/plan-stages';
+import { fateFinder, removalsOf } from './changes/removals';
 import { LiveRun } from './live';
-import type { PlanHazard, PlanOptions, PlanResult } from './model';
+import type { PlanHazard, PlanOptions, PlanRemoval, PlanResult } from './model';
+import { linesById } from './outline/instance';
+import type { Line, Outline } from './outline/model';
+import { outlineOf } from './outline/outline';
+
+/** A plan for a reader who can look at each instance. */
+export interface Review {
+  readonly result: PlanResult;
+  readonly outline: Outline;
+  /** Each id's own hazards and changes. */
+  readonly lines: ReadonlyMap<string, readonly Line[]>;
+}
 
 export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
   if (options.all && !options.live) fail('--all goes with --live', { hint: 'Add --live, or leave out --all.' });
   const project = await loadProject(options.cwd);
   const liveRun = options.live ? new LiveRun() : undefined;
-  const planned = planProject(project, options, liveRun);
+  const planned = await withRollouts(project, options, planProject(project, options, liveRun));
+  if (liveRun === undefined) return planned;
+  const { live, problems } = await liveRun.run(options.all ? undefined : planned.groups);
+  return { ...planned, live, problems: [...planned.problems, ...problems] };
+}
+
+export async function reviewProject(project: Project, options: PlanOptions): Promise<Review> {
+  const grouper = new ChangeGrouper();
+  const result = await withRollouts(project, options, planProject(project, options, undefined, grouper));
+  return { result, outline: outlineOf(result, true, true), lines: linesById(result, grouper.changesById()) };
+}
+
+async function withRollouts(
+  project: Project,
+  options: PlanOptions,
+  planned: ReturnType<typeof planProject>,
+): Promise<PlanResult> {
   const unreleased: string[] = [];
   for (const template of new Set(planned.stages.map((stage) => stage.template))) {
     if ((await releaseOfWorkingCopy(project, template).catch(asUnreleased)) === undefined) unreleased.push(template);
@@ -31,15 +59,14 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
     released: planned.stages.map(({ template }) => template),
     changed,
   });
-  if (liveRun === undefined) return { ...planned, unreleased, rollouts };
-  const { live, problems } = await liveRun.run(options.all ? undefined : planned.groups);
-  return { ...planned, unreleased, rollouts, live, problems: [...planned.problems, ...problems] };
+  return { ...planned, unreleased, rollouts };
 }
 
 export function planProject(
   project: Project,
   options: PlanOptions,
   liveRun?: LiveRun,
+  grouper = new ChangeGrouper(),
 ): Omit<PlanResult, 'unreleased' | 'rollouts'> {
   const dist = distOf(project);
   const baseline =
@@ -48,9 +75,10 @@ export function planProject(
       : commitBaseline(CommittedOutput.at(dist, options.base), new OutputFolder(dist, project.root));
   const build = new Build(project, options, baseline.clusters);
   const changed = new ChangedIds();
-  const grouper = new ChangeGrouper();
   const tally = new StageTally();
   const restarts = new Map<string, number>();
+  const restarted = new Set<string>();
+  const removals: PlanRemoval[] = [];
   const hazards: PlanHazard[] = [];
   const gate = new GateRun(project, build, baseline, options);
   const collisions: (readonly Problem[])[] = [];
@@ -64,9 +92,12 @@ export function planProject(
     if (rendered) liveRun?.add(rendered, compared, change);
     const { pairs } = compared.whole.former === compared.former ? change : pairObjects(compared);
     for (const { instance } of rendered?.instances ?? []) tally.add(instance, changed.get(instance.id) === 'changed');
-    const planned = planCluster({ ...compared, pairs }, found.findings, rendered, grouper, project.root);
+    const fateOf = fateFinder(change);
+    for (const removal of removalsOf(change, fateOf)) removals.push(removal);
+    const planned = planCluster({ ...compared, pairs, fateOf }, found.findings, rendered, grouper, project.root);
     for (const hazard of planned.hazards) hazards.push(hazard);
-    if (planned.restarts > 0) restarts.set(name, planned.restarts);
+    if (planned.restarts.length > 0) restarts.set(name, planned.restarts.length);
+    for (const id of planned.restarts) restarted.add(id);
   }
 
   failOnErrors(collisions.flat());
@@ -76,9 +107,11 @@ export function planProject(
     ...changed.summarize(build, baseline.problems),
     restarts: [...restarts.values()].reduce((sum, amount) => sum + amount, 0),
     restartsByCluster: Object.fromEntries(restarts),
+    restarted: [...restarted].sort(),
+    removals: removals.sort((a, b) => compareText(a.instance, b.instance)),
     hazards: hazards.sort((a, b) => compareText(a.instance, b.instance)),
     guard: gate.verdict(),
-    groups: grouper.groups(),
+    ...grouper.groups(),
     stages: tally.stages(),
     ignoredValues: tally.ignoredValues(),
   };

@@ -105,6 +105,7 @@ function isRefusal({ type }: Hazard): boolean {
   return type === 'immutable-field' || type === 'refused-update';
 }
 
-function isKept(object: KubeObject, { engine, isEngineNew }: HazardContext): boolean {
+/** Whether the engine leaves an object on the cluster after it has left the files. */
+export function isKept(object: KubeObject, { engine, isEngineNew }: HazardContext): boolean {
   return engine === undefined || isEngineNew ? isProtectedFromPruning(object) : engineNamed(engine).keeps(object);
 }

@@ -39,7 +39,7 @@ export function unreadableFiles({ unreadable }: ChangeSet): Finding[] {
   }));
 }
 
-function hazardContextOf({ kubernetesVersion, engine, installed, files, pairs }: ChangeSet): HazardContext {
+export function hazardContextOf({ kubernetesVersion, engine, installed, files, pairs }: ChangeSet): HazardContext {
   let objects: KubeObject[] | undefined;
   return {
     kubernetesVersion,

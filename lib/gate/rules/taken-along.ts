@@ -39,10 +39,16 @@ export class TakenAlong {
   }
 }
 
-function containerKey(object: KubeObject): string | undefined {
+/** Set for a Namespace and a CRD, which take other objects along. */
+export function containerKey(object: KubeObject): string | undefined {
   if (groupKindOf(object) === 'Namespace') return `namespace ${object.metadata.name}`;
   if (!isCrd(object)) return undefined;
   return `kind ${valueAt(object, ['spec', 'names', 'kind'])}.${valueAt(object, ['spec', 'group'])}`;
+}
+
+/** The keys of the Namespace and the CRD that would take an object along. */
+export function containersAround(object: KubeObject): string[] {
+  return [`namespace ${object.metadata.namespace ?? ''}`, `kind ${groupKindOf(object)}`];
 }
 
 /** Which ids have objects in each namespace, and of each kind. */
@@ -50,10 +56,7 @@ class Holders {
   private readonly byContainer = new Map<string, Held[]>();
 
   constructor(all: readonly Held[]) {
-    for (const held of all) {
-      append(this.byContainer, `namespace ${held[1].metadata.namespace ?? ''}`, held);
-      append(this.byContainer, `kind ${groupKindOf(held[1])}`, held);
-    }
+    for (const held of all) for (const key of containersAround(held[1])) append(this.byContainer, key, held);
   }
 
   /** Each id with one of its objects. */

@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { plan } from 'cdk8s-fleet';
-import { planMarkdown } from '../../../lib/features/plan/views/formats';
+import { planMarkdown } from '../../../lib/features/plan';
 import { runCli, tempProject } from '../../support';
 import { synthesized } from './support';
 
@@ -10,7 +10,7 @@ test('it exits with 0, or with 2 for differences when asked, and writes nothing'
   const project = await synthesized();
   expect(await project.cli('plan', '--exit-code')).toEqual({
     code: 0,
-    stdout: 'Plan against dist/: no changes in 12 instances on 2 clusters.\n',
+    stdout: 'Plan against dist/: no changes in 12 instances on 2 clusters.\n\nGate: passes\nHazards: none\n',
     stderr: '',
   });
   const before = project.edit('clusters/index.ts', '1.4.2', '1.5.0').tree();
@@ -53,8 +53,8 @@ test("the gate's verdict is shown with an approval that works", async () => {
   project.remove('clusters/us');
   const { code, stdout } = await project.cli('plan');
   expect(code).toBe(0);
-  expect(stdout).toContain('- worker: 6 instances on 1 cluster (us 6)');
-  expect(stdout).toContain('Gate: refuses this change\n  ! the cluster "us" would be removed');
+  expect(stdout).toContain('~ worker: 6 instances on 1 cluster (ConfigMap, Deployment)');
+  expect(stdout).toContain('Gate: refuses this change\n  ! the cluster "us" would leave the fleet');
   const flags = (await project.plan()).guard.approve.flatMap((glob) => ['--allow-delete', glob]);
   expect((await project.plan(...flags)).guard.refused).toBe(false);
   expect((await project.remove('dist').plan()).guard.refused).toBe(true);
@@ -102,13 +102,17 @@ test("Markdown keeps users' text in code, and fits a comment with its hazards an
       { kind: 'A', object: 'A/a', path: `f${n}`, action: 'changed' as const, diff: [`+${hostile}`, '-\x07'.repeat(9)] },
     ],
   }));
-  const markdown = planMarkdown({ ...result, base: '`@main`', groups: [...result.groups, ...groups] });
+  const markdown = planMarkdown({
+    ...result,
+    base: '`@main`',
+    topics: { ...result.topics, others: [...result.topics.others, ...groups] },
+  });
   expect(markdown.length).toBeGreaterThan(60_000);
   expect(markdown.length).toBeLessThanOrEqual(65_536);
   expect(markdown).toContain('@everyone');
   const prose = markdown.replace(/^(`{3,})diff\n.*?\n\1$/gms, '').replace(/(`+)[^`].*?(?<!`)\1(?!`)/g, '');
   expect(prose).not.toMatch(/[@<|`]/);
-  for (const part of ['Hazard (immutable-field)', 'Gate: refuses', 'more groups are left out']) {
+  for (const part of ['Hazard (immutable-field)', 'Gate: refuses', 'more groups of changes are left out']) {
     expect(prose).toContain(part);
   }
 });

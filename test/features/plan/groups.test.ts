@@ -47,7 +47,9 @@ test('one odd value stands out from an edited default, and so does one further c
     { path: 'spec.replicas', before: 1, after: 7 },
     { path: IMAGE, common: true },
   ]);
-  expect((await project.cli('plan')).stdout).toContain('spec.replicas: 1 → 7\n    and all that the largest group has');
+  // A topic is grouped on its own, so the instance with the further change is among those with the same image.
+  expect(plan.topics.images.map((group) => group.instances.length)).toEqual([11, 1]);
+  expect(plan.topics.others).toMatchObject([{ instances: ['us/worker/us0'], changes: [{ after: 7 }] }]);
 });
 
 test("an instance's own name, cluster and values become placeholders, and chance matches do not", async () => {

@@ -1,6 +1,7 @@
 import { compareText, groupBy } from '../../../core/data';
-import type { PlanChange, PlanGroup } from '../model';
+import type { PlanChange, PlanGroup, PlanResult, PlanTopics } from '../model';
 import { addPlaceholders, bindingsOf, type ChangePart, countBy, type InstanceFacts, readPattern } from './placeholders';
+import { topicOf } from './topics';
 
 const PART_NAMES = ['object', 'path', 'before', 'after', 'diff'] as const;
 type PartName = (typeof PART_NAMES)[number];
@@ -13,14 +14,22 @@ const COMPARED_WITHIN: Readonly<Record<PartName, readonly PartName[]>> = {
   diff: ['object', 'path'],
 };
 
-interface Entry extends Pick<PlanChange, 'kind' | 'action' | 'wave' | 'held'>, Partial<Record<PartName, ChangePart>> {
+interface Entry
+  extends Pick<PlanChange, 'kind' | 'action' | 'fate' | 'wave' | 'held'>,
+    Partial<Record<PartName, ChangePart>> {
   /** Equal for the changes that read the same with their placeholders. `groups` sets it. */
   key: string;
+  readonly topic: keyof PlanTopics;
+}
+
+interface Member {
+  readonly id: string;
+  readonly entries: readonly Entry[];
 }
 
 /** Collects instances' changes as text, so that no cluster's objects stay in memory, and then groups them. */
 export class ChangeGrouper {
-  private readonly members: { readonly id: string; readonly entries: readonly Entry[] }[] = [];
+  private readonly members: Member[] = [];
   /** Stores each text once, with a number that keeps the keys short. */
   private readonly texts = new Map<string, { readonly text: string; readonly number: number }>();
 
@@ -29,7 +38,8 @@ export class ChangeGrouper {
     const now = bindingsOf(facts, 'newValues');
     const old = facts.oldValues === facts.newValues ? now : bindingsOf(facts, 'oldValues');
     const entries = changes.map((change) => {
-      const entry: Entry = { key: '', kind: change.kind, action: change.action, wave: change.wave, held: change.held };
+      const { kind, action, fate, wave, held } = change;
+      const entry: Entry = { key: '', topic: topicOf(change), kind, action, fate, wave, held };
       for (const name of PART_NAMES) {
         if (change[name] === undefined) continue;
         const json = this.intern(JSON.stringify(change[name])).text;
@@ -40,8 +50,7 @@ export class ChangeGrouper {
     this.members.push({ id: facts.id, entries });
   }
 
-  /** The largest group comes first. */
-  groups(): PlanGroup[] {
+  groups(): Pick<PlanResult, 'groups' | 'topics'> {
     const entries = this.members.flatMap((member) => member.entries);
     for (const name of PART_NAMES) {
       const having = entries.filter((entry) => entry[name] !== undefined);
@@ -49,22 +58,22 @@ export class ChangeGrouper {
         addPlaceholders(comparable.map((entry) => entry[name] as ChangePart));
       }
     }
-    for (const entry of entries) entry.key = entry.action + this.keyOf(entry, PART_NAMES);
-    const counts = countBy(entries, ({ key }) => key);
+    for (const entry of entries) entry.key = entry.action + (entry.fate ?? '') + this.keyOf(entry, PART_NAMES);
 
     this.members.sort((a, b) => compareText(a.id, b.id));
-    const groups = groupBy(this.members, (member) => String(member.entries.map(({ key }) => key).sort()));
-    groups.sort((a, b) => b.length - a.length);
-    return groups.map((members) => {
-      const own = members.flatMap((member) => member.entries);
-      const changes = groupBy(own, ({ key }) => key).map((same): PlanChange => {
-        const isCommon = groups.length > 1 && (counts.get((same[0] as Entry).key) ?? 0) * 2 > this.members.length;
-        return isCommon ? { ...changeOf(same), common: true } : changeOf(same);
-      });
-      // Within an object, fields keep their order.
-      changes.sort((a, b) => compareText(a.object, b.object));
-      return { instances: members.map(({ id }) => id), changes };
-    });
+    const groups = groupsOf(this.members);
+    const about = (topic: keyof PlanTopics): PlanGroup[] => {
+      const isAbout = (entry: Entry): boolean => entry.topic === topic;
+      if (entries.every(isAbout)) return groups;
+      const members = this.members.map(({ id, entries }) => ({ id, entries: entries.filter(isAbout) }));
+      return groupsOf(members.filter((member) => member.entries.length > 0));
+    };
+    return { groups, topics: { removals: about('removals'), images: about('images'), others: about('others') } };
+  }
+
+  /** Each id with its changes, which have no placeholders. */
+  *changesById(): Generator<[string, PlanChange[]]> {
+    for (const { id, entries } of this.members) yield [id, entries.map((entry) => changeOf([entry]))];
   }
 
   private intern(text: string): { readonly text: string; readonly number: number } {
@@ -84,6 +93,26 @@ export class ChangeGrouper {
   }
 }
 
+/** The largest group comes first. */
+function groupsOf(all: readonly Member[]): PlanGroup[] {
+  const counts = countBy(
+    all.flatMap((member) => member.entries),
+    ({ key }) => key,
+  );
+  const groups = groupBy(all, (member) => String(member.entries.map(({ key }) => key).sort()));
+  groups.sort((a, b) => b.length - a.length);
+  return groups.map((members) => {
+    const own = members.flatMap((member) => member.entries);
+    const changes = groupBy(own, ({ key }) => key).map((same): PlanChange => {
+      const isCommon = groups.length > 1 && (counts.get((same[0] as Entry).key) ?? 0) * 2 > all.length;
+      return isCommon ? { ...changeOf(same), common: true } : changeOf(same);
+    });
+    // Within an object, fields keep their order.
+    changes.sort((a, b) => compareText(a.object, b.object));
+    return { instances: members.map(({ id }) => id), changes };
+  });
+}
+
 /** A placeholder is shown only where the group's instances really differ. */
 function changeOf(entries: readonly Entry[]): PlanChange {
   const first = entries[0] as Entry;
@@ -91,8 +120,8 @@ function changeOf(entries: readonly Entry[]): PlanChange {
     const part = first[name];
     return part && readPattern(entries.every((entry) => entry[name]?.json === part.json) ? part.json : part.pattern);
   }) as [string, string, unknown, unknown, string[] | undefined];
-  const { kind, action, wave, held } = first;
-  const change = { kind, object, path, action, ...(wave && { wave }), ...(held && { held }) };
+  const { kind, action, fate, wave, held } = first;
+  const change = { kind, object, path, action, ...(fate && { fate }), ...(wave && { wave }), ...(held && { held }) };
   if (diff === undefined) {
     return { ...change, ...(before !== undefined && { before }), ...(after !== undefined && { after }) };
   }

@@ -13,23 +13,24 @@ import type { PlanHazard } from '../model';
 import type { ChangedFile } from './changed-file';
 import { describeHeader, describePair, describeRelease, differencesOf } from './describe-changes';
 import type { ChangeGrouper } from './group-changes';
+import type { FateFinder } from './removals';
 import { hiddenTexts, type InstanceSecrets, secretsOf } from './secrets';
 
 interface ClusterPlan {
   readonly hazards: readonly PlanHazard[];
-  /** How many workloads replace their pods. */
-  readonly restarts: number;
+  /** For each workload that replaces its pods, the id of its file. */
+  readonly restarts: readonly string[];
 }
 
 /** Adds a cluster's changes to `grouper`. `rendered` is absent for one that has left the fleet. */
 export function planCluster(
-  comparison: ClusterComparison & { readonly pairs: readonly ObjectPair[] },
+  comparison: ClusterComparison & { readonly pairs: readonly ObjectPair[]; readonly fateOf: FateFinder },
   findings: readonly Finding[],
   rendered: RenderedCluster | undefined,
   grouper: ChangeGrouper,
   root: string,
 ): ClusterPlan {
-  const { unchanged, fresh, former, pairs } = comparison;
+  const { unchanged, fresh, former, pairs, fateOf } = comparison;
   const pairsById = new Map<string, ObjectPair[]>();
   for (const pair of pairs) {
     for (const id of new Set([pair.to?.id, pair.from?.id])) if (id !== undefined) append(pairsById, id, pair);
@@ -60,7 +61,8 @@ export function planCluster(
       const shown = action === 'changed' || (action === 'added' && isLive) ? describePair(pair, id, secrets) : [];
       if (endangered.has(id))
         hiddenById.set(id, [...(hiddenById.get(id) ?? []), ...hiddenTexts(pair.differences, shown), ...secrets.texts]);
-      return shown;
+      const fate = pair.before && pair.from && !pair.after ? fateOf(pair.before, pair.from) : undefined;
+      return fate ? shown.map((change) => ({ ...change, fate })) : shown;
     });
     if (action === 'changed') {
       changes.push(...describeHeader(file, changes.length === 0, ownSecrets));
@@ -72,7 +74,7 @@ export function planCluster(
   }
   return {
     hazards: dangers.map((it) => toPlanHazard(it, resolved.get(it.id), hiddenById.get(it.id) ?? [], root)),
-    restarts: pairs.filter(({ before, after }) => restartsPods(before, after)).length,
+    restarts: pairs.flatMap(({ before, after, to }) => (to && restartsPods(before, after) ? to.id : [])),
   };
 }
 

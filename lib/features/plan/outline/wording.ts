@@ -1,18 +1,19 @@
 import { count, listSome } from '../../../core/text';
 import { isInstanceId } from '../../../output/compare';
-import type { PlanResult } from '../model';
+import type { PlanFate } from '../model';
+import type { Line } from './model';
 
-/** A line of a block. Its first character decides its colour, as in a diff. */
-export type Line = `${'+' | '-' | '~' | '!' | ' '}${string}`;
+export const IDS_NAMED = 3;
+const LINES_SHOWN = 5;
+const LINE_WIDTH = 500;
 
-/** A section of the plan, in both text and Markdown. Only `names` and `lines` may contain the user's text. */
-export interface Block {
-  readonly title: string;
-  readonly names: string;
-  readonly lines: readonly Line[];
-}
-
-const IDS_NAMED = 3;
+/** What a cluster does with an object that leaves its files, the worst first. */
+export const FATES: Readonly<Record<PlanFate, { readonly title: string; readonly effect: string }>> = {
+  deleted: { title: 'Removed', effect: 'is deleted from the cluster' },
+  unmanaged: { title: 'Unmanaged', effect: 'keeps running, unmanaged, since its cluster leaves the fleet' },
+  unpruned: { title: 'Not pruned', effect: 'may keep running, since its sync object goes in the same change' },
+  protected: { title: 'Left in the cluster', effect: 'stays in the cluster, since it is protected from pruning' },
+};
 
 export const clusterOf = (id: string): string => id.split('/')[0] as string;
 export const templateOf = (id: string): string => id.split('/')[1] as string;
@@ -28,8 +29,8 @@ export function describeIds(ids: readonly string[]): string {
 }
 
 /** Lists the ids. If there are many, it lists their templates and one example. */
-export function nameIds(ids: readonly string[], isFull: boolean): string {
-  if (isFull || ids.length <= IDS_NAMED) return ids.join(', ');
+export function nameIds(ids: readonly string[]): string {
+  if (ids.length <= IDS_NAMED) return ids.join(', ');
   return `${listSome([...new Set(ids.map(templateOf))], IDS_NAMED)}, such as ${ids[0]}`;
 }
 
@@ -39,12 +40,11 @@ export function describeCounts(counts: readonly [string, number][], isFull: bool
   return listSome(sorted, isFull ? sorted.length : 5);
 }
 
-/** Such as `2 added, 9,800 changed, 0 removed, of 10,000 instances on 100 clusters`. */
-export function describeTotals(plan: PlanResult): string {
-  const size = `${count(plan.instances, 'instance')} on ${count(plan.clusters, 'cluster')}`;
-  if (plan.upToDate) return `no changes in ${size}`;
-  const parts = (['added', 'changed', 'removed'] as const).map((action) => count(plan[action].length, action, action));
-  return `${parts.join(', ')}, leaving ${size}`;
+/** Limits the size of a section that no view may cut. */
+export function someLines(lines: readonly Line[], isFull: boolean, most = LINES_SHOWN): readonly Line[] {
+  if (isFull) return lines;
+  const shown = lines.slice(0, most).map((line) => truncate(line, LINE_WIDTH) as Line);
+  return lines.length > most ? [...shown, `  … and ${count(lines.length - most, 'more line')}`] : shown;
 }
 
 export function truncate(text: string, width: number): string {

@@ -1,0 +1,56 @@
+import { count } from '../../../core/text';
+import { isInstanceId } from '../../../output/compare';
+import type { PlanResult } from '../model';
+import { dryRunSections, gateSection, hazardSections, restartSections } from './alerts';
+import { additionSections, removalSections } from './files';
+import { groupSections } from './groups';
+import type { Outline, Part } from './model';
+import { releaseSections } from './releases';
+
+/** `isFull` shortens nothing. `mergesVariants` shows groups that differ only in their values as one, by an example. */
+export function outlineOf(plan: PlanResult, isFull: boolean, mergesVariants = !isFull): Outline {
+  const { removals, images, others } = plan.topics;
+  const detail = { isFull, mergesVariants };
+  const parts: Part[] = [
+    { subject: 'gate', sections: [gateSection(plan, isFull)] },
+    { subject: 'hazards', sections: hazardSections(plan.hazards, isFull) },
+    { subject: 'dry runs', sections: dryRunSections(plan, isFull) },
+    { subject: 'removals', sections: removalSections(plan, isFull) },
+    { subject: 'removals', mayBeCut: true, sections: groupSections('Objects removed', removals, detail) },
+    { subject: 'restarts', sections: restartSections(plan, isFull) },
+    { subject: 'images', mayBeCut: true, sections: groupSections('Images', images, detail) },
+    { subject: 'releases', sections: releaseSections(plan, isFull) },
+    {
+      subject: 'changes',
+      mayBeCut: true,
+      sections: [...additionSections(plan, isFull), ...groupSections('Changed', others, detail)],
+    },
+  ];
+  return {
+    baseline: plan.base ?? 'dist/',
+    totals: describeTotals(plan),
+    parts: parts.filter(({ sections }) => sections.length > 0),
+  };
+}
+
+function describeTotals(plan: PlanResult): string {
+  const size = `${count(plan.instances, 'instance')} on ${count(plan.clusters, 'cluster')}`;
+  const unmanaged = new Set(plan.removals.filter(({ fate }) => fate === 'unmanaged').map(({ instance }) => instance));
+  // Only `removals` has the hand-written files.
+  const gone = new Set([...plan.removed, ...plan.shared.removed, ...plan.removals.map(({ instance }) => instance)]);
+  if (plan.upToDate && gone.size === 0) return `no changes in ${size}`;
+
+  const removed = [...gone].filter((id) => !unmanaged.has(id));
+  const amount = (ids: readonly string[], action: string): string => count(ids.length, action, action);
+  const left = [...unmanaged].filter(isInstanceId);
+  const instances = [
+    amount(plan.added, 'added'),
+    amount(plan.changed, 'changed'),
+    amount(removed.filter(isInstanceId), 'removed'),
+    ...(left.length > 0 ? [amount(left, 'unmanaged')] : []),
+  ];
+  const shared = Object.entries({ ...plan.shared, removed: removed.filter((id) => !isInstanceId(id)) })
+    .filter(([, ids]) => ids.length > 0)
+    .map(([action, ids]) => `${count(ids.length, 'shared file')} ${action}`);
+  return `${instances.join(', ')}, leaving ${size}${shared.length > 0 ? `; ${shared.join(', ')}` : ''}`;
+}
