@@ -127,6 +127,7 @@ export {
   type CompareOptions,
   type CompareResult,
   compare,
+  type ExplainedPatch,
   type ExplainedValue,
   type ExplainOptions,
   type ExplainResult,
@@ -135,6 +136,7 @@ export {
   type ListOptions,
   type ListResult,
   list,
+  type PatchedField,
   type ValueOrigin,
 } from './features/inspect';
 export {
@@ -157,14 +159,17 @@ export {
 } from './features/instances';
 export {
   type PlanChange,
+  type PlanFate,
   type PlanGroup,
   type PlanHazard,
   type PlanIgnoredValues,
   type PlanLive,
   type PlanOptions,
   type PlanRefusal,
+  type PlanRemoval,
   type PlanResult,
   type PlanStage,
+  type PlanTopics,
   plan,
 } from './features/plan';
 export { type PushedCluster, type PushOptions, type PushResult, push } from './features/push';

@@ -8,7 +8,7 @@ import type { Problem, ProblemDetails } from '../core/problem';
 import { quote } from '../core/text';
 import { problemsOfThrow } from '../core/thrown';
 import { INSTANCE_LABEL, type KubeObject, TEMPLATE_LABEL } from '../kubernetes/objects';
-import { applyPatches } from '../kubernetes/patches';
+import { applyPatches, type PatchWatcher } from '../kubernetes/patches';
 import { isClusterScoped } from '../kubernetes/scope';
 import type { ResolvedInstance } from '../resolve/model';
 import { RELEASE_ANNOTATION } from '../resolve/releases/names';
@@ -35,7 +35,8 @@ export function renderInstance(
     const details = (): ProblemDetails => ({ ...displaySource(folder, one.template.locate()), instance: one.id });
     try {
       const scope = held ?? runTemplate(one, run, chartPass);
-      const objects = objectsOf(scope, one).filter((object) => object !== undefined);
+      const watcher = isTrial || one.patches.length === 0 ? undefined : run.hooks.watchPatches?.(one);
+      const objects = objectsOf(scope, one, watcher).filter((object) => object !== undefined);
       if (!isTrial && !isWaiting()) run.hooks.onRendered?.(one, scope);
       for (const problem of scope.warnings) found.push({ ...details(), ...problem });
       return { instance: one, objects, chartNamespaces: scope.instance.chartPass?.namespaces };
@@ -56,11 +57,15 @@ export function renderInstance(
  * The finished object of each of the instance's `ApiObject`s: with its metadata, its patches and the hashes of its
  * ConfigMaps. One that a patch has deleted is undefined.
  */
-export function objectsOf(scope: InstanceChart, instance: ResolvedInstance): (KubeObject | undefined)[] {
+export function objectsOf(
+  scope: InstanceChart,
+  instance: ResolvedInstance,
+  watcher?: PatchWatcher,
+): (KubeObject | undefined)[] {
   return scope.finish((apiObjects) => {
     const rendered = apiObjects.map((apiObject) => apiObject.toJson() as KubeObject);
     for (const object of rendered) addMetadata(object, instance);
-    const patched = instance.patches.length === 0 ? rendered : patch(rendered, instance);
+    const patched = instance.patches.length === 0 ? rendered : patch(rendered, instance, watcher);
     // After the patches, since one may change a ConfigMap.
     if (scope.amend === undefined) return forEachObject(apiObjects, patched, finishWorkload);
     // The user's patches see the hash as it is in `dist/`. A Job is named once, after them.
@@ -90,9 +95,9 @@ function addOwnership(object: KubeObject, instance: ResolvedInstance): void {
   markOwner(object, instance);
 }
 
-function patch(objects: KubeObject[], instance: ResolvedInstance): (KubeObject | undefined)[] {
+function patch(objects: KubeObject[], instance: ResolvedInstance, watcher?: PatchWatcher): (KubeObject | undefined)[] {
   try {
-    const patched = applyPatches(objects, instance.patches);
+    const patched = applyPatches(objects, instance.patches, watcher);
     for (const object of patched) if (object !== undefined) addOwnership(object, instance);
     return patched;
   } catch (thrown) {

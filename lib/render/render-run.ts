@@ -11,6 +11,7 @@ import { problemsOfThrow } from '../core/thrown';
 import type { FactsByUnit } from '../delivery/sync-objects';
 import { readManifestsAt } from '../exec/manifests-at';
 import { isCrd, type KubeObject } from '../kubernetes/objects';
+import type { PatchWatcher } from '../kubernetes/patches';
 import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
 import { type SavedAdmission, savedAdmissionReader } from '../resolve/saved-admission';
 import type { RenderedCluster } from './model';
@@ -24,7 +25,7 @@ interface FleetCrds {
   readonly problems: readonly Problem[];
 }
 
-/** How a `ClusterFleet` takes part in a run. */
+/** How a `ClusterFleet`, or a command that explains, takes part in a run. */
 export interface RenderHooks {
   /** Those that the user gave to its App. */
   readonly resolvers?: readonly IResolver[];
@@ -32,6 +33,8 @@ export interface RenderHooks {
   readonly includes?: Includes;
   /** Sees the constructs of each instance that has rendered. */
   onRendered?(instance: ResolvedInstance, scope: InstanceChart): void;
+  /** Called for each render of an instance that has patches. */
+  watchPatches?(instance: ResolvedInstance): PatchWatcher;
   /** The constructs that it holds for an instance. The template is then not run again. */
   scopeOf?(instance: ResolvedInstance): InstanceChart | undefined;
   /** Applies what the user did to a cluster's chart outside its instances. */

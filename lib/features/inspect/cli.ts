@@ -6,7 +6,10 @@ import { nodePortsOf, objectName } from '../../kubernetes/objects';
 import type { ValueOrigin } from '../../resolve/values/explain';
 import type { ComparedField } from './compare';
 import type { ExplainResult } from './explain';
+import type { ExplainedPatch } from './explain-patches';
 import * as commands from './index';
+
+const TEMPLATE_DEFAULT = 'template default';
 
 const list = defineCommand({
   name: 'list',
@@ -48,7 +51,11 @@ const explain = defineCommand({
     printSummary(result, out);
     if (result.facts.length > 0) {
       out.line();
-      const rows = result.facts.map((fact) => [fact.path, quote(fact.value), formatSource(fact)]);
+      const rows = result.facts.map((fact) => [
+        fact.path,
+        quote(fact.value),
+        fact.isDefault ? TEMPLATE_DEFAULT : formatSource(fact),
+      ]);
       printTable(out, ['FACT', 'VALUE', 'SET AT'], rows);
     }
     if (result.origins.length > 0) {
@@ -56,11 +63,16 @@ const explain = defineCommand({
       const rows = result.origins.map((origin): Span[] => [
         origin.path,
         quote(origin.value),
-        origin.layer,
+        origin.layer === 'schema' ? TEMPLATE_DEFAULT : origin.layer,
         formatSource(origin),
+        ['yellow', origin.patched ? `${quote(origin.patched.value)} (${formatSource(origin.patched)})` : ''],
         ['dim', origin.overrides.map(describeOrigin).join(', ')],
       ]);
-      printTable(out, ['KEY', 'VALUE', 'LAYER', 'SET AT', 'OVERRIDES'], rows);
+      printTable(out, ['KEY', 'VALUE', 'LAYER', 'SET AT', 'PATCHED TO', 'OVERRIDES'], rows);
+    }
+    if (result.patches.length > 0) {
+      out.line();
+      printTable(out, ['PATCH', 'OBJECT', 'FIELD', 'CHANGE'], result.patches.flatMap(patchRows));
     }
     if (result.objects.length > 0) {
       out.line();
@@ -111,6 +123,13 @@ function comparedRows({ path, first, second }: ComparedField): string[][] {
   const length = left.length > 1 && right.length > 1 ? Math.max(onlyLeft.length, onlyRight.length) : 0;
   if (length === 0) return [[path, show(first), show(second)]];
   return Array.from({ length }, (_, at) => [at === 0 ? path : '', onlyLeft[at] ?? '-', onlyRight[at] ?? '-']);
+}
+
+function patchRows({ changes, ...source }: ExplainedPatch): string[][] {
+  if (changes.length === 0) return [[formatSource(source), '', '', 'none']];
+  return changes.map(({ object, path, before, after }) => {
+    return [formatSource(source), object, path, path === '' ? 'deleted' : `${quote(before)} → ${quote(after)}`];
+  });
 }
 
 function printSummary(result: ExplainResult, out: Printer): void {

@@ -10,9 +10,10 @@ import { resolveProject } from '../../project/resolve-project';
 import { findInstance } from '../../project/select';
 import { renderCluster } from '../../render/render-cluster';
 import { RenderRun } from '../../render/render-run';
-import { type ExplainedFact, type ExplainedValue, explainFacts, explainValues } from '../../resolve/values/explain';
+import { type ExplainedFact, type ExplainedValue, explainFacts } from '../../resolve/values/explain';
 import { maskObject } from '../../secrets/objects';
 import { secretTexts } from '../../secrets/values';
+import { type ExplainedPatch, PatchRecorder } from './explain-patches';
 import { describeInstance, type ListedInstance } from './list';
 
 export interface ExplainOptions extends CommandOptions {
@@ -25,6 +26,8 @@ export interface ExplainResult extends ListedInstance {
   readonly line?: number;
   /** Each value, with the layer, file and line that set it. */
   readonly origins: readonly ExplainedValue[];
+  /** Its patches in their order, with the fields that each changes. None once it has expired. */
+  readonly patches: readonly ExplainedPatch[];
   /** The keys that are set for it, and that only other versions of its template know. */
   readonly ignoredValues: readonly string[];
   /** The cluster's facts that its template declares. */
@@ -48,8 +51,10 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   if (instance === undefined) throw new FleetError(problems);
   const hooks = project.hooksFor?.(fleet);
   let chart: InstanceChart | undefined;
+  const recorder = new PatchRecorder();
   const run = new RenderRun(fleet, {
     ...hooks,
+    watchPatches: recorder.watchPatches,
     onRendered(rendered, scope): void {
       hooks?.onRendered?.(rendered, scope);
       chart = scope;
@@ -61,7 +66,7 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   return {
     ...describeInstance(instance, isExpired, fleet),
     ...displaySource(fleet.folder, placed.declared.locate()),
-    origins: explainValues(instance, fleet.folder),
+    ...recorder.explain(instance, fleet.folder),
     ignoredValues: instance.ignoredValues,
     facts: explainFacts(instance, cluster.definition, fleet.folder),
     references: [...(chart?.references ?? [])].map(([id, release]) => ({ id, release })),

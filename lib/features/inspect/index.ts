@@ -1,10 +1,12 @@
 import type { CompareOptions, CompareResult } from './compare';
 import type { ExplainOptions, ExplainResult } from './explain';
+import type { PatchRecorder } from './explain-patches';
 import type { ListOptions, ListResult } from './list';
 
 export type { ExplainedValue, ValueOrigin } from '../../resolve/values/explain';
 export type { ComparedField, ComparedObject, CompareOptions, CompareResult } from './compare';
 export type { ExplainOptions, ExplainResult } from './explain';
+export type { ExplainedPatch, PatchedField, PatchRecorder } from './explain-patches';
 export type { ListedInstance, ListOptions, ListResult } from './list';
 
 /** The fleet's instances with their values. It renders nothing. */
@@ -20,4 +22,9 @@ export async function explain(options: ExplainOptions): Promise<ExplainResult> {
 /** How two instances differ in their release, values and objects. */
 export async function compare(options: CompareOptions): Promise<CompareResult> {
   return (require('./compare') as typeof import('./compare')).compare(options);
+}
+
+/** For other features that explain instances. */
+export function patchRecorder(): PatchRecorder {
+  return new (require('./explain-patches') as typeof import('./explain-patches')).PatchRecorder();
 }

@@ -11,11 +11,18 @@ import { applyStrategicMerge } from './strategic-merge';
 
 const IDENTITY: readonly FieldPath[] = [['apiVersion'], ['kind'], ['metadata', 'name']];
 
+/** Sees what the patch at `position` makes of one object. It must not keep the objects, which are changed later. */
+export type PatchWatcher = (position: number, before: KubeObject, after: KubeObject | undefined) => void;
+
 /**
  * Applies an instance's patches in order, and changes neither argument. The result has the indexes of `objects`, with
  * undefined for an object that a patch deleted. Throws one `FleetError` with the problems of all the patches.
  */
-export function applyPatches(objects: KubeObject[], patches: readonly Patch[]): (KubeObject | undefined)[] {
+export function applyPatches(
+  objects: KubeObject[],
+  patches: readonly Patch[],
+  watcher?: PatchWatcher,
+): (KubeObject | undefined)[] {
   const results: (KubeObject | undefined)[] = [...objects];
   const problems: Problem[] = [];
   for (const [position, entry] of patches.entries()) {
@@ -26,6 +33,7 @@ export function applyPatches(objects: KubeObject[], patches: readonly Patch[]): 
       if (object === undefined || !isTarget(object, entry.target)) continue;
       try {
         results[index] = applyPatch(object, entry.patch, `${field}.patch`);
+        watcher?.(position, object, results[index]);
       } catch (thrown) {
         problems.push(...problemsOf(thrown).map((problem) => ({ ...problem, object: objectName(object) })));
       }

@@ -88,6 +88,33 @@ describe('explain', () => {
     expect(stdout).not.toContain('hunter');
   });
 
+  test('shows what each patch changes and where it is, without secrets', async () => {
+    const patched = `values: { replicas: 2, tag: '2' }
+patches:
+  - { target: { kind: Deployment }, patch: { spec: { replicas: 5 } } }
+  - { target: { kind: Deployment }, patch: [{ op: replace, path: /spec/replicas, value: 9 }] }
+  - { target: { kind: Deployment }, patch: { spec: { replicas: 9 } } }
+  - target: { kind: Deployment }
+    patch: [{ op: replace, path: /spec/template/spec/containers/0/env/0/value, value: x-hunter222 }]
+`;
+    const files = project().edit('clusters/index.ts', 'env: { TOKEN', 'replicas: values.replicas, env: { TOKEN');
+    const cwd = files.write({ 'clusters/eu/web/big.yaml': patched }).root;
+    const { origins, patches } = await explain({ cwd, id: 'eu/web/big' });
+    expect(patches).toMatchObject([
+      { line: 3, changes: [{ object: 'Deployment/web/big', path: 'spec.replicas', before: 2, after: 5 }] },
+      { line: 4, changes: [{ before: 5, after: 9 }] },
+      { line: 5, changes: [] },
+      { line: 6, changes: [{ before: '<secret>', after: 'x-<secret>' }] },
+    ]);
+    // The tag is 2 as well, and no patch touches it.
+    expect(origins.filter((origin) => origin.patched).map(({ path }) => path)).toEqual(['replicas', 'token']);
+    const { stdout } = await runCli(['explain', 'eu/web/big'], { cwd });
+    expect(stdout).toMatch(/^replicas +2 +instance +\S+big.yaml:1 +9 \(clusters\/eu\/web\/big.yaml:4\)/m);
+    expect(stdout).toMatch(/^clusters\/eu\/web\/big.yaml:3 +Deployment\/web\/big +spec.replicas +2 → 5$/m);
+    expect(stdout).toMatch(/^size +"small" +template default +clusters\/index.ts$/m);
+    expect(stdout).not.toContain('hunter');
+  });
+
   test('suggests the whole id for a bare name', async () => {
     const { stderr, code } = await runCli(['explain', 'blog'], { cwd: project().root });
     expect([code, stderr]).toEqual([1, expect.stringContaining('Did you mean "us/web/blog"?')]);
