@@ -1,69 +1,52 @@
 import { displaySource } from '../../core/call-site';
-import type { StringMap } from '../../core/data';
-import { toJson } from '../../core/data';
 import { nodeOf } from '../../core/schema-node';
 import { writeYaml } from '../../formats/yaml-writer';
 import type { KubeObject } from '../../kubernetes/objects';
 import type { RenderedCluster } from '../../render/model';
-import type { ResolvedCluster, ResolvedFleet, ResolvedInstance } from '../../resolve/model';
-import { explainValues } from '../../resolve/values/explain';
+import type { ResolvedFleet, ResolvedInstance } from '../../resolve/model';
 import { maskObject } from '../../secrets/objects';
 import { hideSecrets, secretTexts } from '../../secrets/values';
+import type { PatchRecorder } from '../inspect';
 import type { ClusterStatus } from '../status';
-import { pack } from './page';
+import type { Details, ReportRow, ShownObject } from './model';
+import type { ClusterContent } from './planned';
 
-/** A line of the page's table. It holds what can be searched; the rest is in its cluster's details. */
-interface ReportRow {
-  readonly id: string;
-  readonly namespace: string;
-  readonly labels: StringMap;
-  readonly wave?: string;
-  readonly release?: string;
-  readonly held?: true;
-  readonly expiresAt?: string;
-  readonly expired?: true;
-  /** As `queue=billing replicas=2`. */
-  readonly values: string;
-}
-
-/** A cluster's part of the page. */
-interface ReportedCluster {
-  readonly cluster: ResolvedCluster;
-  readonly rows: readonly ReportRow[];
-  readonly details: string;
+interface ReportedCluster extends ClusterContent {
   /** For masking the cluster's status. They are never written to the page. */
   readonly secrets: readonly string[];
 }
 
-/** Describes a cluster's instances, expired ones too, and packs their details. */
-export function reportCluster({ cluster, instances }: RenderedCluster, fleet: ResolvedFleet): ReportedCluster {
+/** Describes a cluster's instances, expired ones too. */
+export function reportCluster(
+  { cluster, instances }: RenderedCluster,
+  fleet: ResolvedFleet,
+  recorder: PatchRecorder,
+): ReportedCluster {
   const rows: ReportRow[] = [];
-  const details: Record<string, unknown> = {};
+  const details: Record<string, Details> = {};
   const allSecrets = new Set<string>();
 
-  function add(instance: ResolvedInstance, objects: readonly KubeObject[], expired?: true): void {
+  function add(instance: ResolvedInstance, objects: readonly KubeObject[], absent?: 'expired'): void {
     const { id, namespace, labels, stage, expiresAt, declared, ignoredValues } = instance;
     const secrets = secretTexts(nodeOf(instance.template.values), instance.values);
     for (const secret of secrets) allSecrets.add(secret);
-    const origins = explainValues(instance, fleet.folder);
-    const values = origins.map(({ path, value }) => `${path}=${formatValue(value)}`).join('  ');
-    const held = stage.isHeld || undefined;
-    rows.push({ id, namespace, labels, wave: stage.wave, release: stage.release, held, expiresAt, expired, values });
-    details[id] = {
-      ...displaySource(fleet.folder, declared.locate()),
-      origins,
-      ignoredValues,
-      objects: objects.map((object) => describeObject(maskObject(object, secrets))),
-    };
+    const masked = objects.map((object) => maskObject(object, secrets));
+    const { origins, patches } = recorder.explain(instance, fleet.folder);
+    const values = origins.map(({ path, value }) => [path, value] as const);
+    const images = [...new Set(imagesIn(masked))];
+    const { wave, release, isHeld } = stage;
+    rows.push({ id, namespace, labels, wave, release, held: isHeld || undefined, expiresAt, absent, values, images });
+    const source = displaySource(fleet.folder, declared.locate());
+    details[id] = { declared: { ...source, origins, patches, ignoredValues, objects: masked.map(describeObject) } };
   }
 
   for (const { instance, objects } of instances) add(instance, objects);
   for (const placed of cluster.expired) {
     // Synth never reads an expired instance's values, so a problem in them is ignored here too.
     const instance = fleet.resolveInstance(placed, []);
-    if (instance) add(instance, [], true);
+    if (instance) add(instance, [], 'expired');
   }
-  return { cluster, rows, details: pack(details), secrets: [...allSecrets].sort((a, b) => b.length - a.length) };
+  return { rows, details, secrets: [...allSecrets].sort((a, b) => b.length - a.length) };
 }
 
 /** A server's message may quote the object that it refused. */
@@ -78,10 +61,16 @@ export function maskStatus(status: ClusterStatus, secrets: readonly string[]): C
   };
 }
 
-function describeObject(object: KubeObject): { kind: string; name?: string; yaml: string } {
+function describeObject(object: KubeObject): ShownObject {
   return { kind: object.kind, name: object.metadata.name, yaml: writeYaml([object]).replace(/^---\n/, '') };
 }
 
-function formatValue(value: unknown): string {
-  return typeof value === 'object' ? toJson(value) : String(value);
+/** At any depth, since a custom resource has its images where its operator wants them. */
+function imagesIn(value: unknown, found: string[] = []): string[] {
+  if (typeof value !== 'object' || value === null) return found;
+  for (const [key, child] of Object.entries(value)) {
+    if (typeof child === 'string' && (key === 'image' || key === 'imageName')) found.push(child);
+    else imagesIn(child, found);
+  }
+  return found;
 }

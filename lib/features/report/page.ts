@@ -2,6 +2,7 @@ import * as path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
 import { sha256 } from '../../core/digest';
+import type { ClusterDetails, Overview } from './model';
 
 const ASSETS = path.join(__dirname, '..', '..', '..', 'assets', 'report');
 
@@ -9,7 +10,7 @@ const ASSETS = path.join(__dirname, '..', '..', '..', 'assets', 'report');
 export const REPORT_START = '<!doctype html><html lang="en" data-generator="cdk8s-fleet report">';
 
 /** Encodes data for the page. Base64 has no character with a meaning in HTML, so no value can end its element. */
-export function pack(data: unknown): string {
+export function pack(data: Overview | ClusterDetails): string {
   const json = JSON.stringify(data, (_key, value) => (typeof value === 'bigint' ? String(value) : value));
   return gzipSync(json).toString('base64');
 }
@@ -18,8 +19,8 @@ export function pack(data: unknown): string {
  * The whole page. Its policy allows its own script and style, and no request. Its scripts, from `assets/report`, unpack
  * `overview` at once, and a cluster's `details` (from `pack`) when one of its instances is opened.
  */
-export function reportPage(title: string, overview: object, details: ReadonlyMap<string, string>): string {
-  const [script, style] = [bundle('main.js'), bundle('main.css')];
+export function reportPage(overview: Overview, details: ReadonlyMap<string, string>): string {
+  const [script, style] = [bundle('main.ts'), bundle('main.css')];
   const policy = [
     "default-src 'none'",
     `script-src ${allowedByHash(script)}`,
@@ -37,7 +38,7 @@ export function reportPage(title: string, overview: object, details: ReadonlyMap
     '<meta charset="utf-8">',
     `<meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1">',
-    `<title>${escapeHtml(title)}</title>`,
+    `<title>${escapeHtml(overview.name)} · fleet report</title>`,
     // Without an icon, a browser asks the server for one.
     '<link rel="icon" href="data:,">',
     `<style>${style}</style>`,

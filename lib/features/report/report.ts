@@ -4,14 +4,10 @@ import { displayPath } from '../../core/call-site';
 import { fail, messageOf } from '../../core/errors';
 import { refuseLinks, replaceFile } from '../../core/files';
 import type { Problem } from '../../core/problem';
-import { Build } from '../../fleet/build';
 import { loadProject } from '../../project/load-project';
-import { type ClusterSelection, type CommandOptions, clockOf } from '../../project/options';
+import type { ClusterSelection, CommandOptions } from '../../project/options';
 import { distOf } from '../../project/project';
-import { planProject } from '../plan';
-import { rolloutsOf } from '../rollout';
-import { statusOf } from '../status';
-import { maskStatus, reportCluster } from './cluster';
+import { gatherContent } from './content';
 import { REPORT_START, reportPage } from './page';
 
 export interface ReportOptions extends CommandOptions, ClusterSelection {
@@ -42,38 +38,18 @@ export interface ReportResult {
 }
 
 export async function report(options: ReportOptions): Promise<ReportResult> {
-  const { cwd = '.', out, base, where, caFile, onProgress, dryRun = false } = options;
+  const { cwd = '.', out, dryRun = false } = options;
   const project = await loadProject(options.cwd);
   const target = out === undefined ? path.join(project.root, 'fleet-report.html') : path.resolve(cwd, out);
   const file = displayPath(project.root, target);
   if (out === undefined) refuseLinks(project.root, file, 'Delete the link, or name the file to write with --out.');
   checkTarget(target, distOf(project), file, out !== undefined);
 
-  // One timestamp for every part, so that they agree on what has expired.
-  const selection = { clusters: options.clusters, where, now: clockOf(options), onProgress };
-  const build = new Build(project, selection);
-  const parts = Array.from(build.clusters(), ({ rendered }) => reportCluster(rendered, build.fleet));
-  const { fleet, warnings: problems } = build;
-  const clusters = parts.map((part) => part.cluster);
-  const plan = options.plan || base !== undefined ? planProject(project, { ...selection, base }) : undefined;
-  const rollouts = await rolloutsOf(project, fleet);
-  const live = options.status ? await statusOf(project, fleet, clusters, { caFile, onProgress }) : undefined;
-
-  const overview = {
-    name: fleet.definition.name,
-    now: fleet.now.toISOString(),
-    clusters: clusters.map(({ name, view }) => ({ name, labels: view.labels })),
-    clustersInFleet: fleet.clusters.length,
-    rows: parts.flatMap((part) => part.rows),
-    rollouts,
-    problems,
-    plan,
-    status: live?.map((status, index) => maskStatus(status, parts[index]?.secrets ?? [])),
-  };
-  const details = new Map(parts.map((part) => [part.cluster.name, part.details]));
-  const page = reportPage(`${fleet.definition.name} · fleet report`, overview, details);
+  const { overview, details } = await gatherContent(project, options);
+  const page = reportPage(overview, details);
   if (!dryRun) writeReport(target, file, page);
-  const instances = clusters.reduce((sum, cluster) => sum + cluster.instances.length, 0);
+  const { clusters, rows, problems } = overview;
+  const instances = rows.filter(({ absent }) => !absent).length;
   return { file, bytes: Buffer.byteLength(page), clusters: clusters.length, instances, dryRun, problems };
 }
 

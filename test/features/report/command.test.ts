@@ -31,7 +31,7 @@ test('an instance has what explain gives, and markup never appears in the file',
   await run();
   const { origins, file, line } = JSON.parse((await project.cli('explain', 'lab/worker/markup', '--json')).stdout);
   expect(origins[0].value).toBe(MARKUP);
-  expect(data()['data:lab']['lab/worker/markup']).toMatchObject({ origins, file, line });
+  expect(data()['data:lab']['lab/worker/markup'].declared).toMatchObject({ origins, file, line });
   expect(project.read(FILE)).not.toMatch(/onerror|<!--/);
   expect(JSON.stringify(data())).not.toContain(project.root);
 });
@@ -41,9 +41,10 @@ test('secrets, present and former, are in no part of the page', async () => {
   project.commit();
   project.change({ ...PARTS, values: PARTS.values.replace(TOKEN, 'rotated-9012-token') });
   expect(await run('--base', 'HEAD')).toMatchObject({ code: 0 });
-  expect(data().data.plan).toMatchObject({ base: 'HEAD', changed: expect.arrayContaining(['eu/worker/eu0']) });
+  expect(data().data.plan.baseline).toBe('HEAD');
+  expect(data()['data:eu']['eu/worker/eu0'].planned).toEqual([expect.stringContaining('TOKEN')]);
   const all = project.read(FILE) + JSON.stringify(data());
-  for (const text of ['Bearer <secret>', 'password: ', 'token=<secret>']) expect(all).toContain(text);
+  for (const text of ['Bearer <secret>', 'password: ', '["token","<secret>"]']) expect(all).toContain(text);
   for (const text of [TOKEN, PASSWORD, 'rotated-9012-token']) {
     for (const form of [text, btoa(text)]) expect(all).not.toContain(form);
   }
@@ -65,8 +66,15 @@ test.each([
   project.edit('clusters/index.ts', '1.4.2', '1.5.0');
   await run('--plan', ...flags);
   expect(Object.keys(data())).toEqual(['data', 'data:us']);
-  expect(data().data.plan.changed).toEqual(['us/worker/us0', 'us/worker/us1']);
+  expect(data().data.plan.totals).toBe('0 added, 2 changed, 0 removed, leaving 2 instances on 1 cluster');
   expect(JSON.stringify(data())).not.toMatch(/eu0|markup/);
+});
+
+test('--cluster may name a cluster that leaves the fleet', async () => {
+  const { project, run, data } = await setUp();
+  project.remove('clusters/us');
+  expect(await run('--plan', '--cluster', 'us')).toMatchObject({ code: 0 });
+  expect(data().data.rows.map(({ marks }) => marks)).toEqual([['unmanaged'], ['unmanaged']]);
 });
 
 test('a file that is not a report is replaced only when named', async () => {
