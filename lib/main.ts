@@ -19,7 +19,8 @@ import { rolloutCommands } from './features/rollout/cli';
 import { schemasCommands } from './features/schemas/cli';
 import { statusCommands } from './features/status/cli';
 import { validateCommands } from './features/validate/cli';
-import { fleetCommands } from './fleet/cli';
+import { watchCommands } from './features/watch/cli';
+import { checkCommand } from './fleet/cli';
 
 const LINGER_MS = 500;
 
@@ -51,7 +52,8 @@ export async function main(): Promise<void> {
 export const COMMANDS: readonly CommandSpec[] = [
   ...initCommands,
   ...importCommands,
-  ...fleetCommands,
+  ...watchCommands,
+  checkCommand,
   ...validateCommands,
   ...planCommands,
   ...inspectCommands,

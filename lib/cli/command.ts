@@ -21,6 +21,15 @@ export interface Parameter<Value = unknown> {
 type Parameters = Readonly<Record<string, Parameter>>;
 type ValuesOf<P extends Parameters> = { readonly [Key in keyof P]: ReturnType<P[Key]['read']> };
 
+/** For a command that prints while it runs. */
+export interface Printers {
+  readonly messages: Printer;
+  /** Absent with `--json`. */
+  readonly out: Printer | undefined;
+  /** Takes the progress line off the terminal. */
+  clearProgress(): void;
+}
+
 interface Example {
   /** What follows `cdk8s-fleet`. */
   readonly command: string;
@@ -38,7 +47,7 @@ export interface CommandSpec<P extends Parameters = Parameters, Result = unknown
   readonly parameters: P;
   readonly examples: readonly Example[];
   /** Calls the function in the feature's `index.ts`. `--json` prints the result, and stderr its `problems`. */
-  run(input: ValuesOf<P> & CommandOptions & { readonly callerFolder?: string }, messages: Printer): Promise<Result>;
+  run(input: ValuesOf<P> & CommandOptions & { readonly callerFolder?: string }, printers: Printers): Promise<Result>;
   /** Prints the result for people. */
   print(result: Result, out: Printer, input: ValuesOf<P>): void;
   /** Lines for stderr, when stdout is for another program. `--json` leaves them out. */

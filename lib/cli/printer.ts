@@ -100,5 +100,6 @@ export class ProgressLine {
   clear(): void {
     if (this.isShown) this.stream.write(ERASE_LINE);
     this.isShown = false;
+    this.nextDraw = Date.now() + QUIET_MS;
   }
 }

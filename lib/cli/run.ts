@@ -56,11 +56,12 @@ export async function run(
 
 async function runWithProgress({ spec, input }: Invocation, terminal: Terminal): Promise<unknown> {
   const line = new ProgressLine(terminal.stderr);
-  const { json: _json, annotations: _annotations, cwd = '.', ...values } = input;
+  const { json, annotations: _annotations, cwd = '.', ...values } = input;
   const onProgress = (progress: Progress): void => line.update(progress);
   try {
     const places = { cwd: path.resolve(terminal.cwd, cwd), callerFolder: terminal.cwd };
-    return await spec.run({ ...values, ...places, onProgress }, new Printer(terminal.stderr));
+    const [messages, out] = [new Printer(terminal.stderr), json ? undefined : new Printer(terminal.stdout)];
+    return await spec.run({ ...values, ...places, onProgress }, { messages, out, clearProgress: () => line.clear() });
   } finally {
     line.clear();
   }

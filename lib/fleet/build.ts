@@ -2,7 +2,7 @@ import { failOnErrors } from '../core/errors';
 import { hasErrors, type Problem } from '../core/problem';
 import type { KubeObject } from '../kubernetes/objects';
 import type { ClusterSelection, CommandOptions } from '../project/options';
-import type { Project } from '../project/project';
+import { type Project, separableCodeOf } from '../project/project';
 import { resolveProject } from '../project/resolve-project';
 import { selectClusters } from '../project/select';
 import type { OutputFile, RenderedCluster } from '../render/model';
@@ -157,8 +157,9 @@ export class Build {
   /** A policy over the whole fleet needs every object in one place. */
   private startThreads(): RenderThreads | undefined {
     const { project, builder, threads, fleet, toYield } = this;
-    if (builder.checks.needsEveryCluster || project.code === undefined || threads.rendering === 1) return undefined;
-    return new RenderThreads(threads.rendering - 1, project.code.folder, project, fleet, toYield, builder);
+    const code = separableCodeOf(project);
+    if (builder.checks.needsEveryCluster || code === undefined || threads.rendering === 1) return undefined;
+    return new RenderThreads(threads.rendering - 1, code.folder, project, fleet, toYield, builder);
   }
 
   private advance(instances: number): void {

@@ -177,7 +177,14 @@ async function saveAndSynth(draft: Draft, change: Change<object>, options: EditO
     now,
     dryRun: options.dryRun,
     onProgress: options.onProgress,
-    reach: before && Reach.of(project, before, now),
+    reach:
+      before &&
+      Reach.of(
+        project,
+        before,
+        now,
+        edits.map(({ file }) => file),
+      ),
     needsObjects: change.needsObjects,
     onCluster(output, { disk }): void {
       sinceCommit?.add(output, disk);

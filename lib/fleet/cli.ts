@@ -6,7 +6,7 @@ import * as commands from './index';
 import type { Changes, OutputSummary } from './summary';
 import type { SynthResult } from './synth';
 
-const synth = defineCommand({
+export const synthCommand = defineCommand({
   name: 'synth',
   summary: 'render the fleet into dist/',
   description: 'Renders and checks every instance, then writes dist/<cluster>/. A failed run leaves dist/ as it was.',
@@ -25,7 +25,7 @@ const synth = defineCommand({
   },
 });
 
-const check = defineCommand({
+export const checkCommand = defineCommand({
   name: 'check',
   summary: 'say whether dist/ is up to date',
   description: 'Renders the fleet and compares it with dist/, writing nothing. Exits with 2 if they differ.',
@@ -82,7 +82,7 @@ function describeSize({ instances, clusters }: OutputSummary): string {
   return `${count(instances, 'instance')} on ${count(clusters, 'cluster')}`;
 }
 
-function printTrailer({ trailer }: SynthResult, out: Printer): void {
+export function printTrailer({ trailer }: Pick<SynthResult, 'trailer'>, out: Printer): void {
   if (trailer === undefined) return;
   out.line('End the commit message with this, or "push" and "check --base" will refuse the change:');
   for (const line of trailer.split('\n')) out.line(['bold', line]);
@@ -100,5 +100,3 @@ export function printEdit(result: EditResult, out: Printer, notes: readonly stri
   printTrailer(result, out);
   if (dryRun) out.line('This was a dry run: nothing was written.');
 }
-
-export const fleetCommands = [synth, check];

@@ -46,11 +46,9 @@ export class GateRun {
   }
 
   /** `add`, for a caller that has no use for the change set. */
-  judge({ cluster, installed }: ClusterOutput, { whole, parents }: Compared): ClusterFindings {
+  judge({ cluster, installed }: ClusterOutput, { whole, parents }: Compared): void {
     const context = contextOf(cluster, this.build.fleet.now, installed);
-    const found = parents ? findingsOfMerge(parents, context) : inspect(whole, context);
-    this.clusters.push(found);
-    return found;
+    this.clusters.push(parents ? findingsOfMerge(parents, context) : inspect(whole, context));
   }
 
   /** Counts a cluster that the build leaves as it is. */

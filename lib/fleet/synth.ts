@@ -2,8 +2,7 @@ import { failOnErrors } from '../core/errors';
 import type { Problem } from '../core/problem';
 import type { ApprovalOptions } from '../gate/approvals';
 import { type Compared, DistBaseline } from '../gate/baselines';
-import type { ClusterFindings } from '../gate/findings';
-import { enforce } from '../gate/verdict';
+import { enforce, type GuardVerdict } from '../gate/verdict';
 import { changesOf } from '../output/compare';
 import { withLock } from '../output/lock';
 import type { DiskComparison } from '../output/output-folder';
@@ -13,7 +12,7 @@ import { loadProject } from '../project/load-project';
 import type { ClusterSelection, CommandOptions } from '../project/options';
 import { distOf, type Project } from '../project/project';
 import { Build, type ClusterOutput, selectsAllClusters } from './build';
-import { type GateOptions, GateRun, trailerFor } from './gate-run';
+import { type GateOptions, GateRun, type Judged, trailerFor } from './gate-run';
 import { saveLastSynth } from './narrowing/last-synth';
 import type { Reach } from './narrowing/reach';
 import { ChangedIds, type OutputSummary } from './summary';
@@ -33,8 +32,10 @@ export interface RunOptions extends SynthOptions, GateOptions {
   /** Renders only the clusters that an edit can reach. It throws `BeyondReach` if that was too few. */
   readonly reach?: Reach | undefined;
   /** Sees each cluster's new files, and how they differ from the baseline. */
-  readonly onCluster?: (output: ClusterOutput, compared: Compared & DiskComparison, found: ClusterFindings) => void;
-  /** Whether `onCluster` reads `rendered`. */
+  readonly onCluster?: (output: ClusterOutput, compared: Compared & DiskComparison) => void;
+  /** The same with the gate's change set, which a synth has no other need to work out. */
+  readonly onChange?: (output: ClusterOutput, compared: Compared, judged: Judged) => void;
+  /** Whether one of those two reads `rendered`. */
   readonly needsObjects?: boolean;
 }
 
@@ -43,6 +44,10 @@ export interface PassedSynth {
   readonly summary: OutputSummary;
   readonly build: Build;
   readonly gate: GateRun;
+  readonly verdict: GuardVerdict;
+  readonly dryRun: boolean;
+  /** Whether writing it brings all of the project's `dist/` up to date. */
+  readonly isWhole: boolean;
   /** Does nothing in a dry run. `around` wraps the writing, for a command that saves more. */
   write(around?: (write: () => void) => void): void;
 }
@@ -54,14 +59,16 @@ export async function synth(options: SynthOptions = {}): Promise<SynthResult> {
 }
 
 /** `synth`, for a project that is loaded, and locked unless this is a dry run. */
-export function synthProject(project: Project, options: RunOptions, output = distOf(project)): SynthResult {
-  return runSynth(project, new DistBaseline(output, project.root), options, (passed) => {
-    passed.write();
-    const { dryRun = false } = options;
-    // All of dist/ is up to date now, which finishes any edit that was interrupted.
-    if (!dryRun && selectsAllClusters(options) && output === distOf(project)) new Journal(project.root).finishEdit();
-    return { ...passed.summary, ...trailerFor(passed.gate.clusters, project), dryRun };
-  });
+export function synthProject(project: Project, options: SynthOptions, output = distOf(project)): SynthResult {
+  return runSynth(project, new DistBaseline(output, project.root), options, (passed) => finishSynth(project, passed));
+}
+
+/** Writes a synth that edits no source. */
+export function finishSynth(project: Project, { summary, gate, dryRun, isWhole, write }: PassedSynth): SynthResult {
+  write();
+  // All of dist/ is up to date now, which finishes any edit that was interrupted.
+  if (isWhole) new Journal(project.root).finishEdit();
+  return { ...summary, ...trailerFor(gate.clusters, project), dryRun };
 }
 
 /** Builds each cluster, compares it with the baseline, runs the gate, and then calls `finish`. Hold the lock throughout. */
@@ -71,7 +78,8 @@ export function runSynth<Result>(
   options: RunOptions,
   finish: (passed: PassedSynth) => Result,
 ): Result {
-  const { reach, dryRun, needsObjects } = options;
+  const { reach, dryRun = false, needsObjects, onChange } = options;
+  const isWhole = !dryRun && selectsAllClusters(options) && baseline.dist.folder === distOf(project);
   const ofBuild = { ...options, needsOnlyFiles: !needsObjects, untouched: reach?.untouched };
   const build = new Build(project, ofBuild, baseline.clusters);
   const changed = new ChangedIds();
@@ -85,10 +93,11 @@ export function runSynth<Result>(
     if (output.cluster) reach?.confirm(output.cluster, changesOf(compared).keys());
     changed.add(compared);
     collisions.push(compared.collisions);
-    const found = gate.judge(output, compared);
+    if (onChange) onChange(output, compared, gate.add(output, compared));
+    else gate.judge(output, compared);
     baseline.pass(compared.whole);
     writer.add(compared, { hasLeftFleet: output.cluster === undefined });
-    if (compared.collisions.length === 0) options.onCluster?.(output, compared, found);
+    if (compared.collisions.length === 0) options.onCluster?.(output, compared);
   }
 
   function write(around = (write: () => void): void => write()): void {
@@ -97,7 +106,7 @@ export function runSynth<Result>(
       build.saveChartCache();
       writer.write(() => baseline.savePassed());
     });
-    if (selectsAllClusters(options)) saveLastSynth(project, build, reach?.last);
+    if (isWhole) saveLastSynth(project, build, reach?.last);
   }
 
   try {
@@ -107,8 +116,17 @@ export function runSynth<Result>(
     for (const cluster of build.fleet.clusters) if (build.isUntouched(cluster.name)) gate.addUntouched(cluster);
     failOnErrors(collisions.flat());
     writer.refuseStrandedFiles();
-    enforce(gate.verdict());
-    return finish({ summary: changed.summarize(build, baseline.problems), build, gate, write });
+    const verdict = gate.verdict();
+    enforce(verdict);
+    return finish({
+      summary: changed.summarize(build, baseline.problems),
+      build,
+      gate,
+      verdict,
+      dryRun,
+      isWhole,
+      write,
+    });
   } finally {
     if (!dryRun) writer.close();
   }

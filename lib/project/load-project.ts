@@ -27,10 +27,10 @@ export async function loadProject(cwd: string = process.cwd(), options: LoadOpti
     if (exported === undefined) {
       fail('there is no default export', { hint: 'End the file with: export default defineFleet({ … });' });
     }
-    const project = toProject(exported as Fleet, root);
-    if (project.hooksFor) return { ...project, reload: (conditions) => loadProject(root, { unsaved, ...conditions }) };
     const code = unsaved?.size ? undefined : { folder: root, files, packages, since };
-    return { ...project, code, parsedLists: new Map() };
+    const project = { ...toProject(exported as Fleet, root), code };
+    if (project.hooksFor === undefined) return { ...project, parsedLists: new Map() };
+    return { ...project, reload: (conditions) => loadProject(root, { unsaved, ...conditions }) };
   } catch (thrown) {
     // The code may have failed only because it looked for an instance that did not render.
     failOnErrors(loading.problems);
@@ -52,7 +52,7 @@ function placeOf(thrown: unknown): Source | undefined {
   return userFrameOf({ stack: mapStack(stack) });
 }
 
-function findEntry(cwd: string): { root: string; entry: string } {
+export function findEntry(cwd: string): { root: string; entry: string } {
   if (!fs.statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     fail(`there is no folder ${cwd}`, { hint: "Give the project's folder, or one inside it." });
   }

@@ -11,9 +11,9 @@ import type { Conditions } from './conditions';
 export interface LoadedCode {
   /** Loading it again gives the same project. */
   readonly folder: string;
-  /** The absolute paths of its own files. */
+  /** The absolute paths of all that it imports. */
   readonly files: readonly string[];
-  /** The main files of the packages that it imports. */
+  /** Those of them that are the main files of packages. */
   readonly packages: readonly string[];
   /** When the loading began, as `Date.now()` gives it. */
   readonly since: number;
@@ -22,7 +22,7 @@ export interface LoadedCode {
 /** A fleet with the folder that it lives in. */
 export interface Project extends ResolveOptions {
   readonly fleet: Fleet;
-  /** Absent if the code is not all on disk, or makes a `ClusterFleet`. */
+  /** Absent if the code is not all on disk, or was not loaded by a command. */
   readonly code?: LoadedCode | undefined;
   /** Templates that have errors. What `dist/` holds of them stands in for their instances, and stays as it is. */
   readonly leftAlone?: ReadonlySet<string> | undefined;
@@ -60,6 +60,11 @@ export function toProject(
     fail('this is not a fleet', { hint: 'Give the result of defineFleet(), with its `templates`, or a ClusterFleet.' });
   }
   return { ...project, root: typeof project.fleet.root === 'string' ? project.fleet.root : fallbackRoot };
+}
+
+/** The code of a project whose every cluster can be rendered by itself. A `ClusterFleet` renders as its code runs. */
+export function separableCodeOf({ code, hooksFor }: Project): LoadedCode | undefined {
+  return hooksFor ? undefined : code;
 }
 
 export function distOf(project: Project): string {

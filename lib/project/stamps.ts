@@ -3,22 +3,19 @@ import * as path from 'node:path';
 import { displayPath } from '../core/call-site';
 import { sha256Hex } from '../core/digest';
 import { isLeftover } from '../output/hand-written';
-import type { LoadedCode } from './project';
 
 /** By path from the project's root, a text that changes whenever the file does. It starts with the time of that change. */
 export type Stamps = ReadonlyMap<string, string>;
 
-/** Every file of the project but its output and its packages, and whatever its code imports from elsewhere. */
-export function stampSources(root: string, code: LoadedCode | undefined): Stamps {
+/** Every file of the project but its output, its packages and its logs, and what its code imports from elsewhere. */
+export function stampSources(root: string, imported: readonly string[]): Stamps {
   const stamps = new Map<string, string>();
-  const isSkipped = (file: string, name: string, isFolder: boolean): boolean =>
+  stampFolder(root, stamps, (file, name, isFolder) =>
     isFolder
       ? file === 'dist' || name === 'node_modules' || name.startsWith('.')
-      : isLeftover(name) && name !== '.gitignore';
-  stampFolder(root, stamps, isSkipped);
-  for (const file of [...(code?.files ?? []), ...(code?.packages ?? [])]) {
-    stamps.set(displayPath(root, file), stampOf(statOf(file)));
-  }
+      : name.endsWith('.log') || (isLeftover(name) && name !== '.gitignore'),
+  );
+  for (const file of imported) stamps.set(displayPath(root, file), stampFile(file));
   return stamps;
 }
 

@@ -30,7 +30,7 @@ describe('lib/', () => {
   ])('%s', (_title, rule) => expect(rule(modules)).toEqual([]));
 
   test('every file is used by the library or the CLI', () => {
-    const used = ['index.ts', 'main.ts'].flatMap((entry) =>
+    const used = ['index.ts', 'main.ts', 'cli/module-cache.ts'].flatMap((entry) =>
       rules.reachedFrom(modules, entry, ['eager', 'lazy', 'type']),
     );
     expect([...modules.keys()].filter((file) => !used.includes(file))).toEqual([]);

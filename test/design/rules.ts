@@ -112,7 +112,9 @@ export function cycles(modules: Modules): string[] {
 
 export function printingOutsideTheCli(modules: Modules): string[] {
   const prints = /^console\.|^process\.(stdout|stderr|exit|exitCode|abort|emitWarning)$/;
-  return outside(['cli', 'main.ts'], modules).flatMap(([file, { members, imports }]) =>
+  // A thread's script replaces its streams, to learn whether a template prints.
+  const others = outside(['cli', 'main.ts'], modules).filter(([file]) => file !== 'fleet/threads/render-thread.ts');
+  return others.flatMap(([file, { members, imports }]) =>
     [
       ...members.filter((member) => prints.test(member)),
       ...imports.map(({ target }) => target).filter((target) => target === 'process' || target === 'console'),

@@ -49,6 +49,9 @@ function readModule(text: string, resolve: (name: string) => string): Module {
     else if (ts.isImportTypeNode(node)) note((node.argument as ts.LiteralTypeNode).literal, 'type');
     else if (ts.isCallExpression(node) && /^(require|import)$/.test(node.expression.getText())) {
       note(node.arguments[0], inFunction ? 'lazy' : 'eager');
+    } else if (ts.isCallExpression(node) && node.expression.getText() === 'require.resolve') {
+      // The script of a thread or of a process, which runs elsewhere.
+      note(node.arguments[0], 'type');
     } else if (ts.isPropertyAccessExpression(node) && ts.isIdentifier(node.expression)) {
       members.push(`${node.expression.text}.${node.name.text}`);
     } else if (ts.isStringLiteral(node) && !ts.isLiteralTypeNode(node.parent)) texts.push(node.text);

@@ -1,6 +1,7 @@
 import type { Project } from '../../project/project';
 import type { PlanOptions, PlanResult } from './model';
 import type { Review } from './plan';
+import type { Planned, Planner } from './planner';
 import type { StyledLine } from './views/text';
 
 export type {
@@ -25,9 +26,14 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
   return (require('./plan') as typeof import('./plan')).plan(options);
 }
 
-/** `plan` for a project that is already loaded. It leaves out `unreleased` and `rollouts`, which would have to bundle templates. */
-export function planProject(project: Project, options: PlanOptions): Omit<PlanResult, 'unreleased' | 'rollouts'> {
-  return (require('./plan') as typeof import('./plan')).planProject(project, options);
+/** For a command that runs the build and the gate itself. */
+export function startPlan(project: Project): Planner {
+  return new (require('./planner') as typeof import('./planner')).Planner(project.root);
+}
+
+/** Completes such a plan with its notes on unreleased edits and on waves. */
+export function withRollouts(project: Project, options: PlanOptions, planned: Planned): Promise<PlanResult> {
+  return (require('./plan') as typeof import('./plan')).withRollouts(project, options, planned);
 }
 
 /** The whole plan of a project that is already loaded, with what a page needs to show it. */

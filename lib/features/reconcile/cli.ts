@@ -26,7 +26,7 @@ const reconcile = defineCommand({
     { command: 'reconcile --watch --listen 9090', description: 'Keep running, with health and metrics on loopback' },
     { command: "reconcile --allow-delete 'edge-*/**'", description: 'Let edge clusters come and go' },
   ],
-  async run({ skip, ...input }, messages) {
+  async run({ skip, ...input }, { messages }) {
     const stop = new AbortController();
     const abort = (): void => stop.abort();
     // Once only, so that a second Ctrl-C ends the process at once.

@@ -3,7 +3,7 @@ import * as path from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { sha256Hex } from '../../core/digest';
 import { refuseLinks, succeeds } from '../../core/files';
-import { distOf, type LoadedCode, type Project } from '../../project/project';
+import { distOf, type LoadedCode, type Project, separableCodeOf } from '../../project/project';
 import { changedAt, type Stamps, stampFile, stampSources, stampWholeFolder } from '../../project/stamps';
 import type { Build } from '../build';
 import type { ClusterSummary } from '../cluster-builder';
@@ -47,9 +47,10 @@ export function readLastSynth(project: Project, now: Date): LastSynth | undefine
  * The sources that were not saved with it, from the project's overlay, must be older than the project.
  */
 export function saveLastSynth(project: Project, build: Build, earlier?: LastSynth): void {
-  const { root, code, leftAlone, overlay } = project;
+  const { root, leftAlone, overlay } = project;
+  const code = separableCodeOf(project);
   if (code === undefined || leftAlone?.size || build.counts.instances < NARROWS_FROM_INSTANCES) return;
-  const sources = stampSources(root, code);
+  const sources = stampSources(root, code.files);
   if (hasChangedWhileRead(sources, code, (file) => Boolean(overlay?.has(file)))) return;
 
   const clusters = [...build.summaries].map(([name, summary]) => {

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { displayPath } from '../../core/call-site';
 import { FleetError } from '../../core/errors';
 import { isInstanceId } from '../../output/compare';
-import type { Project } from '../../project/project';
+import { type Project, separableCodeOf } from '../../project/project';
 import { changedFiles, stampSources } from '../../project/stamps';
 import { type FileRole, roleOf } from '../../resolve/files/data-folder';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../../resolve/model';
@@ -14,15 +14,18 @@ export class BeyondReach extends Error {}
 
 /** The clusters that a change to some lists of instances can reach, when nothing else has changed since the last synth. */
 export class Reach {
-  /** `before` is the fleet of that synth. It gives nothing if the change may reach any cluster. */
-  static of(project: Project, before: ResolvedFleet, now: Date): Reach | undefined {
-    const { root, code, overlay, leftAlone } = project;
-    if (code === undefined || leftAlone?.size || before.policies.some(({ definition }) => definition.fleet))
-      return undefined;
-    const last = readLastSynth(project, now);
-    if (last === undefined) return undefined;
+  /**
+   * `before` is the fleet without the change, and `edited` are files that count as changed, whatever the disk says. It
+   * gives nothing if the change may reach any cluster.
+   */
+  static of(project: Project, before: ResolvedFleet, now: Date, edited: readonly string[]): Reach | undefined {
+    const { root, leftAlone } = project;
+    const code = separableCodeOf(project);
+    const needsEveryCluster = before.policies.some(({ definition }) => definition.fleet);
+    const last = code && !leftAlone?.size && !needsEveryCluster ? readLastSynth(project, now) : undefined;
+    if (code === undefined || last === undefined) return undefined;
     const imported = new Set(code.files.map((file) => displayPath(root, file)));
-    const changed = [...changedFiles(last.sources, stampSources(root, code)), ...(overlay?.keys() ?? [])];
+    const changed = [...changedFiles(last.sources, stampSources(root, code.files)), ...edited];
     const lists = changed.map((file) => (imported.has(file) ? undefined : listAt(file, before)));
     return lists.every((list) => list !== undefined) ? new Reach(last, before, lists) : undefined;
   }

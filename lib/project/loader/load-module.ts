@@ -23,7 +23,7 @@ export const OWN_PLACE = {
 
 interface LoadedModule {
   readonly exports: DataMap;
-  /** The absolute paths of what was bundled, and of the main files of the packages that were not. */
+  /** The absolute paths of all that it imports, and those of them that are the main files of packages. */
   readonly files: readonly string[];
   readonly packages: readonly string[];
 }
@@ -63,11 +63,9 @@ export async function loadModule(
   const run = globalThis.eval(`${script}\n//# sourceURL=${registerSourceMap(sourceMap, root)}`);
   await run(...Object.values(scope));
   const own = inputs.filter((input) => input !== '<stdin>' && packageFileOf(input) === undefined);
-  return {
-    exports: exported,
-    files: own.map((input) => path.resolve(root, input)),
-    packages: inputs.flatMap((input) => packageFileOf(input) ?? []).filter((file) => path.isAbsolute(file)),
-  };
+  const installed = inputs.flatMap((input) => packageFileOf(input) ?? []).filter((file) => path.isAbsolute(file));
+  const files = [...own.map((input) => path.resolve(root, input)), ...installed];
+  return { exports: exported, files, packages: installed };
 }
 
 async function bundle(entry: string, root: string, plugins: Plugin[]): Promise<Bundle> {
