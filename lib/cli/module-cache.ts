@@ -11,8 +11,8 @@ const PACKAGES = `${path.sep}node_modules${path.sep}`;
 /** Among the code that it holds, so that whoever can write it could change that code anyway. */
 const CACHE_FILE = path.join(LIBRARY, '.cache', `${process.version}-${process.arch}`);
 const DIGEST_BYTES = 32;
-/** Only Node's own compiler gives a module `import()`, or takes a first line for the shell. */
-const NEEDS_NODE = /\bimport\s*\(|^#!/;
+/** Only Node's own compiler gives `import()` to a module and to the code that it evaluates, or takes a `#!` line. */
+const NEEDS_NODE = /\b(?:import|eval|Function)\s*\(|^#!/;
 
 /** A module of this library or of an installed package, as an earlier run left it. */
 interface Compiled {

@@ -51,7 +51,8 @@ export function excessesOf(clusters: readonly OpenRemovals[], settings: GuardSet
 }
 
 export function templateOf(id: string): string {
-  return id.split('/', 2)[1] as string;
+  const start = id.indexOf('/') + 1;
+  return id.slice(start, id.indexOf('/', start));
 }
 
 export function idsOf(findings: readonly Finding[]): string[] {
