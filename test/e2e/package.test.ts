@@ -186,6 +186,8 @@ describe('init', () => {
     await fleet('add', 'staging/web/shop', '--set', 'message=Welcome');
     const plan = JSON.parse((await fleet('plan', '--base', 'main', '--json')).stdout);
     expect(plan).toMatchObject({ added: ['staging/web/shop'], changed: [], removed: [] });
+    // The page is bundled from the package's own files, among which there is no lib/.
+    expect((await fleet('report', '--base', 'main', '--dry-run')).stdout).toContain('Would write');
 
     await fleet('release', 'web');
     fs.writeFileSync(path.join(project, 'apps/web/releases/stray.test.ts'), 'this is not code');

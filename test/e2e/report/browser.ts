@@ -1,13 +1,12 @@
 import { pathToFileURL } from 'node:url';
-import { type Browser, type BrowserContext, chromium, type Page } from 'playwright-core';
+import { type Browser, chromium, type Page } from 'playwright-core';
 import { NOW } from '../../features/report/support';
 import { runCli } from '../../support';
 import { toolPath } from '../support/tools';
 
-// Importing this gives a test file one browser, and each test a new tab that must log nothing and request nothing.
+// Importing this gives a test file one browser with one tab, which must log nothing and request nothing.
 
 let browser: Browser;
-let context: BrowserContext;
 let problems: string[];
 export let page: Page;
 
@@ -20,22 +19,20 @@ beforeAll(async () => {
     '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
   ];
   browser = await chromium.launch({ executablePath: toolPath('chromium'), args });
-  context = await browser.newContext();
-  await context.clock.install({ time: NOW });
-});
-beforeEach(async () => {
-  problems = [];
-  page = await context.newPage();
+  page = await browser.newPage();
   page.setDefaultTimeout(15_000);
   page.on('console', (message) => problems.push(message.text()));
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('request', (request) => request.url().includes('/fleet-report.html') || problems.push(request.url()));
+  await page.clock.install({ time: NOW });
+});
+beforeEach(async () => {
+  problems = [];
+  await page.goto('about:blank');
+  await page.setViewportSize({ width: 1280, height: 720 });
   await page.clock.setSystemTime(NOW);
 });
-afterEach(async () => {
-  await page.close();
-  expect(problems).toEqual([]);
-});
+afterEach(() => expect(problems).toEqual([]));
 afterAll(() => browser?.close());
 
 export async function cli(project, ...args) {

@@ -62,6 +62,7 @@ describe('the address', () => {
     await press('Escape');
     await closed();
     expect([await page.inputValue('[name=cluster]'), await text('.rows')]).toEqual(['<b>', 'No instance matches.']);
+    expect(await hash()).toBe('#?cluster=%3Cb%3E&page=99');
   });
 });
 
