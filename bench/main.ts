@@ -19,6 +19,10 @@ function printTable(head: readonly string[], rows: readonly (readonly string[])[
   console.log(['', line(head), `|${'---|'.repeat(head.length)}`, ...rows.map(line)].join('\n'));
 }
 
+function cell(value: number, digits: number): string {
+  return Number.isNaN(value) ? '' : value.toFixed(digits);
+}
+
 async function bench(names: readonly string[], { size, runs }: Options): Promise<void> {
   const scenarios = createScenarios(size);
   const known = Object.keys(scenarios);
@@ -33,7 +37,7 @@ async function bench(names: readonly string[], { size, runs }: Options): Promise
   console.log('All gave the expected objects.');
   printTable(
     ['Contender, instances on clusters', 'Seconds', 'CPU seconds', 'Peak MB'],
-    [...results].map(([name, it]) => [name, it.seconds.toFixed(2), it.cpuSeconds.toFixed(2), it.megabytes.toFixed(0)]),
+    [...results].map(([name, it]) => [name, cell(it.seconds, 2), cell(it.cpuSeconds, 2), cell(it.megabytes, 0)]),
   );
 
   const lines = rows.map(({ name, target, judge }) => {

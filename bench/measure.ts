@@ -8,26 +8,29 @@ import { type Command, type Contender, toolPath } from './contender';
 export interface Measurement {
   /** From the first process's start to the last one's end. */
   readonly seconds: number;
-  /** User and system time of all processes. */
+  /** User and system time of all processes. Like the memory, it is NaN for a contender that times itself. */
   readonly cpuSeconds: number;
-  /** The peak resident set of the largest process. */
+  /** The peak resident set of the largest process, with all its threads. */
   readonly megabytes: number;
 }
 
 type Usage = Omit<Measurement, 'seconds'>;
 
-/** Runs the commands, `processes` at a time, with no dist/ and no cache left by an earlier run. */
+/** Runs the commands, `processes` at a time, with no dist/ and no cache of an earlier run but those that it keeps. */
 export async function measure(
   folder: string,
   commands: readonly Command[],
   contender: Contender,
 ): Promise<Measurement> {
-  const { processes, readsOutput } = contender;
+  const { processes, keeps = [], time } = contender;
   // Moved, not deleted: ext4 makes new files slowly among inodes that it has just freed.
   const attic = fs.mkdtempSync(`${folder}-old-`);
-  for (const output of readsOutput ? ['.fleet'] : ['dist', '.fleet']) {
-    if (fs.existsSync(path.join(folder, output))) fs.renameSync(path.join(folder, output), path.join(attic, output));
+  for (const output of ['dist', '.fleet'] as const) {
+    const from = path.join(folder, output);
+    if (!keeps.includes(output) && fs.existsSync(from)) fs.renameSync(from, path.join(attic, output));
   }
+  if (time) return { seconds: await time(folder, commands), cpuSeconds: Number.NaN, megabytes: Number.NaN };
+
   const queue = [...commands];
   const usages: Usage[] = [];
   const drain = async (): Promise<void> => {
@@ -44,10 +47,11 @@ export async function measure(
 }
 
 /** Runs under GNU time, because Node does not tell what a child process used. */
-async function run(folder: string, { program, args, stdoutFile }: Command): Promise<Usage> {
+async function run(folder: string, { program, args, stdoutFile, env }: Command): Promise<Usage> {
   const stdout = stdoutFile === undefined ? 'ignore' : openForWriting(path.join(folder, stdoutFile));
   const child = spawn(toolPath('time'), ['--format=\n%U %S %M', program, ...args], {
     cwd: folder,
+    env: { ...process.env, ...env },
     stdio: ['ignore', stdout, 'pipe'],
   });
   if (stdout !== 'ignore') fs.closeSync(stdout);
@@ -55,6 +59,10 @@ async function run(folder: string, { program, args, stdoutFile }: Command): Prom
   const usage = /\n([\d.]+) ([\d.]+) (\d+)\n$/.exec(stderr);
   if (code !== 0 || !usage) throw new Error(`${program} ${args.join(' ')} failed:\n${stderr}`);
   return { cpuSeconds: Number(usage[1]) + Number(usage[2]), megabytes: (Number(usage[3]) * 1024) / 1e6 };
+}
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
 }
 
 function openForWriting(file: string): number {

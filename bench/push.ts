@@ -20,7 +20,7 @@ async function main(): Promise<void> {
   Object.assign(process.env, registry.env);
   const scratch = makeTempFolder('bench-push');
   const folder = path.join(scratch, 'project');
-  const time = (commands: Command[]) => measure(folder, commands, { ...fleetFromTypeScript, readsOutput: true });
+  const time = (commands: Command[]) => measure(folder, commands, { ...fleetFromTypeScript, keeps: ['dist'] });
   const times: Record<'first' | 'unchanged' | 'flux', Measurement[]> = { first: [], unchanged: [], flux: [] };
   try {
     fleetFromTypeScript.prepare(folder, workload);

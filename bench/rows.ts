@@ -10,14 +10,14 @@ export interface Row {
   judge(resultOf: (timing: Timing) => Measurement): { readonly measured: string; readonly isMet: boolean };
 }
 
-export function speedUp(ours: Timing, rival: Timing, atLeast: number): Row {
+export function speedUp(ours: Timing, rival: Timing, atLeast?: number): Row {
   return {
     name: pairName(ours, rival),
     timings: [ours, rival],
-    target: `at least ${atLeast}× as fast`,
+    target: atLeast === undefined ? undefined : `at least ${atLeast}× as fast`,
     judge(resultOf) {
       const [a, b] = [resultOf(ours).seconds, resultOf(rival).seconds];
-      return { measured: `${times(a, b)}: ${(b / a).toFixed(2)}× as fast`, isMet: b / a >= atLeast };
+      return { measured: `${times(a, b)}: ${(b / a).toFixed(2)}× as fast`, isMet: b / a >= (atLeast ?? 0) };
     },
   };
 }

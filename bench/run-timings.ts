@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Contender } from './contender';
 import { assertExpectedObjects } from './equivalence';
-import { type Measurement, measure } from './measure';
+import { type Measurement, measure, median } from './measure';
 import { createWorkload } from './workload';
 
 /** A contender on a fleet of one size. Rows that name the same one share its measurement. */
@@ -42,8 +42,9 @@ export async function runTimings(timings: readonly Timing[], rounds: number): Pr
       const due = entrants.filter((it) => !it.isTimedOnce);
       // Last in the middle round, so that the others are timed before them and after them.
       if (round === (rounds - 1) >> 1) due.push(...entrants.filter((it) => it.isTimedOnce));
-      for (const { name, folder, commands, contender, runs } of due) {
+      for (const { name, folder, commands, contender, workload, runs } of due) {
         const run = await measure(folder, commands, contender);
+        contender.undo?.(folder, workload);
         runs.push(run);
         console.error(`Round ${round + 1} of ${rounds}: ${name}: ${run.seconds.toFixed(2)} s`);
       }
@@ -66,7 +67,6 @@ export async function runTimings(timings: readonly Timing[], rounds: number): Pr
 
 /** The median times, and the highest memory. */
 function summarize(runs: readonly Measurement[]): Measurement {
-  const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
   return {
     seconds: median(runs.map((run) => run.seconds)),
     cpuSeconds: median(runs.map((run) => run.cpuSeconds)),

@@ -12,6 +12,9 @@ export interface ClusterList {
 /** What every contender renders: a Deployment, a Service and a ConfigMap for each worker, and a Namespace. */
 export type Workload = readonly ClusterList[];
 
+/** What every workload starts with. */
+export const FIRST_WORKER = { cluster: 'cluster-0', name: 'n0-worker', queue: 'queue-0', replicas: 1 } as const;
+
 export function createWorkload(instances: number, clusters: number): Workload {
   const lists = Array.from({ length: clusters }, (_, index) => ({
     name: `cluster-${index}`,

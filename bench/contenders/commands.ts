@@ -1,11 +1,11 @@
-// The commands other than a first, full synth. All use the project with TypeScript lists.
+// The commands other than a first, full synth. All use the project with CSV lists.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Contender, writeSource } from '../contender';
+import { type Contender, readSource, writeSource } from '../contender';
 import { workersOf } from '../equivalence';
 import type { Workload } from '../workload';
-import { fleetFromTypeScript } from './fleet';
+import { fleetFromCsv } from './fleet';
 import { editSource, fleetCommand, runUntimed, TEMPLATE } from './project';
 
 const MAX_PLAN_LINES = 30;
@@ -15,7 +15,7 @@ export const synthOfOneCluster: Contender = {
   name: 'synth --cluster',
   processes: 1,
   prepare(folder, workload) {
-    fleetFromTypeScript.prepare(folder, workload);
+    fleetFromCsv.prepare(folder, workload);
     return [fleetCommand('synth', '--cluster', ONE_CLUSTER)];
   },
   expected: (cluster) => (cluster.name === ONE_CLUSTER ? workersOf(cluster) : ''),
@@ -28,14 +28,14 @@ export const unchangedSynth = withNothingChanged('unchanged synth', 'synth');
 export const planOfTemplateChange: Contender = {
   name: 'plan',
   processes: 1,
-  readsOutput: true,
+  keeps: ['dist'],
   prepare(folder, workload) {
     prepareOutput(folder, workload);
     editSource(folder, TEMPLATE, ':1.4.2', ':1.5.0');
     return [{ ...fleetCommand('plan'), stdoutFile: 'plan.txt' }];
   },
   verify(folder, workload) {
-    const plan = fs.readFileSync(path.join(folder, 'plan.txt'), 'utf8');
+    const plan = readSource(folder, 'plan.txt');
     const instances = workload.flatMap((cluster) => cluster.workers).length.toLocaleString('en-US');
     assert(plan.includes('1.5.0') && plan.includes(`${instances} instance`), `the plan misses the change:\n${plan}`);
     assert(plan.trimEnd().split('\n').length <= MAX_PLAN_LINES, `the plan has over ${MAX_PLAN_LINES} lines:\n${plan}`);
@@ -46,14 +46,14 @@ function withNothingChanged(name: string, command: string): Contender {
   return {
     name,
     processes: 1,
-    readsOutput: true,
+    keeps: ['dist'],
     prepare(folder, workload) {
       prepareOutput(folder, workload);
       writeSource(folder, 'stamps.txt', stampsOf(folder).join('\n'));
       return [fleetCommand(command)];
     },
     verify(folder) {
-      const before = fs.readFileSync(path.join(folder, 'stamps.txt'), 'utf8').split('\n');
+      const before = readSource(folder, 'stamps.txt').split('\n');
       const after = stampsOf(folder);
       const touched = before.find((stamp, index) => stamp !== after[index]) ?? after[before.length];
       assert(touched === undefined, `it touched ${touched}`);
@@ -61,8 +61,9 @@ function withNothingChanged(name: string, command: string): Contender {
   };
 }
 
-function prepareOutput(folder: string, workload: Workload): void {
-  for (const command of fleetFromTypeScript.prepare(folder, workload)) runUntimed(folder, command);
+/** The project with CSV lists, after a synth. */
+export function prepareOutput(folder: string, workload: Workload): void {
+  for (const command of fleetFromCsv.prepare(folder, workload)) runUntimed(folder, command);
 }
 
 /** The inode and the time of the last change of every file and folder in dist/. A folder's shows a temporary file. */

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { type Contender, writeSource } from '../contender';
 import type { ClusterList, WorkerEntry } from '../workload';
 import { createProject, fleetCommand } from './project';
@@ -16,19 +15,6 @@ export const fleetFromTypeScript: Contender = {
     return [fleetCommand('synth')];
   },
 };
-
-/** The same synth with its checks taken out. */
-export function withoutChecks(checked: Contender, name: string): Contender {
-  const preload = ['--require', path.join(__dirname, '../without-checks.js')];
-  return {
-    ...checked,
-    name,
-    prepare: (folder, workload) =>
-      checked.prepare(folder, workload).map((it) => ({ ...it, args: [...preload, ...it.args] })),
-  };
-}
-
-export const fleetWithoutChecks = withoutChecks(fleetFromTypeScript, 'no checks');
 
 export const fleetFromCsv = fleetFromFiles('CSV lists', (workers) => ({
   'worker.csv': `name,queue,replicas\n${workers.map((it) => `${it.name},${it.queue},${it.replicas}\n`).join('')}`,

@@ -1,7 +1,8 @@
+import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Command, REPO_ROOT, writeSource } from '../contender';
+import { type Command, REPO_ROOT, readSource, writeSource } from '../contender';
 
 export const TEMPLATE = 'apps/worker/index.ts';
 
@@ -21,9 +22,7 @@ export function createProject(folder: string, source: FleetSource): void {
   const modules = path.join(folder, 'node_modules');
   fs.mkdirSync(modules);
   fs.symlinkSync(REPO_ROOT, path.join(modules, 'cdk8s-fleet'));
-  for (const name of ['cdk8s', 'constructs', 'zod']) {
-    fs.symlinkSync(path.join(REPO_ROOT, 'node_modules', name), path.join(modules, name));
-  }
+  linkPackages(folder, ['cdk8s', 'constructs', 'zod']);
   const fleet = `import path from 'node:path';
 import { defineCluster, defineFleet } from 'cdk8s-fleet';
 import worker from '../apps/worker';
@@ -39,14 +38,23 @@ export default defineFleet({
   writeSource(folder, 'clusters/index.ts', fleet);
 }
 
+export function linkPackages(folder: string, names: readonly string[]): void {
+  for (const name of names) {
+    fs.symlinkSync(path.join(REPO_ROOT, 'node_modules', name), path.join(folder, 'node_modules', name));
+  }
+}
+
 export function fleetCommand(...args: string[]): Command {
   return { program: process.execPath, args: [path.join(REPO_ROOT, 'bin/cdk8s-fleet.js'), ...args] };
 }
 
-export function runUntimed(folder: string, { program, args }: Command): void {
-  execFileSync(program, args, { cwd: folder, stdio: 'pipe' });
+/** Gives what the command prints. */
+export function runUntimed(folder: string, { program, args, env }: Command): string {
+  return execFileSync(program, args, { cwd: folder, env: { ...process.env, ...env }, stdio: 'pipe', encoding: 'utf8' });
 }
 
 export function editSource(folder: string, file: string, from: string, to: string): void {
-  writeSource(folder, file, fs.readFileSync(path.join(folder, file), 'utf8').replace(from, to));
+  const text = readSource(folder, file);
+  assert(text.includes(from), `${file} does not hold "${from}"`);
+  writeSource(folder, file, text.replace(from, to));
 }

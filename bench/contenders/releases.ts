@@ -4,7 +4,7 @@ import path from 'node:path';
 import { type Contender, writeSource } from '../contender';
 import { removeField } from '../equivalence';
 import { createWorkload, type Workload } from '../workload';
-import { fleetFromTypeScript } from './fleet';
+import { fleetFromCsv } from './fleet';
 import { editSource, fleetCommand, runUntimed, TEMPLATE } from './project';
 
 const WAVES = [{ name: 'first', percent: 33 }, { name: 'second', percent: 66 }, { name: 'third' }];
@@ -12,7 +12,7 @@ const WAVES = [{ name: 'first', percent: 33 }, { name: 'second', percent: 66 }, 
 export const fleetOnOneRelease = fleetOnReleases('one release', ['v1', 'v1', 'v1']);
 export const fleetOnThreeReleases = fleetOnReleases('three releases', ['v3', 'v2', 'v1']);
 
-/** The synth of TypeScript lists, with three waves that are pinned to these releases. */
+/** The synth of CSV lists, with three waves that are pinned to these releases. */
 function fleetOnReleases(name: string, pins: readonly [string, string, string]): Contender {
   return {
     name,
@@ -39,7 +39,7 @@ function fleetOnReleases(name: string, pins: readonly [string, string, string]):
 }
 
 function prepareWaves(folder: string, workload: Workload): void {
-  fleetFromTypeScript.prepare(folder, workload);
+  fleetFromCsv.prepare(folder, workload);
   editSource(folder, 'clusters/index.ts', '  templates:', `  waves: ${JSON.stringify(WAVES)},\n$&`);
 }
 

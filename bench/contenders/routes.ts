@@ -4,7 +4,7 @@ import { inlineString } from '../../lib/formats/yaml-scalars';
 import { type Contender, writeSource } from '../contender';
 import { NAMESPACE, workerManifests } from '../rivals/manifests';
 import { ROUTE_CRD } from '../route-crd';
-import { fleetFromTypeScript, withoutChecks } from './fleet';
+import { fleetFromCsv } from './fleet';
 import { editSource, TEMPLATE } from './project';
 
 const ROUTE = `new PlainObject(scope, 'route', {
@@ -23,7 +23,7 @@ export const fleetWithRoutes: Contender = {
   name: 'HTTPRoutes',
   processes: 1,
   prepare(folder, workload) {
-    const commands = fleetFromTypeScript.prepare(folder, workload);
+    const commands = fleetFromCsv.prepare(folder, workload);
     editSource(folder, TEMPLATE, 'defineTemplate, ', 'defineTemplate, PlainObject, ');
     editSource(folder, TEMPLATE, '{ values, cluster }): void {', `{ name, values, cluster }): void {\n    ${ROUTE}`);
     editSource(folder, 'clusters/index.ts', '  templates:', "  crds: ['crds'],\n  templates:");
@@ -36,8 +36,6 @@ export const fleetWithRoutes: Contender = {
   expected: ({ name, workers }) =>
     NAMESPACE + workers.map((it) => workerManifests(name, it, inlineString) + routeOf(it.name, it.queue)).join(''),
 };
-
-export const fleetWithUncheckedRoutes = withoutChecks(fleetWithRoutes, 'HTTPRoutes, no checks');
 
 function routeOf(name: string, queue: string): string {
   return `---

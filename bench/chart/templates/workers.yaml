@@ -1,3 +1,4 @@
+{{- if .Values.createNamespace }}
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -6,6 +7,7 @@ metadata:
     argocd.argoproj.io/compare-options: IgnoreExtraneous
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     kustomize.toolkit.fluxcd.io/prune: disabled
+{{- end }}
 {{- range .Values.workers }}
 {{- $config := printf "[\"%s-config\",[[\"LOG_LEVEL\",\"info\",null],[\"QUEUE\",%q,null]]]" .name .queue }}
 ---
