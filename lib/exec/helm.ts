@@ -32,6 +32,11 @@ export type HelmResult = string | Problem;
 const INSTALL_HINT =
   'Install Helm 3.13 or newer (https://helm.sh/docs/intro/install/) and put it on the PATH. Only charts that are not in .fleet/helm/ need it.';
 
+/** Whatever tells one version of helm from another. */
+export function helmVersion(): string {
+  return (helm([{ args: ['version'] }])[0] as JobResult).stdout;
+}
+
 /** Downloads each chart's archive into its folder, and gives its path. */
 export function pullCharts(pulls: readonly (RemoteChart & { readonly folder: string })[]): HelmResult[] {
   const added = addedRepositories(pulls.flatMap(({ repo }) => repo ?? []));
@@ -131,7 +136,9 @@ function escapeCharacter(character: string): string {
 }
 
 function helm(jobs: readonly Job[]): JobResult[] {
-  const env = { KUBECONFIG: os.devNull, HELM_KUBEAPISERVER: '', HELM_DEBUG: 'false', TZ: 'UTC' };
+  // Collecting garbage takes a quarter of a short run of helm, so it waits until there is much.
+  const { GOGC = 'off', GOMEMLIMIT = '256MiB' } = process.env;
+  const env = { KUBECONFIG: os.devNull, HELM_KUBEAPISERVER: '', HELM_DEBUG: 'false', TZ: 'UTC', GOGC, GOMEMLIMIT };
   return runAll('helm', jobs, { env, installHint: INSTALL_HINT });
 }
 

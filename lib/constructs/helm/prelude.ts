@@ -67,7 +67,7 @@ function tarEntry(name: string, text: string): Buffer {
 }
 
 /** Whether any file of a chart may match, in packaged charts too. */
-export function mayContain(files: LocalChart['files'], pattern: RegExp): boolean {
+export function mayContain(files: LocalChart['files'], pattern: Pick<RegExp, 'test'>): boolean {
   return [...files].some(([name, bytes]) => {
     if (name !== '' && !name.endsWith('.tgz')) return pattern.test(bytes.toString());
     try {

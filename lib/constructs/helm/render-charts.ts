@@ -10,6 +10,7 @@ import { canReachCluster } from './hooks';
 import { readOutput, unstableFields } from './output';
 import { FIRST_API, mayContain, withPrintedVersions, writeWithPrelude } from './prelude';
 import { type ChartRequest, identityOf, type LocalChart } from './request';
+import { mayBeUnstable, mayHoldAddress } from './stability';
 
 type Rendering = { readonly objects: readonly KubeObject[] } | { readonly problems: readonly Problem[] };
 
@@ -23,19 +24,22 @@ interface PlacedChart {
   readonly path: string;
   readonly asksForApis: boolean;
   readonly readsClock: boolean;
+  readonly mayBeUnstable: boolean;
 }
+
+type PlacedRequest = ChartRequest & PlacedChart;
 
 const ASKS_FOR_APIS = /\bCapabilities\b(?!\.(?:Kube|Helm)Version)/;
 const READS_CLOCK = /(?:\{\{-?|[(|=]|"|\bdate\w*)\s*now\b/;
 
-/** Renders each chart twice, to find output that is not stable. It gives the outcomes by cache entry. */
+/** Renders charts, and refuses output that is not stable. It gives the outcomes by cache entry. */
 export function renderCharts(requests: readonly ChartRequest[]): Map<string, ChartOutcome> {
   const temp = fs.mkdtempSync(path.join(os.tmpdir(), 'cdk8s-fleet-helm-'));
   const newFolder = (): string => fs.mkdtempSync(temp + path.sep);
   try {
     const places = placeCharts(requests, newFolder);
     const outcomes = new Map<string, ChartOutcome>();
-    const ready: (ChartRequest & PlacedChart)[] = [];
+    const ready: PlacedRequest[] = [];
     for (const request of requests) {
       const place = places.get(identityOf(request.source)) as PlacedChart | Problem;
       if ('severity' in place) outcomes.set(request.entry, { problems: [place], asksForApis: false });
@@ -45,12 +49,7 @@ export function renderCharts(requests: readonly ChartRequest[]): Map<string, Cha
         ready.push({ ...request, ...place, asksForApis, apiVersions });
       }
     }
-    const render = (): HelmResult[] =>
-      templateCharts(ready).map((output) => (typeof output === 'string' ? withPrintedVersions(output) : output));
-    const firsts = render();
-    if (ready.some(({ readsClock, values }) => readsClock || READS_CLOCK.test(values))) waitForNextSecond();
-    const seconds = render();
-
+    const { firsts, seconds } = renderAndRepeat(ready);
     const outputs = [...new Set([...firsts, ...seconds])].filter((output) => typeof output === 'string');
     const texts = outputs.flatMap(splitDocuments).map(({ text }) => text);
     const read = readDocuments(texts, newFolder());
@@ -70,6 +69,28 @@ export function renderCharts(requests: readonly ChartRequest[]): Map<string, Cha
   }
 }
 
+/**
+ * Renders each request, and once more if its output may differ. Otherwise the second output is the first. Of a chart
+ * that looks stable, one release is rendered twice all the same, and all are if that one differs.
+ */
+function renderAndRepeat(requests: readonly PlacedRequest[]): Record<'firsts' | 'seconds', HelmResult[]> {
+  const render = (some: readonly PlacedRequest[]): HelmResult[] =>
+    templateCharts(some).map((output) => (typeof output === 'string' ? withPrintedVersions(output) : output));
+  const samples = [...new Map(requests.filter((one) => !one.mayBeUnstable).map((one) => [one.path, one])).values()];
+  const firsts = render([...requests, ...samples]);
+  const ofSamples = firsts.splice(requests.length);
+  const firstOf = (request: PlacedRequest): HelmResult => firsts[requests.indexOf(request)] as HelmResult;
+  const stable = new Set(samples.filter((one, index) => firstOf(one) === ofSamples[index]).map((one) => one.path));
+
+  const repeated = requests.filter((request) => {
+    const first = firstOf(request);
+    return typeof first === 'string' && (!stable.has(request.path) || mayHoldAddress(first));
+  });
+  if (repeated.some(({ readsClock, values }) => readsClock || READS_CLOCK.test(values))) waitForNextSecond();
+  const ofRepeated = render(repeated);
+  return { firsts, seconds: requests.map((request) => ofRepeated[repeated.indexOf(request)] ?? firstOf(request)) };
+}
+
 /** Puts each distinct chart on disk once, or says why it cannot be fetched. */
 function placeCharts(requests: readonly ChartRequest[], newFolder: () => string): Map<string, PlacedChart | Problem> {
   // Helm gets a copy of a local chart too, so that it renders exactly what was hashed.
@@ -77,6 +98,7 @@ function placeCharts(requests: readonly ChartRequest[], newFolder: () => string)
     path: writeWithPrelude(files, newFolder()),
     asksForApis: mayContain(files, ASKS_FOR_APIS),
     readsClock: mayContain(files, READS_CLOCK),
+    mayBeUnstable: mayBeUnstable(files),
   });
   const places = new Map<string, PlacedChart | Problem>();
   const pulls: (RemoteChart & { folder: string })[] = [];
