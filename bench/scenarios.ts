@@ -1,6 +1,6 @@
 import type { Contender } from './contender';
 import { fleetUnderCdk8s, stockUnderCdk8s } from './contenders/cdk8s-cli';
-import { fleetOfCharts } from './contenders/charts';
+import { checkOfChartsWithSecret, fleetOfCharts } from './contenders/charts';
 import { planOfTemplateChange, synthOfOneCluster, unchangedCheck, unchangedSynth } from './contenders/commands';
 import { addOne, removeOne, setOne } from './contenders/edits';
 import {
@@ -37,6 +37,7 @@ export function createScenarios(size?: number): Record<string, readonly Row[]> {
     return (contender) => ({ contender, instances: count, clusters: Math.ceil(count / 100) });
   };
   const [small, medium, charts] = [upTo(100), upTo(1000), upTo(size === undefined ? 200 : 10)];
+  const spread: Sized = (contender) => ({ ...charts(contender), clusters: charts(contender).instances });
   const once = (timing: Timing): Timing => ({ ...timing, isTimedOnce: true });
   const peers = (count: number): Timing => ({ contender: fleetOfPeers, instances: count, clusters: count });
 
@@ -44,16 +45,17 @@ export function createScenarios(size?: number): Record<string, readonly Row[]> {
   const large = once({ ...synth, instances: instances * growth, clusters: clusters * growth });
   const againstSynth = (contenders: readonly Contender[], atMost?: number): Row[] =>
     contenders.map((contender) => timeRatio(usual(contender), synth, atMost));
-  const untouched = (row: Row): Row => ({ ...row, name: `${row.name}; no file touched` });
+  const noting = (note: string, row: Row): Row => ({ ...row, name: `${row.name}; ${note}` });
   return {
     synth: [speedUp(synth, usual(helm), 4), memory(synth, 500)],
     medium: [timeRatio(medium(fleetFromCsv), medium(helm), 1)],
     small: [timeRatio(small(fleetFromCsv), small(helm), 2)],
-    unchanged: againstSynth([unchangedCheck, unchangedSynth], 1).map(untouched),
+    unchanged: againstSynth([unchangedCheck, unchangedSynth], 1).map((row) => noting('no file touched', row)),
     edits: againstSynth([addOne, setOne, removeOne], 1 / 3),
     watch: againstSynth([watchOneRow], 1 / 10),
     large: [timeRatio(large, synth, 11), memory(large, 1000)],
-    charts: [timeRatio(charts(fleetOfCharts), charts(helmForEachInstance), 1)],
+    charts: [charts, spread].map((sized) => timeRatio(sized(fleetOfCharts), charts(helmForEachInstance), 1)),
+    'chart-secrets': [noting('no chart rendered', timeRatio(charts(checkOfChartsWithSecret), charts(fleetOfCharts)))],
     history: againstSynth([historyOfFleet], 1),
     // Four times the output, with the tenth of slack that `large` has.
     peers: [timeRatio(peers(peerClusters * 4), peers(peerClusters), 4.4)],

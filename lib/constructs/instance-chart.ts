@@ -43,8 +43,6 @@ interface InstanceChartProps {
   readonly frozenFolder?: string | undefined;
   /** Whether it runs a release that was frozen before its mistakes were refused. */
   readonly isLenient?: boolean;
-  /** Whether any of the instance's values is marked as secret. */
-  readonly hasSecrets?: () => boolean;
 }
 
 /**

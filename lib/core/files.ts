@@ -6,19 +6,21 @@ interface ReplaceOptions {
   /** Where the text is written first. It must be on the file's own file system. @default `<file>.new` */
   readonly temporary?: string;
   readonly mode?: number;
+  /** False spares the wait for the disk, for a file whose damage is noticed and repaired. @default true */
+  readonly flush?: boolean;
 }
 
 /** Writes a file in one step, so that neither a reader nor a crash ever finds half of it. */
 export function replaceFile(
   file: string,
   text: string,
-  { temporary = `${file}.new`, mode }: ReplaceOptions = {},
+  { temporary = `${file}.new`, mode, flush = true }: ReplaceOptions = {},
 ): void {
   for (const one of [temporary, file]) fs.mkdirSync(path.dirname(one), { recursive: true });
   // A link with this name would be written through.
   fs.rmSync(temporary, { force: true });
   try {
-    fs.writeFileSync(temporary, text, { flush: true });
+    fs.writeFileSync(temporary, text, { flush });
     if (mode !== undefined) fs.chmodSync(temporary, mode);
     fs.renameSync(temporary, file);
   } catch (thrown) {

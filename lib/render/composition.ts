@@ -38,11 +38,6 @@ export class Composition {
     private readonly run: RenderRun,
   ) {}
 
-  /** Whether an output that it has been given may hold a marked value, which no cached chart may keep. */
-  get refersToSecrets(): boolean {
-    return this.#referred.some((values) => recordedMarks(values).length > 0);
-  }
-
   /** `part` is the instance, or a copy of it with an included template's name, values and facts. */
   render(scope: Construct, part: ResolvedInstance, depth = 0): void {
     const { fleet } = this.run;

@@ -13,6 +13,12 @@ import type { RenderedInstance } from './model';
 /** One instance's render. It is called again with stand-ins, and must then leave no trace in the run. */
 type Render = (instance: ResolvedInstance, problems: Problem[], isTrial: boolean) => RenderedInstance | undefined;
 
+interface Guarded {
+  readonly rendered: RenderedInstance | undefined;
+  /** The marked values that the render could read. */
+  readonly marked: readonly MarkedValue[];
+}
+
 interface Trial {
   readonly objects: readonly KubeObject[] | undefined;
   readonly problems: readonly Problem[];
@@ -34,7 +40,7 @@ export function renderGuarded(
   problems: Problem[],
   render: Render,
   isWaiting: () => boolean,
-): RenderedInstance | undefined {
+): Guarded {
   const found: Problem[] = [];
   const owners = new Map<MarkedValue, ResolvedInstance>();
   const note = (owner: ResolvedInstance): ResolvedInstance['values'] => {
@@ -43,22 +49,28 @@ export function renderGuarded(
   };
   note(instance);
   const rendered = fleet.lens.during(note, () => render(instance, found, false));
-  if (owners.size === 0) {
+  const marked = [...owners.keys()];
+  if (marked.length === 0) {
     problems.push(...found);
-    return rendered;
+    return { rendered, marked };
   }
 
   const trial = (standIns: StandIns): Trial => renderWith(standIns, instance, fleet, render);
-  if (found.length > 0) problems.push(...discreet(found, [...owners.keys()], trial));
-  if (rendered === undefined) return undefined;
+  if (found.length > 0) problems.push(...discreet(found, marked, trial));
+  if (rendered === undefined) return { rendered, marked };
   const errors = leakErrors(rendered, owners, trial, isWaiting);
   const place = { ...displaySource(fleet.folder, instance.template.locate()), instance: instance.id };
   problems.push(...errors.map((problem) => ({ ...place, ...problem })));
   // Later checks would quote the objects.
-  return errors.length === 0 ? rendered : undefined;
+  return { rendered: errors.length === 0 ? rendered : undefined, marked };
 }
 
-function renderWith(standIns: StandIns, instance: ResolvedInstance, fleet: ResolvedFleet, render: Render): Trial {
+export function renderWith(
+  standIns: StandIns,
+  instance: ResolvedInstance,
+  fleet: ResolvedFleet,
+  render: Render,
+): Trial {
   const problems: Problem[] = [];
   const values = valuesWith(instance.values, standIns);
   let { namespace } = instance;

@@ -2,6 +2,7 @@ import { customApis, joinApis } from '../constructs/helm/capabilities';
 import { ChartPass } from '../constructs/helm/chart-pass';
 import type { Problem } from '../core/problem';
 import type { PlacedInstance, ResolvedCluster, ResolvedInstance, StoredOutput } from '../resolve/model';
+import { withChartsAhead } from './charts-ahead';
 import type { RenderedInstance } from './model';
 import { renderInstance } from './render-instance';
 import type { RenderRun } from './render-run';
@@ -30,7 +31,11 @@ export function renderInPasses(
     attempt(instance, charts.next(apis, runsHelm));
   // A template's `render` is synchronous, so helm can run in parallel only here, between two passes.
   const withCharts = (attempts: readonly Attempt[]): Attempt[] => {
-    run.includes.charts.render(attempts.flatMap(({ charts }) => charts.missing));
+    const waiting = attempts.filter(({ charts }) => charts.missing.length > 0);
+    const missing = waiting.flatMap(({ charts }) => charts.missing);
+    const templates = new Set(waiting.map(({ instance }) => instance.template.name));
+    // What a later pass asks for depends on the rest of its cluster.
+    run.includes.charts.render(apis.length === 0 ? withChartsAhead(missing, templates, cluster, run) : missing);
     return attempts.map((one) => (one.charts.missing.length > 0 ? again(one, true) : one));
   };
 
@@ -38,9 +43,7 @@ export function renderInPasses(
     cluster.instances.flatMap((placed) => {
       if (placed.stored) return [standIn(placed, placed.stored)];
       const instance = run.fleet.resolveInstance(placed, problems);
-      const first = instance
-        ? [attempt(instance, new ChartPass(apis, false, instance.template.props.allowPlainSecrets))]
-        : [];
+      const first = instance ? [attempt(instance, new ChartPass(apis, false))] : [];
       onInstance?.();
       return first;
     }),
@@ -74,5 +77,5 @@ function standIn(placed: PlacedInstance, { objects, namespaces }: StoredOutput):
     layers: [],
   };
   const rendered = { instance, objects: structuredClone([...objects]), chartNamespaces: namespaces };
-  return { instance, charts: new ChartPass([], false, false), rendered, problems: [] };
+  return { instance, charts: new ChartPass([], false), rendered, problems: [] };
 }

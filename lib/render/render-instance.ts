@@ -1,6 +1,7 @@
 import type { ApiObject } from 'cdk8s';
 import { finishWorkload, stampWorkload } from '../constructs/deployment/config-hash';
 import type { ChartPass } from '../constructs/helm/chart-pass';
+import type { ChartRequest } from '../constructs/helm/request';
 import type { InstanceChart } from '../constructs/instance-chart';
 import { displaySource } from '../core/call-site';
 import { FleetError, fail, problemsOf } from '../core/errors';
@@ -12,8 +13,10 @@ import { applyPatches } from '../kubernetes/patches';
 import { isClusterScoped } from '../kubernetes/scope';
 import type { ResolvedInstance } from '../resolve/model';
 import { RELEASE_ANNOTATION } from '../resolve/releases/names';
+import type { StandIns } from '../secrets/stand-ins';
 import { withoutSecrets } from '../secrets/values';
-import { renderGuarded } from './guard-secrets';
+import { renderGuarded, renderWith } from './guard-secrets';
+import { keepCharts } from './keep-charts';
 import type { RenderedInstance } from './model';
 import type { RenderRun } from './render-run';
 import { runTemplate } from './run-template';
@@ -30,25 +33,51 @@ export function renderInstance(
 ): RenderedInstance | undefined {
   const isWaiting = (): boolean => Boolean(chartPass?.missing.length);
   const held = run.hooks.scopeOf?.(instance);
-  const render = (one: ResolvedInstance, found: Problem[], isTrial: boolean): RenderedInstance | undefined => {
-    const { folder } = run.fleet;
-    const details = (): ProblemDetails => ({ ...displaySource(folder, one.template.locate()), instance: one.id });
+  const { folder } = run.fleet;
+  const details = (): ProblemDetails => ({
+    ...displaySource(folder, instance.template.locate()),
+    instance: instance.id,
+  });
+  let own: InstanceChart | undefined;
+  let asked: readonly ChartRequest[] = [];
+  const render = (
+    one: ResolvedInstance,
+    found: Problem[],
+    isTrial: boolean,
+    pass = chartPass,
+  ): RenderedInstance | undefined => {
     try {
-      const scope = held ?? runTemplate(one, run, chartPass);
+      const scope = held ?? runTemplate(one, run, pass);
       const objects = objectsOf(scope, one).filter((object) => object !== undefined);
+      if (!isTrial) own = scope;
       if (!isTrial && !isWaiting()) run.hooks.onRendered?.(one, scope);
       for (const problem of scope.warnings) found.push({ ...details(), ...problem });
       return { instance: one, objects, chartNamespaces: scope.instance.chartPass?.namespaces };
     } catch (thrown) {
       found.push(...problemsOfThrow(thrown, 'render', folder, details()));
       return undefined;
+    } finally {
+      if (!isTrial) asked = pass?.asked.slice() ?? asked;
     }
   };
-  if (held === undefined) return renderGuarded(instance, run.fleet, problems, render, isWaiting);
-  // Its template was guarded when these constructs were made.
-  const found: Problem[] = [];
-  const rendered = render(instance, found, false);
-  problems.push(...withoutSecrets(found, instance));
+  if (held !== undefined) {
+    // Its template was guarded when these constructs were made.
+    const found: Problem[] = [];
+    const rendered = render(instance, found, false);
+    problems.push(...withoutSecrets(found, instance));
+    return rendered;
+  }
+
+  const { rendered, marked } = renderGuarded(instance, run.fleet, problems, render, isWaiting);
+  if (!chartPass?.needed.size || isWaiting()) return rendered;
+  const probe = (standIns: StandIns, pass: ChartPass): boolean =>
+    renderWith(standIns, instance, run.fleet, (one, found) => render(one, found, true, pass)).objects !== undefined;
+  const { allowPlainSecrets } = instance.template.props;
+  const charted = { pass: chartPass, asked, marked, allowPlainSecrets, probe: rendered && probe };
+  const warnings = keepCharts(run.includes.charts, charted);
+  // A `ClusterFleet` reports the warnings of the constructs that it holds.
+  own?.warnings.push(...warnings);
+  if (rendered) problems.push(...warnings.map((problem) => ({ ...details(), ...problem })));
   return rendered;
 }
 

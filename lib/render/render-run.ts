@@ -11,7 +11,7 @@ import { problemsOfThrow } from '../core/thrown';
 import type { FactsByUnit } from '../delivery/sync-objects';
 import { readManifestsAt } from '../exec/manifests-at';
 import { isCrd, type KubeObject } from '../kubernetes/objects';
-import type { ResolvedFleet, ResolvedInstance } from '../resolve/model';
+import type { ResolvedCluster, ResolvedFleet, ResolvedInstance } from '../resolve/model';
 import { type SavedAdmission, savedAdmissionReader } from '../resolve/saved-admission';
 import type { RenderedCluster } from './model';
 import { References } from './references';
@@ -45,6 +45,8 @@ export class RenderRun {
   /** Of each cluster that has been rendered, for the cluster that holds its sync objects. */
   readonly unitFacts = new Map<string, FactsByUnit>();
   readonly references: References;
+  /** The clusters that it will render, in order, if its caller knows. Helm can then work for several at once. */
+  clustersAhead: readonly ResolvedCluster[] = [];
   /** What `discover --admission` saved for a cluster. */
   readonly savedAdmission: (cluster: string) => SavedAdmission;
   #crds: FleetCrds | undefined;

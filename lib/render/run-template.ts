@@ -5,12 +5,10 @@ import type { ChartPass } from '../constructs/helm/chart-pass';
 import { InstanceChart } from '../constructs/instance-chart';
 import { displayPath } from '../core/call-site';
 import { fail } from '../core/errors';
-import { nodeOf } from '../core/schema-node';
 import { quote } from '../core/text';
 import type { PlacedInstance, ResolvedInstance } from '../resolve/model';
 import { OTHER_APPS } from '../resolve/releases/format';
 import { predatesChecks } from '../resolve/rollout/waves';
-import { secretTexts } from '../secrets/values';
 import { applyAspects } from './aspects';
 import { Composition } from './composition';
 import type { RenderRun } from './render-run';
@@ -28,9 +26,9 @@ export function runTemplate(instance: ResolvedInstance, run: RenderRun, chartPas
 
 function makeConstructs(instance: ResolvedInstance, run: RenderRun, chartPass?: ChartPass): InstanceChart {
   const { fleet, includes } = run;
-  const { name, namespace, values, cluster, template } = instance;
+  const { name, namespace, cluster, template } = instance;
   const isLenient = predatesChecks(instance.stage);
-  const scope: InstanceChart = new InstanceChart({
+  const scope = new InstanceChart({
     template: template.name,
     name,
     namespace,
@@ -43,9 +41,8 @@ function makeConstructs(instance: ResolvedInstance, run: RenderRun, chartPass?: 
     resolvePath: (target) => frozenPath(instance, fleet.folder, target),
     frozenFolder: instance.stage.frozenFolder,
     isLenient,
-    hasSecrets: () => secretTexts(nodeOf(template.values), values).length > 0 || composition.refersToSecrets,
   });
-  const composition: Composition = new Composition(instance, scope, run);
+  const composition = new Composition(instance, scope, run);
   if (isLenient) composition.render(scope, instance);
   else whileRendering(() => composition.render(scope, instance));
   whileRendering(() => applyAspects(scope, instance, fleet));

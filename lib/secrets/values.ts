@@ -39,7 +39,7 @@ export function recordedMarks(values: object): readonly MarkedValue[] {
   return recorded.get(values) ?? [];
 }
 
-/** Parsed values with stand-ins in place of some marked ones. Those stay marked, so that no chart of theirs is cached. */
+/** Parsed values with stand-ins in place of some marked ones. Those stay marked. */
 export function valuesWith(values: Readonly<DataMap>, standIns: StandIns): Readonly<DataMap> {
   const marked = recordedMarks(values);
   if (!marked.some((one) => standIns.has(one))) return values;

@@ -4,7 +4,8 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import { type Files, type TempProject, tempProject } from '../support';
-import { REPO_ROOT, run, runTool, startCluster, startRegistry, toolPath } from './support';
+import { REPO_ROOT, run, runTool, startCluster, startRegistry } from './support';
+import { renderedReleases, spyOnHelm } from './support/helm-spy';
 
 const configMap = (data: string) =>
   `apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  ${data}\n`;
@@ -254,13 +255,9 @@ test('hands values over as they are', async () => {
 
 test('renders equal inputs once, needs no helm afterwards, and says how to install it when it does', async () => {
   const project = projectWith({ 'templates/a.yaml': configMap('a: b') }, { clusters: ['one', 'two', 'three'] });
-  project.write({
-    'spy/helm': `#!/bin/sh\necho "$1" >> '${project.path('calls')}'\nexec '${toolPath('helm')}' "$@"\n`,
-  });
-  fs.chmodSync(project.path('spy/helm'), 0o755);
-  expect(await synth(project, { PATH: project.path('spy') })).toMatchObject({ code: 0 });
-  // The second rendering looks for unstable output, and the third call reads both.
-  expect(project.read('calls')).toBe('template\n'.repeat(3));
+  expect(await synth(project, spyOnHelm(project))).toMatchObject({ code: 0 });
+  // The second rendering looks for unstable output.
+  expect(renderedReleases(project)).toEqual(['web', 'web']);
   const [dist, cache] = [project.tree('dist'), project.list('.fleet/helm')];
 
   expect(await synth(project.remove('dist'), { PATH: project.path('nowhere') })).toMatchObject({ code: 0 });
@@ -273,6 +270,50 @@ test('renders equal inputs once, needs no helm afterwards, and says how to insta
   expect((await objectsOf(project))[0].data).toEqual({ a: 'c' });
   expect(project.list('.fleet/helm')).toHaveLength(1);
   expect(project.list('.fleet/helm')).not.toEqual(cache);
+});
+
+test.each([
+  ['upper .Release.Name', 1],
+  ['tpl .Release.Name .', 3],
+])('with %s, renders %d of three releases twice', async (call, repeated) => {
+  const project = projectWith({ 'templates/a.yaml': configMap(`a: {{ ${call} }}`) });
+  project.write({ 'clusters/one/app.yaml': '- name: web\n- name: api\n- name: jobs\n' });
+  expect(await synth(project, spyOnHelm(project))).toMatchObject({ code: 0 });
+  expect(renderedReleases(project)).toHaveLength(3 + repeated);
+});
+
+test.each(['{{ randAlpha 16 }}', '{{ tpl (printf "{%s rand%s 16 }}" "{" "Alpha") . }}'])(
+  'finds that %s is unstable for only one of the releases',
+  async (action) => {
+    const data = `a: x{{ if eq .Release.Name "jobs" }}${action}{{ end }}`;
+    const project = projectWith({ 'templates/a.yaml': configMap(data) });
+    project.write({ 'clusters/one/app.yaml': '- name: api\n- name: jobs\n- name: web\n' });
+    const { stderr } = await synth(project);
+    expect(stderr.match(/^error.*/gm)).toEqual([expect.stringMatching(/one\/app\/jobs.*differs from run to run/)]);
+  },
+);
+
+test('renders the charts of the clusters ahead together with those of the first, and reports each in its turn', async () => {
+  const data = 'a: {{ if eq .Values.cluster "b" }}{{ fail "not on b" }}{{ end }}{{ .Values.cluster }}';
+  const props = "chart: file('chart'), values: { cluster: cluster.name }";
+  const project = projectWith({ 'templates/a.yaml': configMap(data) }, { props, clusters: ['a', 'b', 'c', 'd'] });
+  project.edit('clusters/index.ts', '{ file }', '{ file, cluster }');
+  const script = `const from = (file) => require(${JSON.stringify(path.join(REPO_ROOT, 'build'))} + file);
+from('/project/load-project').loadProject().then((project) => {
+  const fleet = from('/project/resolve-project').resolveProject(project, {});
+  const run = new (from('/render/render-run').RenderRun)(fleet);
+  run.clustersAhead = fleet.clusters.slice(0, 3);
+  console.log(JSON.stringify(run.clustersAhead.map((cluster) => {
+    const problems = [];
+    const { instances } = from('/render/render-cluster').renderCluster(cluster, run, problems);
+    process.env.PATH = '';
+    return [...instances.map(({ objects }) => objects[0].data.a), ...problems.map(({ message }) => message)];
+  })));
+});`;
+  const { stdout } = await run(process.execPath, ['-e', script], { cwd: project.root, env: spyOnHelm(project) });
+  expect(JSON.parse(stdout)).toEqual([['a'], [expect.stringContaining('not on b')], ['c']]);
+  // The chart's sample is rendered twice, and the cluster that is not ahead never.
+  expect(renderedReleases(project)).toHaveLength(4);
 });
 
 test('renders a cached chart again when its entry was edited', async () => {

@@ -1,9 +1,8 @@
 import { FleetError } from '../../core/errors';
-import type { Problem } from '../../core/problem';
 import type { KubeObject } from '../../kubernetes/objects';
 import { CHART_ANNOTATION } from './annotations';
 import { customApis, joinApis } from './capabilities';
-import type { ChartStore, Secrecy } from './chart-store';
+import type { ChartStore } from './chart-store';
 import type { ChartOutcome } from './render-charts';
 import { type ChartRequest, chartRequest } from './request';
 
@@ -11,6 +10,10 @@ import { type ChartRequest, chartRequest } from './request';
 export class ChartPass {
   /** The charts that need helm, if this pass does not run it. They have no objects. */
   readonly missing: ChartRequest[] = [];
+  /** Each chart's request before it is told of the cluster's CRDs, in the order of the constructs. */
+  readonly asked: ChartRequest[] = [];
+  /** By the entry of such a request, those whose outcomes a later run will need. The last gave the objects. */
+  readonly needed = new Map<string, readonly ChartRequest[]>();
   /** Those of the charts' releases. */
   readonly namespaces = new Set<string>();
   /** What the charts' CRDs add to the cluster. It is known even if the template then fails. */
@@ -22,24 +25,23 @@ export class ChartPass {
     /** What the CRDs of the cluster's instances add to it, as far as is known. */
     private readonly clusterApis: readonly string[] = [],
     private readonly runsHelm = true,
-    private readonly allowPlainSecrets: Secrecy['allowPlainSecrets'] = false,
     /** Each chart's requests in the instance's passes so far, by the entry of its first. */
     private readonly history = new Map<string, ChartRequest[]>(),
   ) {}
 
   next(clusterApis: readonly string[], runsHelm: boolean): ChartPass {
-    return new ChartPass(clusterApis, runsHelm, this.allowPlainSecrets, this.history);
+    return new ChartPass(clusterApis, runsHelm, this.history);
   }
 
-  /** A chart's objects, which the caller must not change. If they stay out of the cache, `warnings` gets the reason. */
-  objectsOf(
-    store: ChartStore,
-    alone: ChartRequest,
-    hasSecretValues: boolean,
-    warnings: Problem[],
-  ): readonly KubeObject[] {
+  /** A pass that shows what a render asks for, and leaves no trace. */
+  withoutHelm(): ChartPass {
+    return new ChartPass(this.clusterApis, false, new Map(this.history));
+  }
+
+  /** A chart's objects, which the caller must not change. */
+  objectsOf(store: ChartStore, alone: ChartRequest): readonly KubeObject[] {
+    this.asked.push(alone);
     this.namespaces.add(alone.namespace);
-    const secrecy: Secrecy = { hasSecretValues, allowPlainSecrets: this.allowPlainSecrets };
     const first = this.outcomeOf(store, alone);
     if (first === undefined) return [];
     this.asksForApis ||= first.asksForApis;
@@ -50,8 +52,7 @@ export class ChartPass {
     this.history.set(alone.entry, [...earlier, request]);
     if ('problems' in outcome) throw new FleetError([...store.damageOf(request), ...outcome.problems]);
     // A later run goes the same way, so it needs the earlier outcomes too, even those that are failures.
-    for (const one of earlier) store.keep(one, secrecy);
-    warnings.push(...store.keep(request, secrecy));
+    this.needed.set(alone.entry, [...earlier, request]);
     this.definedApis.push(...customApis(outcome.objects));
     return outcome.objects;
   }

@@ -51,7 +51,7 @@ const MAX_DEPTH = 200;
 export class HelmChart extends Construct {
   readonly releaseName: string;
   readonly apiObjects: readonly ApiObject[];
-  /** Such as why the chart is not cached. A fleet reports them itself. */
+  /** About the chart's hooks. A fleet reports them itself. */
   readonly warnings: readonly Problem[];
 
   constructor(scope: Construct, id: string, props: HelmChartProps) {
@@ -73,16 +73,14 @@ export class HelmChart extends Construct {
       ...helmValues([...ofFiles, props.values ?? {}]),
     });
     const former = inFirstFormat(current, owner?.instance.kubernetesVersion, includes.crds());
-    const request = includes.charts.has(former) ? former : current;
-    const warnings: Problem[] = [];
-    const { chartPass = new ChartPass(), hasSecrets } = owner?.instance ?? {};
-    const rendered = chartPass.objectsOf(includes.charts, request, hasSecrets?.() ?? false, warnings);
+    const request = includes.charts.hasShared(former) ? former : current;
+    const rendered = (owner?.instance.chartPass ?? new ChartPass()).objectsOf(includes.charts, request);
     const objects = withHooks(rendered, props.hooks ?? 'once', namespace);
     // A fleet does this itself, after the instance's patches.
     if (owner === undefined) versionHookJobs(objects);
     this.releaseName = releaseName;
     this.apiObjects = addObjects(this, objects, namespace);
-    this.warnings = [...warnings, ...hookWarnings(objects)];
+    this.warnings = hookWarnings(objects);
     owner?.warnings.push(...this.warnings);
   }
 }
