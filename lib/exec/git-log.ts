@@ -2,6 +2,8 @@ import { type GitFolder, gitOutput } from './git';
 
 // Only plumbing is used here: unlike `git log`, it prints the same whatever the user's configuration says.
 
+const MODES_LENGTH = ':100644 100644 '.length;
+
 export interface Commit {
   readonly id: string;
   readonly parents: readonly string[];
@@ -87,11 +89,12 @@ export function fileChanges(
   for (let at = 0; at < fields.length - 1; at++) {
     const field = fields[at] as string;
     if (field.startsWith(':')) {
-      const [oldMode, newMode, before, after] = field.slice(1).split(' ');
+      // `:<mode> <mode> <blob> <blob> <status>`. Splitting it takes several times as long.
+      const gap = field.indexOf(' ', MODES_LENGTH);
       current.push({
         path: (fields[++at] as string).slice(folder.prefix.length),
-        before: oldMode?.startsWith('100') ? before : undefined,
-        after: newMode?.startsWith('100') ? after : undefined,
+        before: field.startsWith(':100') ? field.slice(MODES_LENGTH, gap) : undefined,
+        after: field.startsWith('100', ':100644 '.length) ? field.slice(gap + 1, -' M'.length) : undefined,
       });
     } else {
       current = [];

@@ -115,19 +115,38 @@ function listFolder(folder: GitFolder, args: readonly string[]): string[] {
 /** The texts of many files, in their order, from one process. */
 export function readFiles(folder: GitFolder, files: readonly GitFile[]): string[] {
   if (files.length === 0) return [];
-  const bytes = gitOutput(folder, ['cat-file', '--batch'], files.map((file) => `${file.blob}\n`).join(''));
+  const bytes = gitOutput(folder, BATCH_ARGS, batchInput(files));
   let offset = 0;
   return files.map((file) => {
-    const start = bytes.indexOf('\n', offset) + 1;
-    const [, type, size] = bytes.toString('latin1', offset, start).split(' ');
-    if (type !== 'blob') {
-      fail(`git has lost the committed content of ${folder.prefix}${file.path}`, {
-        hint: 'Run "git fsck", or clone the repository again.',
-      });
-    }
-    offset = start + Number(size) + 1;
-    return bytes.toString('utf8', start, offset - 1);
+    const { start, end } = placeInBatch(bytes, offset, folder, file) ?? fail('git cat-file failed: it stopped early');
+    offset = end + 1;
+    return bytes.toString('utf8', start, end);
   });
+}
+
+/** Without `--buffer`, git makes three writes for each file. */
+export const BATCH_ARGS = ['cat-file', '--batch', '--buffer'];
+
+export function batchInput(files: readonly GitFile[]): string {
+  return files.map((file) => `${file.blob}\n`).join('');
+}
+
+/** Where a file's content is in the output of a batch, given the start of its entry. Nothing if that line is cut off. */
+export function placeInBatch(
+  bytes: Buffer,
+  offset: number,
+  folder: GitFolder,
+  file: GitFile,
+): { readonly start: number; readonly end: number } | undefined {
+  const start = bytes.indexOf(0x0a, offset) + 1;
+  if (start === 0) return undefined;
+  const rest = bytes.toString('latin1', offset + file.blob.length, start - 1);
+  if (!rest.startsWith(' blob ')) {
+    fail(`git has lost the committed content of ${folder.prefix}${file.path}`, {
+      hint: 'Run "git fsck", or clone the repository again.',
+    });
+  }
+  return { start, end: start + Number(rest.slice(' blob '.length)) };
 }
 
 /** Whether a committed file has this text. It compares hashes, and does not start git. */

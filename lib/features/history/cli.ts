@@ -186,8 +186,8 @@ function detailsOf({ action, release, expiresAt, values, objectsChanged, unreada
   return lines;
 }
 
-function authorsOf({ author, coAuthors = [] }: HistoryChange): string {
-  return [author, ...coAuthors].join(', ');
+function authorsOf({ author, coAuthors }: HistoryChange): string {
+  return coAuthors === undefined ? author : [author, ...coAuthors].join(', ');
 }
 
 export const historyCommands = [history];

@@ -47,7 +47,7 @@ export async function history(options: HistoryOptions): Promise<AnyHistory> {
     return state;
   }
   const start = since === undefined ? undefined : readPoint(folder, '--since', since);
-  const result = readChanges(selection, head, start, limit || Number.POSITIVE_INFINITY);
+  const result = await readChanges(selection, head, start, limit || Number.POSITIVE_INFINITY);
   selection.failIfUnknown([head]);
   return withRollouts(result, selection, head, start);
 }

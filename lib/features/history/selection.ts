@@ -22,14 +22,15 @@ export class Selection {
   private readonly ids: readonly string[];
   private readonly clusters: readonly string[];
   private readonly matches: (id: string) => boolean;
-  private readonly seen = new Set<string>();
+  /** Of the selected files that it has seen. A fleet-wide commit asks for every path again. */
+  private readonly idsByPath = new Map<string, string>();
 
   constructor(
     readonly folder: GitFolder,
     { ids = [], clusters = [] }: HistoryOptions,
   ) {
     [this.ids, this.clusters] = [ids, clusters];
-    this.matches = idMatcher(ids.length > 0 ? ids : [EVERYTHING]);
+    this.matches = ids.length > 0 ? idMatcher(ids) : () => true;
     const asked = ids.length > 0 ? ids : clusters;
     this.globs = asked.length > 0 ? asked.flatMap(pathGlobs) : [EVERYTHING];
   }
@@ -47,9 +48,11 @@ export class Selection {
 
   /** The id of the selected instance that a path is for. */
   idAt(path: string): string | undefined {
+    const known = this.idsByPath.get(path);
+    if (known !== undefined) return known;
     const id = idOf(path);
     if (id === undefined || !this.has(id)) return undefined;
-    this.seen.add(id);
+    this.idsByPath.set(path, id);
     return id;
   }
 
@@ -65,7 +68,7 @@ export class Selection {
 
   /** Fails for a cluster or a glob that nothing has matched, now or in any commit up to the tips. */
   failIfUnknown(tips: readonly string[]): void {
-    if (this.unknownAmong([...this.seen], []).length === 0) return;
+    if (this.unknownAmong([...this.idsByPath.values()], []).length === 0) return;
     const commits = tips.flatMap((tip) => branchCommits(this.folder, [tip], [EVERYTHING]));
     const added = fileChanges(this.folder, commits, [EVERYTHING], 'added');
     const paths = [...added.values()].flat().map(({ path }) => path);

@@ -263,3 +263,26 @@ test('a value that was marked as secret later is hidden in the commits before', 
     expect(stdout).not.toContain('hunter');
   }
 });
+
+test('reverts, gaps and commits that change nothing do not shift what the other commits are compared with', async () => {
+  const project = tempProject(BROKEN);
+  const [one, two] = [1, 2].map((n) => ({ ...file(ID, { values: { n } }), ...file('eu/worker/b', {}, `n: ${n}`) }));
+  const withCrLf = Object.fromEntries(Object.entries(one).map(([name, it]) => [name, it.replaceAll('\n', '\r\n')]));
+  commit(project.write(one), 1, 'Add');
+  commit(project.write(two), 2, 'Raise');
+  commit(project.remove(PATH), 3, 'Remove');
+  commit(project.write(one), 4, 'Revert');
+  commit(project.write(withCrLf), 5, 'Line ends');
+  const { changes, more } = await history({ cwd: project.root, limit: 3 });
+  const told = changes.map(({ subject, instance, action, values, objectsChanged }) =>
+    [subject, instance, action, values.map(({ before, after }) => `${before}>${after}`), objectsChanged].join(' '),
+  );
+  expect([...told, more]).toEqual([
+    'Revert eu/worker/a added undefined>1 true',
+    'Revert eu/worker/b changed  true',
+    'Remove eu/worker/a removed 2>undefined true',
+    'Raise eu/worker/a changed 1>2 false',
+    'Raise eu/worker/b changed  true',
+    true,
+  ]);
+});
