@@ -5,6 +5,7 @@ import { parseArgs } from 'node:util';
 import { writeHeader } from '../lib/formats/header';
 import { makeTempFolder, removeFolder } from '../test/e2e/support';
 import { REPO_ROOT, writeSource } from './contender';
+import { importCommits } from './contenders/repository';
 
 const TARGET = 3;
 const CLI = path.join(REPO_ROOT, 'bin/cdk8s-fleet.js');
@@ -17,8 +18,8 @@ function main(): void {
   const size = (fallback: string) => ({ type: 'string', default: fallback }) as const;
   const { values } = parseArgs({ options: { commits: size('2000'), instances: size('1000'), runs: size('15') } });
   const cwd = makeTempFolder('bench-history');
-  const run = (program: string, args: string[], input?: string): string =>
-    execFileSync(program, args, { cwd, input, encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY });
+  const run = (program: string, args: string[]): string =>
+    execFileSync(program, args, { cwd, encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY });
   const commands: Record<string, [string, string[]]> = {
     'start-up': [process.execPath, [CLI, '--version']],
     'git log -p, one file': ['git', ['log', '-p', '--', `dist/${ID}.yaml`]],
@@ -32,7 +33,7 @@ function main(): void {
   try {
     writeSource(cwd, 'clusters/index.ts', '');
     run('git', ['init', '--quiet', '--initial-branch=main']);
-    run('git', ['fast-import', '--quiet'], importStream(Number(values.commits), Number(values.instances)));
+    importCommits(cwd, commitsOf(Number(values.commits), Number(values.instances)));
     run('git', ['repack', '-adfq']);
     const { changes } = JSON.parse(run(process.execPath, [CLI, 'history', ID, '--limit', '0', '--json']));
     const commits = run('git', ['log', '--format=%H', '--', `dist/${ID}.yaml`]);
@@ -62,24 +63,18 @@ function main(): void {
 }
 
 /** Every 100th commit changes all objects, every other 20th the timed instance's values, and the rest another's. */
-function importStream(commits: number, instances: number): string {
-  const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
+function commitsOf(commits: number, instances: number): [path: string, text: string][][] {
   const replicas = new Array<number>(instances).fill(1);
-  const parts: string[] = [];
-  for (let number = 0; number < commits; number++) {
+  return Array.from({ length: commits }, (_, number) => {
     const one = number % 20 === 0 ? 0 : 1 + ((number * 7) % (instances - 1));
     const isRelease = number % 100 === 0;
     if (!isRelease) replicas[one] = number;
-    const committer = `committer Bench <bench@example.com> ${1_800_000_000 + number * 600} +0000`;
-    parts.push(`commit refs/heads/main\n${committer}\n${data(`Change ${number}`)}`);
-    for (const index of isRelease ? replicas.keys() : [one]) {
+    return (isRelease ? [...replicas.keys()] : [one]).map((index) => {
       const [id, release] = [`c${index % CLUSTERS}/worker/w${index}`, `v${Math.floor(number / 100) + 1}`];
       const header = writeHeader({ id, release, values: { queue: `q${index}`, replicas: replicas[index] } });
-      const text = `${header}---\nimage: worker:${release}\nreplicas: ${replicas[index]}\n${BODY}`;
-      parts.push(`M 100644 inline dist/${id}.yaml\n${data(text)}`);
-    }
-  }
-  return parts.join('');
+      return [`dist/${id}.yaml`, `${header}---\nimage: worker:${release}\nreplicas: ${replicas[index]}\n${BODY}`];
+    });
+  });
 }
 
 main();

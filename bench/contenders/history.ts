@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { type Contender, readSource } from '../contender';
 import { fleetFromCsv } from './fleet';
 import { editSource, fleetCommand, runUntimed, TEMPLATE } from './project';
-import { commitAll, createRepository, git } from './repository';
+import { createRepository, git, importCommits } from './repository';
 
 /** The image's tag and the default log level in each commit. The last are those that every contender must give. */
 const VERSIONS = [
@@ -22,18 +22,20 @@ export const historyOfFleet: Contender = {
   keeps: ['dist'],
   prepare(folder, workload) {
     fleetFromCsv.prepare(folder, workload);
-    createRepository(folder);
     editSource(folder, TEMPLATE, 'queue: z.string(),', "$& logLevel: z.string().default('info'),");
     editSource(folder, TEMPLATE, "LOG_LEVEL: 'info'", 'LOG_LEVEL: values.logLevel');
-    VERSIONS.forEach(([tag, level], index) => {
-      const [oldTag, oldLevel] = VERSIONS.at(index - 1) ?? [];
-      editSource(folder, TEMPLATE, `worker:${oldTag}`, `worker:${tag}`);
-      editSource(folder, TEMPLATE, `default('${oldLevel}')`, `default('${level}')`);
-      runUntimed(folder, fleetCommand('synth'));
-      commitAll(folder, `Run ${tag} at the level ${level}`);
-    });
-    // A clone has its objects in a pack.
-    git(folder, 'repack', '-adq');
+    runUntimed(folder, fleetCommand('synth'));
+    const files = workload
+      .flatMap((cluster) => cluster.workers.map(({ name }) => `dist/${cluster.name}/worker/${name}.yaml`))
+      .map((file) => [file, readSource(folder, file)] as const);
+    createRepository(folder);
+    // The earlier versions are made by replacing text, since seven synths and commits would take a minute.
+    const commits = VERSIONS.map(([tag, level]) =>
+      files.map(([file, text]) => [file, text.replace(':1.4.2', `:${tag}`).replace(/\binfo\b/g, level)] as const),
+    );
+    importCommits(folder, commits);
+    // A clone has its objects in a pack, with the deltas that git itself picks.
+    git(folder, 'repack', '-adfq');
     return [{ ...fleetCommand('history'), stdoutFile: 'history.txt' }];
   },
   verify(folder, workload) {

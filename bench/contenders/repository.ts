@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import os from 'node:os';
 import { writeSource } from '../contender';
 import type { Workload } from '../workload';
@@ -17,14 +18,21 @@ export function createRepository(folder: string): void {
   git(folder, 'init', '--quiet', '--initial-branch=main');
 }
 
-export function commitAll(folder: string, subject: string): void {
-  git(folder, 'add', '--all');
-  git(folder, 'commit', '--quiet', '--message', subject);
+/** Commits each list of paths and texts in turn, and leaves the files on disk as they are. */
+export function importCommits(folder: string, commits: readonly (readonly (readonly [string, string])[])[]): void {
+  const data = (text: string): string => `data ${Buffer.byteLength(text)}\n${text}\n`;
+  const stream = commits.flatMap((files, index) => [
+    `commit refs/heads/main\ncommitter Bench <bench@example.com> ${1_800_000_000 + index * 600} +0000\n`,
+    data(`Change ${index}`),
+    ...files.map(([file, text]) => `M 100644 inline ${file}\n${data(text)}`),
+  ]);
+  execFileSync('git', ['fast-import', '--quiet'], { cwd: folder, input: stream.join('') });
 }
 
 /** The project with CSV lists, after a synth whose dist/ is committed. */
 export function prepareCommitted(folder: string, workload: Workload): void {
   createRepository(folder);
   prepareOutput(folder, workload);
-  commitAll(folder, 'Add the fleet');
+  git(folder, 'add', '--all');
+  git(folder, 'commit', '--quiet', '--message', 'Add the fleet');
 }
