@@ -135,6 +135,9 @@ export {
   type ListOptions,
   type ListResult,
   list,
+  type RenderOptions,
+  type RenderResult,
+  render,
   type ValueOrigin,
 } from './features/inspect';
 export {

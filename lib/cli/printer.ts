@@ -41,6 +41,11 @@ export class Printer {
     this.stream.write(`${texts.join('')}\n`);
   }
 
+  /** The text of a file, byte for byte, unless a terminal would read it. */
+  file(text: string): void {
+    this.stream.write(this.stream.isTTY ? escapeControls(text) : text);
+  }
+
   json(value: unknown): void {
     this.line(toJson(value, 2));
   }

@@ -62,7 +62,7 @@ export function renderGuarded(
   const place = { ...displaySource(fleet.folder, instance.template.locate()), instance: instance.id };
   problems.push(...errors.map((problem) => ({ ...place, ...problem })));
   // Later checks would quote the objects.
-  return { rendered: errors.length === 0 ? rendered : undefined, marked };
+  return { rendered: errors.length === 0 ? { ...rendered, marked } : undefined, marked };
 }
 
 export function renderWith(

@@ -1,11 +1,14 @@
 import type { KubeObject } from '../kubernetes/objects';
 import type { ResolvedCluster, ResolvedInstance } from '../resolve/model';
+import type { MarkedValue } from '../secrets/stand-ins';
 
 export interface RenderedInstance {
   readonly instance: ResolvedInstance;
   readonly objects: KubeObject[];
   /** Those of its Helm releases, which are made as its own namespace is. */
   readonly chartNamespaces?: ReadonlySet<string> | undefined;
+  /** The marked values that its render could read, its own and those of other instances, if there are any. */
+  readonly marked?: readonly MarkedValue[];
 }
 
 /** Objects that belong to no instance. They go to `_fleet/<name>.yaml`. */

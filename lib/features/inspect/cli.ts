@@ -1,4 +1,4 @@
-import { clusters, defineCommand, list as many, required, where } from '../../cli/command';
+import { clusters, defineCommand, instanceId, list as many, required, toggle, where } from '../../cli/command';
 import { type Printer, printTable, type Span } from '../../cli/printer';
 import { formatSource } from '../../core/problem';
 import { quote } from '../../core/text';
@@ -73,6 +73,19 @@ const explain = defineCommand({
   },
 });
 
+const render = defineCommand({
+  name: 'render',
+  summary: "print one instance's YAML, and write nothing",
+  description: "It prints what a synth would write to the instance's file in dist/, with secrets hidden.",
+  parameters: { id: instanceId, head: toggle('--head', 'render it from the working copy, even if it is pinned') },
+  examples: [
+    { command: 'render prod-eu/worker/billing', description: 'See its manifests' },
+    { command: 'render prod-eu/worker/billing --head', description: 'See what the next release would make of it' },
+  ],
+  run: commands.render,
+  print: ({ yaml }, out) => out.file(yaml),
+});
+
 const compare = defineCommand({
   name: 'compare',
   summary: 'show how two instances differ in release, values and objects',
@@ -135,4 +148,4 @@ function describeOrigin(origin: ValueOrigin): string {
   return `${origin.layer} (${formatSource(origin)})`;
 }
 
-export const inspectCommands = [list, explain, compare];
+export const inspectCommands = [list, explain, render, compare];

@@ -1,11 +1,13 @@
 import type { CompareOptions, CompareResult } from './compare';
 import type { ExplainOptions, ExplainResult } from './explain';
 import type { ListOptions, ListResult } from './list';
+import type { RenderOptions, RenderResult } from './render';
 
 export type { ExplainedValue, ValueOrigin } from '../../resolve/values/explain';
 export type { ComparedField, ComparedObject, CompareOptions, CompareResult } from './compare';
 export type { ExplainOptions, ExplainResult } from './explain';
 export type { ListedInstance, ListOptions, ListResult } from './list';
+export type { RenderOptions, RenderResult } from './render';
 
 /** The fleet's instances with their values. It renders nothing. */
 export async function list(options: ListOptions = {}): Promise<ListResult> {
@@ -15,6 +17,11 @@ export async function list(options: ListOptions = {}): Promise<ListResult> {
 /** One instance's values, where each came from, and its objects. Problems of other instances do not stop it. */
 export async function explain(options: ExplainOptions): Promise<ExplainResult> {
   return (require('./explain') as typeof import('./explain')).explain(options);
+}
+
+/** The text of one instance's file in `dist/`, from today's sources and with secrets hidden. It writes nothing. */
+export async function render(options: RenderOptions): Promise<RenderResult> {
+  return (require('./render') as typeof import('./render')).render(options);
 }
 
 /** How two instances differ in their release, values and objects. */
