@@ -62,18 +62,21 @@ export class CacheFolder {
     return text;
   }
 
-  protected exists(file = '.'): boolean {
-    return fs.existsSync(this.pathOf(file));
+  /** Outside the folder, so that a killed run leaves nothing in it to be committed. */
+  protected get temporary(): string {
+    return `${this.pathOf('.')}.${process.pid}.new`;
   }
 
-  protected writeFile(file: string, text: string): void {
-    // Outside the folder, so that a killed run leaves nothing in it to be committed.
-    const temporary = `${this.pathOf('.')}.${process.pid}.new`;
-    this.#change(file, () => replaceFile(this.pathOf(file), text, { temporary, flush: false }));
+  protected writeFile(file: string, text: string, { flush = false } = {}): void {
+    this.#change(file, () => replaceFile(this.pathOf(file), text, { temporary: this.temporary, flush }));
   }
 
-  private pathOf(file: string): string {
+  protected pathOf(file: string): string {
     return path.join(this.root, this.folder, file);
+  }
+
+  private exists(): boolean {
+    return fs.existsSync(this.pathOf('.'));
   }
 
   #change(file: string, step: () => void): void {
@@ -98,6 +101,7 @@ const IV_BYTES = 16;
  */
 export class LocalCacheFolder extends CacheFolder {
   #helmVersion: string | undefined;
+  #isIgnored = false;
 
   constructor(root: string) {
     super(root, '.fleet/helm-local');
@@ -105,8 +109,14 @@ export class LocalCacheFolder extends CacheFolder {
 
   override write(entry: string, outcome: ChartOutcome): void {
     // No rule of the project's own can override this one.
-    if (!this.exists('.gitignore')) this.writeFile('.gitignore', '*\n');
+    if (!this.#isIgnored) this.writeFile('.gitignore', '*\n', { flush: true });
+    this.#isIgnored = true;
     super.write(entry, outcome);
+  }
+
+  /** Inside the folder, where git ignores it. */
+  protected override get temporary(): string {
+    return this.pathOf(`${process.pid}.new`);
   }
 
   protected override fileOf(entry: string): string {
