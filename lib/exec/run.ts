@@ -44,7 +44,8 @@ export function runAll(program: string, jobs: readonly Job[], options: Omit<RunO
       return { status, stdout: stdout.toString(), stderr };
     });
   }
-  const work: Work = { program, jobs, concurrency: Math.min(os.availableParallelism(), MAX_AT_ONCE) };
+  // One more than the cores, so that none is idle while the worker starts the next program.
+  const work: Work = { program, jobs, concurrency: Math.min(os.availableParallelism() + 1, MAX_AT_ONCE) };
   // The worker must not load the user's preloaded scripts, or wait for their debugger.
   const env = { ...options.env, NODE_OPTIONS: '' };
   const stdio: StdioOptions = ['pipe', 'ignore', 'pipe', 'pipe'];
