@@ -137,6 +137,9 @@ export {
   type ListResult,
   list,
   type PatchedField,
+  type RenderOptions,
+  type RenderResult,
+  render,
   type ValueOrigin,
 } from './features/inspect';
 export {

@@ -68,6 +68,7 @@ export class Build {
     this.selected = new Set(selectClusters(this.fleet, options, formerClusters));
     this.ordered = hubsAfterMembers(this.builder.checks.needsEveryCluster ? this.fleet.clusters : [...this.selected]);
     const toRender = this.ordered.filter(({ name }) => !this.isUntouched(name));
+    this.run.clustersAhead = toRender;
     this.toYield = toRender.filter((cluster) => this.selected.has(cluster));
     this.progress.total = toRender.reduce((sum, cluster) => sum + cluster.instances.length, 0);
     this.threads = threadsFor(this.progress.total);

@@ -34,7 +34,7 @@ function firstToChange(rollout: Rollout, { clusters }: ResolvedFleet): PlacedIns
   return byWave.find((instances) => instances.length > 0) ?? all;
 }
 
-function onWorkingCopy(placed: PlacedInstance): PlacedInstance {
+export function onWorkingCopy(placed: PlacedInstance): PlacedInstance {
   const { template } = placed.stage.rollout;
   return { ...placed, template, stage: { ...placed.stage, template, release: HEAD, frozenFolder: undefined } };
 }
