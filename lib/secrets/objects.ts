@@ -34,7 +34,7 @@ const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
 /** A copy of an object that may be shown: without a Secret's data, and without the given secret texts. */
 export function maskObject(object: KubeObject, secrets: readonly string[]): KubeObject {
-  const masked = maskedCopy(object, secrets) as KubeObject;
+  const masked = maskedCopy(object, secrets, true) as KubeObject;
   if (!isSecret(object)) return masked;
   for (const field of ['data', 'stringData']) {
     const data = masked[field];
@@ -45,10 +45,18 @@ export function maskObject(object: KubeObject, secrets: readonly string[]): Kube
   return masked;
 }
 
-function maskedCopy(value: unknown, secrets: readonly string[]): unknown {
+/** The keys of an object and of its metadata are Kubernetes' own. Any other may be made from a value. */
+function maskedCopy(value: unknown, secrets: readonly string[], hasFixedKeys = false): unknown {
   if (typeof value === 'string') return hideSecrets(value, secrets);
   if (typeof value === 'number' || typeof value === 'bigint') return secrets.includes(String(value)) ? HIDDEN : value;
   if (Array.isArray(value)) return value.map((item) => maskedCopy(item, secrets));
   if (!isMap(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, maskedCopy(item, secrets)]));
+  const copy = new Map<string, unknown>();
+  for (const [key, item] of Object.entries(value)) {
+    const shown = hasFixedKeys ? key : hideSecrets(key, secrets);
+    // Two keys can look the same once they are hidden.
+    const unique = copy.has(shown) ? `${shown} (${copy.size + 1})` : shown;
+    copy.set(unique, maskedCopy(item, secrets, hasFixedKeys && key === 'metadata'));
+  }
+  return Object.fromEntries(copy);
 }
