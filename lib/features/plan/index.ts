@@ -28,7 +28,7 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
 
 /** For a command that runs the build and the gate itself. */
 export function startPlan(project: Project): Planner {
-  return new (require('./planner') as typeof import('./planner')).Planner(project.root);
+  return new (require('./planner') as typeof import('./planner')).Planner(project);
 }
 
 /** Completes such a plan with its notes on unreleased edits and on waves. */

@@ -48,7 +48,7 @@ export interface PlanResult extends OutputSummary {
 export interface PlanTopics {
   /** Objects that leave an instance that stays. */
   readonly removals: readonly PlanGroup[];
-  /** Images, and containers that come or go. */
+  /** Images, containers that come or go, and new objects that have an image. */
   readonly images: readonly PlanGroup[];
   readonly others: readonly PlanGroup[];
 }

@@ -10,10 +10,11 @@ import { loadProject } from '../../project/load-project';
 import { distOf, type Project } from '../../project/project';
 import { releaseOfWorkingCopy, rolloutNotes } from '../rollout';
 import { ChangeGrouper } from './changes/group-changes';
+import { withOwnFiles } from './changes/own-files';
 import { LiveRun } from './live';
 import type { PlanOptions, PlanResult } from './model';
 import { linesById } from './outline/instance';
-import type { Line, Outline } from './outline/model';
+import { FULL, type Line, type Outline } from './outline/model';
 import { outlineOf } from './outline/outline';
 import { type Planned, Planner } from './planner';
 
@@ -38,7 +39,11 @@ export async function plan(options: PlanOptions = {}): Promise<PlanResult> {
 export async function reviewProject(project: Project, options: PlanOptions): Promise<Review> {
   const grouper = new ChangeGrouper();
   const result = await withRollouts(project, options, planProject(project, options, undefined, grouper));
-  return { result, outline: outlineOf(result, true, true), lines: linesById(result, grouper.changesById()) };
+  return {
+    result,
+    outline: outlineOf(result, { ...FULL, mergesVariants: true }),
+    lines: linesById(result, grouper.changesById()),
+  };
 }
 
 export async function withRollouts(project: Project, options: PlanOptions, planned: Planned): Promise<PlanResult> {
@@ -67,7 +72,7 @@ export function planProject(
       : commitBaseline(CommittedOutput.at(dist, options.base), new OutputFolder(dist, project.root));
   const build = new Build(project, options, baseline.clusters);
   const changed = new ChangedIds();
-  const planner = new Planner(project.root, grouper);
+  const planner = new Planner(project, grouper);
   const gate = new GateRun(project, build, baseline, options);
   const collisions: (readonly Problem[])[] = [];
 
@@ -76,7 +81,7 @@ export function planProject(
     changed.add(compared);
     collisions.push(compared.collisions);
     const judged = gate.add(output, compared);
-    if (output.rendered) liveRun?.add(output.rendered, compared, judged.change);
+    if (output.rendered) liveRun?.add(output.rendered, withOwnFiles(compared, true), judged.change);
     planner.add(output, compared, judged);
   }
 

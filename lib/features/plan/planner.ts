@@ -1,13 +1,17 @@
 import { compareText } from '../../core/data';
+import type { Problem } from '../../core/problem';
 import type { ClusterOutput } from '../../fleet/build';
 import type { Judged } from '../../fleet/gate-run';
-import { idsIn, type OutputSummary } from '../../fleet/summary';
+import { type Changes, idsIn, type OutputSummary } from '../../fleet/summary';
 import type { Compared } from '../../gate/baselines';
 import { pairObjects } from '../../gate/pair-objects';
 import type { GuardVerdict } from '../../gate/verdict';
-import { changesOf } from '../../output/compare';
+import { type ChangeKind, changesOf, isInstanceId } from '../../output/compare';
+import type { Project } from '../../project/project';
+import { rewritten } from '../../secrets/values';
 import { ChangeGrouper } from './changes/group-changes';
-import { planCluster } from './changes/plan-cluster';
+import { withOwnFiles } from './changes/own-files';
+import { type Hide, planCluster } from './changes/plan-cluster';
 import { StageTally } from './changes/plan-stages';
 import { fateFinder, removalsOf } from './changes/removals';
 import type { PlanHazard, PlanRemoval, PlanResult } from './model';
@@ -21,25 +25,32 @@ export class Planner {
   private readonly restarts = new Map<string, readonly string[]>();
   private readonly removals: PlanRemoval[] = [];
   private readonly hazards: PlanHazard[] = [];
+  private readonly hideById = new Map<string, Hide>();
+  /** With the hand-written ones, which a synth does not count. */
+  private readonly sharedFiles = new Map<string, ChangeKind>();
 
   constructor(
-    private readonly root: string,
+    private readonly project: Project,
     private readonly grouper = new ChangeGrouper(),
   ) {}
 
-  add({ name, rendered }: ClusterOutput, compared: Compared, { change, found }: Judged): void {
-    const { pairs } = compared.whole.former === compared.former ? change : pairObjects(compared);
-    const changed = changesOf(compared);
+  add({ name, cluster, rendered }: ClusterOutput, compared: Compared, { change, found }: Judged): void {
+    const files = withOwnFiles(compared, cluster !== undefined);
+    const { pairs } = compared.whole.former === files.former ? change : pairObjects(files);
+    const changed = changesOf(files);
+    for (const [id, kind] of changed) if (!isInstanceId(id)) this.sharedFiles.set(id, kind);
     for (const { instance } of rendered?.instances ?? [])
       this.tally.add(instance, changed.get(instance.id) === 'changed');
     const fateOf = fateFinder(change);
     for (const removal of removalsOf(change, fateOf)) this.removals.push(removal);
-    const planned = planCluster({ ...compared, pairs, fateOf }, found.findings, rendered, this.grouper, this.root);
+    const planned = planCluster({ ...files, pairs, fateOf }, found.findings, rendered, this.grouper, this.project);
+    for (const [id, hide] of planned.hideById) this.hideById.set(id, hide);
     for (const hazard of planned.hazards) this.hazards.push(hazard);
     if (planned.restarts.length > 0) this.restarts.set(name, planned.restarts);
   }
 
-  result(summary: OutputSummary, guard: GuardVerdict): Planned {
+  result(generated: OutputSummary, guard: GuardVerdict): Planned {
+    const summary = { ...generated, shared: this.shared() };
     const restarted = [...this.restarts.values()].flat();
     return {
       upToDate: idsIn(summary).length === 0,
@@ -49,10 +60,21 @@ export class Planner {
       restarted: [...new Set(restarted)].sort(),
       removals: this.removals.sort((a, b) => compareText(a.instance, b.instance)),
       hazards: this.hazards.sort((a, b) => compareText(a.instance, b.instance)),
-      guard,
+      guard: { ...guard, problems: guard.problems.map((problem) => this.withoutSecrets(problem)) },
       ...this.grouper.groups(),
       stages: this.tally.stages(),
       ignoredValues: this.tally.ignoredValues(),
     };
+  }
+
+  private shared(): Changes {
+    const ids = [...this.sharedFiles.keys()].sort();
+    const those = (kind: ChangeKind): string[] => ids.filter((id) => this.sharedFiles.get(id) === kind);
+    return { added: those('added'), changed: those('changed'), removed: those('removed') };
+  }
+
+  private withoutSecrets(problem: Problem): Problem {
+    const hide = this.hideById.get(problem.instance ?? '');
+    return hide ? rewritten(problem, hide) : problem;
   }
 }

@@ -25,6 +25,13 @@ test('of new instances that differ only in their names, one is sent', async () =
   expect((await ask(fleetRendering({ eu }), { all: true })).sent).toEqual(['q', 'r', 's', 't']);
 });
 
+test('a new hand-written file is sent too', async () => {
+  const project = tempProject(fleetRendering({ eu: { q: config('q', 'a') } }));
+  project.commit();
+  project.write({ 'dist/eu/own.yaml': JSON.stringify(config('own', 'b')[0]) });
+  expect((await ask({}, { cwd: project.root, base: 'HEAD' })).sent).toEqual(['q', 'own']);
+});
+
 test.each([
   [true, 0],
   [false, 1],

@@ -102,12 +102,92 @@ describe('the plan says what the cluster does', () => {
     project.edit('dist/us/_fleet/namespace-workers.yaml', 'prune: disabled', 'prune: enabled');
     expect((await project.plan()).removals.map(({ fate }) => fate)).toEqual(['deleted', 'deleted']);
   });
+});
 
-  test('with a hand-written file that is deleted, although no generated file changes', async () => {
+test('hand-written files show when they are added, changed or deleted, although no generated file changes', async () => {
+  const map = (name, text = 'a') =>
+    `---\n{ apiVersion: v1, kind: ConfigMap, metadata: { name: ${name}, namespace: b }, data: { k: ${text} } }\n`;
+  const pod = (image) =>
+    `---\n{ apiVersion: v1, kind: Pod, metadata: { name: p, namespace: b }, spec: { containers: [{ name: c, image: ${image} }] } }\n`;
+  const project = await synthesized({}, 1);
+  project.write({ 'dist/eu/gone.yaml': map('a'), 'dist/eu/edited.yaml': pod('one') + map('b') + map('c') });
+  project.write({ 'dist/eu/same.yaml': map('e') }).commit();
+  project.remove('dist/eu/gone.yaml');
+  project.write({ 'dist/eu/edited.yaml': pod('two') + map('b', 'z'), 'dist/us/new.yaml': map('d') });
+  for (const flags of [[], ['--base', 'HEAD']]) {
+    const plan = await project.plan(...flags);
+    expect(plan).toMatchObject({
+      upToDate: false,
+      shared: { added: ['us/_fleet/new'], changed: ['eu/_fleet/edited'], removed: ['eu/_fleet/gone'] },
+      restarted: ['eu/_fleet/edited'],
+    });
+    expect(planMarkdown(plan).match(/^[-+~] .*/gm)).toEqual([
+      '- eu/_fleet/gone (ConfigMap)',
+      '- ConfigMap b/c',
+      '~ Pod b/p spec.containers[name=c].image: one → two',
+      '+ us/_fleet/new',
+      '~ ConfigMap b/b data.k: a → z',
+      '+ ConfigMap b/d {"data":{"k":"a"}}',
+    ]);
+  }
+});
+
+test('a renamed hand-written file deletes no object', async () => {
+  const text = '{ apiVersion: v1, kind: ConfigMap, metadata: { name: a, namespace: b } }';
+  const project = await synthesized({}, 1);
+  project.write({ 'dist/eu/old.yaml': text }).commit();
+  const plan = await project.remove('dist/eu/old.yaml').write({ 'dist/eu/new.yaml': text }).plan();
+  expect(textOf(plan)).toMatch(/- eu\/_fleet\/old \(only the file\).*ConfigMap b\/a moves here/s);
+});
+
+describe('a shortened plan', () => {
+  let plan;
+  beforeAll(async () => {
     const project = await synthesized({}, 1);
-    project.write({ 'dist/eu/extra.yaml': 'apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a, namespace: b }\n' });
-    project.commit();
-    const text = textOf(await project.remove('dist/eu/extra.yaml').plan());
-    expect(text).toMatch(/1 shared file removed.*Gate: passes.*- eu\/_fleet\/extra \(ConfigMap\)/s);
+    const pod = `{ restartPolicy: 'Never', containers: [{ name: 'm', image: 'migrate:9', args: ['${'x'.repeat(100)}', 'drop'] }] }`;
+    const objects = object('job', 'Job', `spec: { template: { spec: ${pod} } }`, 'batch/v1');
+    plan = await project.change({ objects }).plan();
+  });
+  const change = (path, after) => ({ kind: 'Pod', object: 'Pod/a/b', path, action: 'changed', before: 'x', after });
+  const groups = (changes) => changes.map((own, n) => ({ instances: [`eu/worker/w${n}`], changes: own }));
+  const withTopics = (topics, rest = {}) => ({
+    ...plan,
+    ...rest,
+    topics: { removals: [], images: [], others: [], ...topics },
+  });
+
+  test("names a new object's images, and says that its text is cut short", () => {
+    expect(textOf(plan)).toMatch(
+      /Images: .*\n {2}\+ Job workers\/<name>-job \(migrate:9\) .*…\nSome text is cut short/,
+    );
+    expect(textOf(plan, true)).not.toContain('cut short');
+    expect(planMarkdown(plan)).toContain('"drop"');
+  });
+
+  test('names the fields that it leaves out, the rarest first', () => {
+    const variables = Array.from({ length: 40 }, (_, n) =>
+      change(`spec.containers[name=a].env[name=E${n}].value`, 'y'),
+    );
+    const odd = change('spec.containers[name=a].securityContext.privileged', true);
+    const text = textOf(withTopics({ others: groups([[...variables, odd]]) }));
+    expect(text).toMatch(/more lines: securityContext.privileged, env.value\n/);
+  });
+
+  test.each([
+    ['groups', (n) => `c${n}`],
+    ['variants', () => 'c'],
+  ])('names the images of the %s that it leaves out', (_, container) => {
+    const tags = ['1', '2', '3', '4', 'latest', '6', '7', '8', '9'];
+    const images = groups(tags.map((tag, n) => [change(`spec.containers[name=${container(n)}].image`, `a:${tag}`)]));
+    expect(textOf(withTopics({ images }))).toMatch(/(left out \(|the others: ).*a:latest/);
+  });
+
+  test('shows the main change when other sections fill the screen', () => {
+    const hazard = (field) => ({ type: 'outage', instance: 'eu/worker/a', object: 'Pod/a/b', field, message: 'm' });
+    const others = groups(['a', 'b', 'c'].map((key) => [1, 2, 3].map((n) => change(`spec.${key}${n}`, 'y'))));
+    const rest = { hazards: ['a', 'b', 'c', 'd', 'e'].map(hazard), added: ['eu/worker/new'] };
+    expect(textOf(withTopics({ others }, rest))).toMatch(
+      /spec.a1: x → y.*2 more groups of changes are left out \(spec.b1/s,
+    );
   });
 });

@@ -39,6 +39,47 @@ test.each([
   }
 });
 
+describe('a hidden value in a name or a key', () => {
+  const named = {
+    objects: `new ApiObject(scope, 'c', { apiVersion: 'v1', kind: 'PersistentVolumeClaim', metadata: { name: name + '-' + values.token, labels: { [values.token]: 'x' } },
+      spec: { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } } });
+      new ApiObject(scope, 'r', { apiVersion: 'example.com/v1', kind: 'Tenants', spec: { [values.token]: { size: 1 } } });`,
+    config: "[values.token]: 'x'",
+    env: "['E_' + values.token]: 'x'",
+  };
+
+  test('shows neither as it was nor as it is', async () => {
+    const project = await synthesized({ values: token(OLD), ...named }, 1);
+    project.change({ values: token(NEW), ...named }).remove('clusters/us/worker.csv');
+    const plan = await project.plan();
+    expect(plan.hazards.map(({ object }) => object)).toEqual([
+      'PersistentVolumeClaim/workers/eu0-<secret>',
+      'PersistentVolumeClaim/workers/us0-<secret>',
+    ]);
+    const explained = await project.cli('explain', 'eu/worker/eu0', '--json');
+    expect(explained.stdout).toContain('"<secret>": "x"');
+    expect(JSON.stringify(plan) + explained.stdout).not.toMatch(/hunter|walrus|1234|5678/);
+  });
+
+  test('leaves two removed objects two', async () => {
+    const objects =
+      "for (const id of ['one', 'two']) new ApiObject(scope, id, { apiVersion: 'v1', kind: 'ConfigMap' });";
+    const project = await synthesized({ values: token(OLD), objects }, 1);
+    const { topics } = await project.change({ values: token(NEW) }).plan();
+    expect(topics.removals[0]?.changes.map(({ object }) => object)).toEqual([
+      'ConfigMap/workers/<name>-<secret>',
+      'ConfigMap/workers/<name>-<secret>#2',
+    ]);
+  });
+
+  test('is not suspected in a name if the value is a secret, which only a Secret may hold', async () => {
+    const values = `token: z.string().default('${OLD}').meta({ secret: true }),`;
+    const project = await synthesized({ values, objects: named.objects.replaceAll('values.token', "'data'") }, 1);
+    const { hazards } = await project.remove('clusters/us/worker.csv').plan();
+    expect(hazards).toMatchObject([{ object: 'PersistentVolumeClaim/workers/us0-data' }]);
+  });
+});
+
 test('other old values show while the secrets stay as they were', async () => {
   const project = await synthesized({ values: token(OLD), ...ENV }, 1);
   const plan = await project.edit('clusters/index.ts', "A: 'a'", "A: 'z'").plan();

@@ -7,7 +7,8 @@ import { OBJECTS_ANNOTATION, RELEASE_ANNOTATION } from '../../../resolve/release
 import { maskObject } from '../../../secrets/objects';
 import { HIDDEN, hideSecrets } from '../../../secrets/values';
 import type { PlanChange } from '../model';
-import type { ChangedFile } from './changed-file';
+import type { ChangedFile, ChangedPair } from './changed-file';
+import { hideFormer } from './former-names';
 import { containsSecret, type InstanceSecrets, isSecretData, secretPaths } from './secrets';
 
 type Shown = Pick<PlanChange, 'path' | 'action' | 'before' | 'after' | 'diff'>;
@@ -47,13 +48,14 @@ export function describeRelease({ instance, oldHeader, newHeader }: ChangedFile)
 
 /** What happens to one object, as the instance `id` sees it. The result starts with its differences, in order. */
 export function describePair(
-  { before, after, from, to, differences }: ObjectPair & { readonly differences: readonly Difference[] },
+  { before, after, from, to, differences }: ChangedPair,
   id: string,
   secrets: InstanceSecrets,
 ): PlanChange[] {
   const subject = (after ?? before) as KubeObject;
   const { kind } = subject;
-  const object = hideSecrets(objectName(subject), secrets.texts);
+  const name = objectName(subject);
+  const object = hideSecrets(after ? name : hideFormer(name, secrets.former), secrets.texts);
   if (before === undefined) {
     return [{ kind, object, path: '', action: 'added', after: masked(maskObject(subject, secrets.texts), []) }];
   }
@@ -71,7 +73,7 @@ export function describePair(
 }
 
 /** A changed expiry. If no object changes (`isAlone`), also the changed values, or that only the layout differs. */
-export function describeHeader(file: ChangedFile, isAlone: boolean, { texts }: InstanceSecrets): PlanChange[] {
+export function describeHeader(file: ChangedFile, isAlone: boolean, secrets: InstanceSecrets): PlanChange[] {
   const { oldHeader: before, newHeader: after } = file;
   const fieldsOf = (header: Header | undefined): object => ({
     expiresAt: header?.expiresAt,
@@ -82,7 +84,7 @@ export function describeHeader(file: ChangedFile, isAlone: boolean, { texts }: I
     // A value that has just been marked as secret is in the old header in clear text.
     const isNowSecret = secretPaths(difference.after).length > 0 && difference.before !== undefined;
     const safe = isNowSecret ? { ...difference, before: HIDDEN } : difference;
-    return { kind: 'header', object: '', ...showDifference(safe, undefined, { texts, earlier: 'none' }) };
+    return { kind: 'header', object: '', ...showDifference(safe, undefined, { ...secrets, earlier: 'none' }) };
   });
   const isLayout = isAlone && changes.length === 0 && before?.release === after?.release;
   return isLayout ? [{ kind: 'file', object: '', path: '', action: 'changed' }] : changes;
@@ -91,8 +93,8 @@ export function describeHeader(file: ChangedFile, isAlone: boolean, { texts }: I
 /** Makes a difference safe to show: no old or new secret, no digest, and only the changed lines of a text. */
 function showDifference(difference: Difference, owner: KubeObject | undefined, secrets: InstanceSecrets): Shown {
   const { field, action, before, after } = difference;
-  const { texts, earlier } = secrets;
-  const path = hideSecrets(difference.path, texts);
+  const { texts, earlier, former } = secrets;
+  const path = hideSecrets(action === 'removed' ? hideFormer(difference.path, former) : difference.path, texts);
   const replacedBy = (text: string): Shown => ({
     path,
     action,

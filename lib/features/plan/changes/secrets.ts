@@ -1,11 +1,14 @@
 import { type FieldPath, isMap, valueAt } from '../../../core/data';
 import { nodeOf } from '../../../core/schema-node';
+import { isOfEarlierFormat } from '../../../formats/header';
 import type { Difference } from '../../../kubernetes/diff-values';
 import type { KubeObject } from '../../../kubernetes/objects';
+import { markedInInput } from '../../../secrets/find-marked';
 import { isSecret } from '../../../secrets/objects';
 import { HIDDEN, secretTexts } from '../../../secrets/values';
 import type { PlanChange } from '../model';
-import type { ChangedFile } from './changed-file';
+import type { ChangedFile, ChangedPair } from './changed-file';
+import { type FormerNames, formerNames } from './former-names';
 
 /** What must be hidden in one instance's changes. */
 export interface InstanceSecrets {
@@ -16,12 +19,14 @@ export interface InstanceSecrets {
    * today's, as far as can be told. `unknown`: any old text may be one.
    */
   readonly earlier: 'none' | 'same' | 'unknown';
+  readonly former: FormerNames;
 }
 
 /** A shorter secret could be in the old text by chance. */
 const MIN_SECRET_LENGTH = 6;
+const NO_NAMES: FormerNames = new Map();
 
-export function secretsOf(file: ChangedFile, differences: readonly Difference[]): InstanceSecrets {
+export function secretsOf(file: ChangedFile, pairs: readonly ChangedPair[]): InstanceSecrets {
   const { instance, oldText } = file;
   const [oldValues, newValues] = [file.oldHeader?.values, file.newHeader?.values];
   const root = instance && nodeOf(instance.template.values);
@@ -31,7 +36,7 @@ export function secretsOf(file: ChangedFile, differences: readonly Difference[])
   const unmarked = inOldHeader.filter((text) => text !== HIDDEN && !today.includes(text));
   const texts = [...today, ...unmarked].sort((a, b) => b.length - a.length);
   const oldPaths = oldText.includes(HIDDEN) ? secretPaths(oldValues) : [];
-  if (oldPaths.length === 0) return { texts, earlier: 'none' };
+  if (oldPaths.length === 0) return { texts, earlier: 'none', former: NO_NAMES };
 
   const isInOldText = (path: FieldPath): boolean => {
     const value = valueAt(instance?.values, path);
@@ -39,8 +44,20 @@ export function secretsOf(file: ChangedFile, differences: readonly Difference[])
       return false;
     return oldText.includes(value) || oldText.includes(Buffer.from(value).toString('base64'));
   };
-  const isSame = oldPaths.every(isInOldText) && !differences.some(({ after }) => containsSecret(after, texts));
-  return { texts, earlier: isSame ? 'same' : 'unknown' };
+  const newTexts = pairs.flatMap(({ before, after, differences }) => [
+    before ? undefined : after?.metadata.name,
+    ...differences.map((it) => [it.after, it.action === 'added' ? it.path : undefined]),
+  ]);
+  const isSame = oldPaths.every(isInOldText) && !containsSecret(newTexts, texts);
+  const former = isSame || staysInSecrets(file, oldPaths) ? NO_NAMES : formerNames(file, pairs, texts);
+  return { texts, earlier: isSame ? 'same' : 'unknown', former };
+}
+
+/** Whether each of the values has the mark `secret`, which keeps it out of every name and key. */
+function staysInSecrets({ template, oldText, oldHeader }: ChangedFile, paths: readonly FieldPath[]): boolean {
+  if (template === undefined || isOfEarlierFormat(oldText)) return false;
+  const marked = markedInInput(template.values, oldHeader?.values);
+  return paths.every((path) => marked.some((it) => it.mark === 'secret' && String(it.path) === String(path)));
 }
 
 /** The paths of the secret values in a header. */

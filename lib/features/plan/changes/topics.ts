@@ -1,3 +1,5 @@
+import { valueAt } from '../../../core/data';
+import { imagesIn } from '../../../kubernetes/images';
 import type { PlanChange, PlanTopics } from '../model';
 
 /** A container that comes or goes. */
@@ -11,9 +13,15 @@ export function isContainer({ path, action }: PlanChange): boolean {
   return action !== 'reordered' && CONTAINER.test(path);
 }
 
+/** The images of a new object or a new container. */
+export function imagesOf({ path, after }: PlanChange): string[] {
+  return imagesIn(path === '' ? valueAt(after, ['spec']) : after);
+}
+
 export function topicOf(change: PlanChange): keyof PlanTopics {
   const { object, path, action } = change;
   if (object === '') return 'others';
   if (path === '' && action === 'removed') return 'removals';
+  if (path === '') return imagesOf(change).length > 0 ? 'images' : 'others';
   return isContainer(change) || (IMAGE.test(path) && !FREE_KEYS.test(path)) ? 'images' : 'others';
 }

@@ -1,12 +1,11 @@
 import { groupBy, isMap } from '../../../core/data';
-import { count } from '../../../core/text';
-import { isContainer } from '../changes/topics';
+import { count, listSome } from '../../../core/text';
+import { imagesOf, isContainer } from '../changes/topics';
 import type { PlanChange } from '../model';
-import type { Line } from './model';
+import { gistOf } from './gists';
+import type { Detail, Line } from './model';
 import { FATES, truncate } from './wording';
 
-const VALUE_WIDTH = 100;
-const DIFF_LINES = 6;
 /** A string needs no quotes if it cannot be mistaken for a number, a boolean, null or the text after it. */
 const PLAIN = /^(?!(?:true|false|null|[\d.]+)$)[\w<][\w<>./:@=-]*$/;
 const POD = /^spec\.(?:jobTemplate\.spec\.)?template\.spec\./;
@@ -14,16 +13,22 @@ const POD_METADATA = /\.template\.metadata\./;
 /** A label or an annotation, of an object or of a template in it, with its key in either spelling. */
 const METADATA = /(?:^|\.)metadata\.(label|annotation)s(?:\.(.+)|\["(.+)"\])$/;
 
+export interface ChangeLine {
+  readonly line: Line;
+  readonly gist: string;
+}
+
 /** Labels and annotations come last, and a change to one is a single line however many objects have it. */
-export function changeLines(changes: readonly PlanChange[], isFull: boolean): Line[] {
+export function changeLines(changes: readonly PlanChange[], detail: Detail): ChangeLine[] {
   const isMetadata = ({ object, path }: PlanChange): boolean => object !== '' && METADATA.test(path);
   const alike = groupBy(changes.filter(isMetadata), (change) =>
     JSON.stringify([metadataKeyOf(change), change.action, change.before, change.after, change.diff]),
   );
-  return [
-    ...changes.filter((change) => !isMetadata(change)).flatMap((change) => linesOf(change, isFull)),
-    ...alike.flatMap((same) => metadataLines(same, isFull)),
-  ];
+  return [...changes.filter((change) => !isMetadata(change)).map((change) => [change]), ...alike].flatMap((same) => {
+    const first = same[0] as PlanChange;
+    const gist = gistOf(first);
+    return (same.length === 1 ? linesOf(first, detail) : metadataLines(same, detail)).map((line) => ({ line, gist }));
+  });
 }
 
 /** Such as `label helm.sh/chart`. */
@@ -32,9 +37,8 @@ function metadataKeyOf({ path }: PlanChange): string {
   return `${map} ${plain ?? quoted}`;
 }
 
-function metadataLines(same: readonly PlanChange[], isFull: boolean): Line[] {
+function metadataLines(same: readonly PlanChange[], detail: Detail): Line[] {
   const first = same[0] as PlanChange;
-  if (same.length === 1) return linesOf(first, isFull);
   // A change to a pod template restarts pods, so those are counted apart.
   const pods = same.filter(({ path }) => POD_METADATA.test(path)).length;
   const objects = new Set(same.filter(({ path }) => !POD_METADATA.test(path)).map(({ object }) => object)).size;
@@ -42,12 +46,13 @@ function metadataLines(same: readonly PlanChange[], isFull: boolean): Line[] {
     ...(objects > 0 ? [count(objects, 'object')] : []),
     ...(pods > 0 ? [count(pods, 'pod template')] : []),
   ];
-  const lines = fieldLines(`${metadataKeyOf(first)} of ${places.join(' and ')}:`, first, isFull);
+  const lines = fieldLines(`${metadataKeyOf(first)} of ${places.join(' and ')}:`, first, detail);
   const placeOf = (change: PlanChange): string => `${nameOf(change)} ${change.path.replace(METADATA, '')}`.trim();
-  return isFull ? [...lines, `    in ${same.map(placeOf).join(', ')}`] : lines;
+  return detail.isFull ? [...lines, `    in ${same.map(placeOf).join(', ')}`] : lines;
 }
 
-function linesOf(change: PlanChange, isFull: boolean): Line[] {
+function linesOf(change: PlanChange, detail: Detail): Line[] {
+  const { isFull, valueWidth } = detail;
   const { kind, path, action, before, after, fate } = change;
   const name = nameOf(change);
   if (kind === 'file') return ['~ no object changes: the file differs only in its layout or its place'];
@@ -58,21 +63,22 @@ function linesOf(change: PlanChange, isFull: boolean): Line[] {
   }
   if (path === '') {
     const { apiVersion: _version, kind: _kind, metadata: _metadata, ...body } = after as Record<string, unknown>;
-    return [`+ ${name} ${truncate(showValue(isFull ? after : body), widthOf(isFull))}`];
+    const images = imagesOf(change);
+    const subject = images.length > 0 ? `${name} (${listSome(images, isFull ? images.length : 5)})` : name;
+    return [`+ ${subject} ${truncate(showValue(isFull ? after : body), valueWidth)}`];
   }
 
-  return fieldLines(`${name} ${isFull ? path : path.replace(POD, '')}:`, change, isFull);
+  return fieldLines(`${name} ${isFull ? path : path.replace(POD, '')}:`, change, detail);
 }
 
-function fieldLines(subject: string, change: PlanChange, isFull: boolean): Line[] {
+function fieldLines(subject: string, change: PlanChange, { valueWidth: width, diffLines }: Detail): Line[] {
   const { action, diff } = change;
-  const width = widthOf(isFull);
   // A container's image goes first, where it is not cut off.
   const [before, after] = [change.before, change.after].map((value) =>
     isContainer(change) && isMap(value) ? { image: value.image, ...value } : value,
   );
   if (diff !== undefined) {
-    const shown = isFull ? diff : diff.slice(0, DIFF_LINES);
+    const shown = diff.slice(0, diffLines);
     const lines = shown.map((line): Line => `${line[0] === '+' ? '+' : '-'}   ${truncate(line.slice(1), width * 2)}`);
     if (shown.length < diff.length) lines.push(`    … and ${count(diff.length - shown.length, 'more line')}`);
     return [`~ ${subject}`, ...lines];
@@ -85,10 +91,6 @@ function fieldLines(subject: string, change: PlanChange, isFull: boolean): Line[
 
 function nameOf({ kind, object }: PlanChange): string {
   return object === '' ? kind : `${kind} ${object.slice(kind.length + 1)}`;
-}
-
-function widthOf(isFull: boolean): number {
-  return isFull ? Number.POSITIVE_INFINITY : VALUE_WIDTH;
 }
 
 function releaseLine({ before = 'none', after = 'none', wave, held }: PlanChange): Line {

@@ -35,7 +35,8 @@ function sectionOf(title: string, sign: '+' | '-' | '~', entries: readonly Entry
     const ids = idsOf(same);
     const names = ids.length <= IDS_NAMED ? ids.join(', ') : `${templateOf(ids[0] as string)}: ${describeIds(ids)}`;
     const kinds = [...new Set(same.flatMap((entry) => entry.kinds))].sort();
-    return `${sign} ${names}${kinds.length > 0 ? ` (${listSome(kinds, isFull ? kinds.length : 10)})` : ''}`;
+    const content = listSome(kinds, isFull ? kinds.length : 10) || (sign === '-' ? 'only the file' : '');
+    return `${sign} ${names}${content && ` (${content})`}`;
   });
   const ids = idsOf(entries);
   const counts = groupBy(ids, clusterOf).map((same): [string, number] => [clusterOf(same[0] as string), same.length]);

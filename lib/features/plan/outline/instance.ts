@@ -3,7 +3,7 @@ import { topicOf } from '../changes/topics';
 import type { PlanChange, PlanResult } from '../model';
 import { hazardLines } from './alerts';
 import { changeLines } from './change-lines';
-import type { Line } from './model';
+import { FULL, type Line } from './model';
 import { FATES } from './wording';
 
 /** Each id's own part of a plan, in the outline's order. `changesById` has its changes without placeholders. */
@@ -26,8 +26,8 @@ export function linesById(plan: PlanResult, changesById: Iterable<[string, PlanC
         id,
         changeLines(
           changes.filter((change) => topicOf(change) === topic),
-          true,
-        ),
+          FULL,
+        ).map(({ line }) => line),
       );
     }
   }

@@ -28,7 +28,23 @@ export interface Section {
   /** The instances and shared files that it is about. */
   readonly ids: readonly string[];
   readonly lines: readonly Line[];
+  /** For a view that may cut the section: what each line is about, in a word. It is empty for a remark. */
+  readonly gists?: readonly string[];
 }
+
+/** How much a view shows. */
+export interface Detail {
+  /** Shortens no list and no path. */
+  readonly isFull: boolean;
+  /** Shows groups that differ only in their values as one, by an example. */
+  readonly mergesVariants: boolean;
+  /** How many characters of a value it shows. */
+  readonly valueWidth: number;
+  /** How many changed lines of a text it shows. */
+  readonly diffLines: number;
+}
+
+export const FULL: Detail = { isFull: true, mergesVariants: false, valueWidth: Infinity, diffLines: Infinity };
 
 /** Its first character decides its colour, as in a diff. */
 export type Line = `${'+' | '-' | '~' | '!' | ' '}${string}`;

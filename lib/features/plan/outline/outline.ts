@@ -4,13 +4,12 @@ import type { PlanResult } from '../model';
 import { dryRunSections, gateSection, hazardSections, restartSections } from './alerts';
 import { additionSections, removalSections } from './files';
 import { groupSections } from './groups';
-import type { Outline, Part } from './model';
+import type { Detail, Outline, Part } from './model';
 import { releaseSections } from './releases';
 
-/** `isFull` shortens nothing. `mergesVariants` shows groups that differ only in their values as one, by an example. */
-export function outlineOf(plan: PlanResult, isFull: boolean, mergesVariants = !isFull): Outline {
+export function outlineOf(plan: PlanResult, detail: Detail): Outline {
   const { removals, images, others } = plan.topics;
-  const detail = { isFull, mergesVariants };
+  const { isFull } = detail;
   const parts: Part[] = [
     { subject: 'gate', sections: [gateSection(plan, isFull)] },
     { subject: 'hazards', sections: hazardSections(plan.hazards, isFull) },
@@ -20,11 +19,8 @@ export function outlineOf(plan: PlanResult, isFull: boolean, mergesVariants = !i
     { subject: 'restarts', sections: restartSections(plan, isFull) },
     { subject: 'images', mayBeCut: true, sections: groupSections('Images', images, detail) },
     { subject: 'releases', sections: releaseSections(plan, isFull) },
-    {
-      subject: 'changes',
-      mayBeCut: true,
-      sections: [...additionSections(plan, isFull), ...groupSections('Changed', others, detail)],
-    },
+    { subject: 'changes', sections: additionSections(plan, isFull) },
+    { subject: 'changes', mayBeCut: true, sections: groupSections('Changed', others, detail) },
   ];
   return {
     baseline: plan.base ?? 'dist/',
@@ -36,7 +32,7 @@ export function outlineOf(plan: PlanResult, isFull: boolean, mergesVariants = !i
 function describeTotals(plan: PlanResult): string {
   const size = `${count(plan.instances, 'instance')} on ${count(plan.clusters, 'cluster')}`;
   const unmanaged = new Set(plan.removals.filter(({ fate }) => fate === 'unmanaged').map(({ instance }) => instance));
-  // Only `removals` has the hand-written files.
+  // Only `removals` has the generated files that were deleted from `dist/` by hand.
   const gone = new Set([...plan.removed, ...plan.shared.removed, ...plan.removals.map(({ instance }) => instance)]);
   if (plan.upToDate && gone.size === 0) return `no changes in ${size}`;
 

@@ -1,4 +1,5 @@
 import { count } from '../../../core/text';
+import { listGists } from '../outline/gists';
 import type { Part, Section } from '../outline/model';
 import { nameIds } from '../outline/wording';
 
@@ -15,6 +16,8 @@ interface Space {
 interface Fitted {
   readonly sections: readonly Section[];
   readonly note?: string;
+  /** What the sections that were left out are about. It is the user's text. */
+  readonly about?: string;
 }
 
 const MIN_SECTION_LINES = 3;
@@ -39,6 +42,14 @@ export function fitParts(parts: readonly Part[], { room, least, noteSize, sizeOf
   });
 }
 
+/** A plan must not look whole when a value or a list in it is cut short. */
+export function closingNote(fitted: readonly Fitted[]): Fitted[] {
+  const isShortened = ({ sections }: Fitted): boolean =>
+    sections.some(({ lines }) => lines.some((line) => line.includes('…')));
+  const isNeeded = fitted.some(isShortened) && !fitted.some(({ note }) => note);
+  return isNeeded ? [{ sections: [], note: 'Some text is cut short' }] : [];
+}
+
 /** It first shortens the longest sections, and then leaves out whole ones. */
 function cut(subject: string, sections: readonly Section[], fits: (some: readonly Section[]) => boolean): Fitted {
   const capped = (cap: number): Section[] => sections.map((section) => shorten(section, cap));
@@ -52,13 +63,19 @@ function cut(subject: string, sections: readonly Section[], fits: (some: readonl
   ];
   const kept = largestPassing(0, short.length, (amount) => fits(ends(amount)));
   const omitted = count(short.length - kept, `more group of ${subject} is`, `more groups of ${subject} are`);
-  return { sections: ends(kept), note: `${omitted} left out` };
+  const others = sections.slice(Math.ceil(kept / 2), sections.length - Math.floor(kept / 2));
+  return {
+    sections: ends(kept),
+    note: `${omitted} left out`,
+    about: listGists(others.flatMap(({ gists = [] }) => gists)),
+  };
 }
 
 function shorten(section: Section, cap: number): Section {
   if (section.lines.length <= cap) return section;
   const more = count(section.lines.length - cap + 1, 'more line');
-  return { ...section, lines: [...section.lines.slice(0, cap - 1), `  … and ${more}`] };
+  const about = listGists(section.gists?.slice(cap - 1) ?? []);
+  return { ...section, lines: [...section.lines.slice(0, cap - 1), `  … and ${more}${about && `: ${about}`}`] };
 }
 
 /** Binary search for the largest number up to `most` that passes. It returns `least` if none does. */

@@ -1,19 +1,21 @@
 import { escapeControls } from '../../../cli/printer';
 import type { PlanResult } from '../model';
-import type { Section } from '../outline/model';
+import type { Detail, Section } from '../outline/model';
 import { outlineOf } from '../outline/outline';
 import { truncate } from '../outline/wording';
-import { fitParts, remarkOf } from './fit';
+import { closingNote, fitParts, remarkOf } from './fit';
 
 /** GitHub allows 65,536 characters. The rest is for a line that a workflow adds. */
 const MAX_COMMENT_LENGTH = 65_000;
 const MIN_PART_LENGTH = 4000;
-const NOTE_LENGTH = 120;
+const NOTE_LENGTH = 700;
+const ABOUT_LENGTH = 500;
 const LINE_WIDTH = 4000;
+const DETAIL: Detail = { isFull: false, mergesVariants: true, valueWidth: 500, diffLines: 40 };
 
 /** The plan as a pull request comment. The user's text is put in code, where it cannot format or mention anyone. */
 export function planMarkdown(plan: PlanResult): string {
-  const { baseline, totals, parts } = outlineOf(plan, false);
+  const { baseline, totals, parts } = outlineOf(plan, DETAIL);
   const heading = `### Plan against ${code(baseline)}: ${totals}`;
   const fitted = fitParts(parts, {
     room: MAX_COMMENT_LENGTH - heading.length,
@@ -21,9 +23,13 @@ export function planMarkdown(plan: PlanResult): string {
     noteSize: NOTE_LENGTH,
     sizeOf: (section) => sectionMarkdown(section).length + 2,
   });
-  const blocks = fitted.flatMap(({ sections, note }) => [
+  const blocks = [...fitted, ...closingNote(fitted)].flatMap(({ sections, note, about }) => [
     ...sections.map(sectionMarkdown),
-    ...(note ? [`_${note}; \`cdk8s-fleet plan --full\` shows everything._`] : []),
+    ...(note
+      ? [
+          `_${note}${about ? ` (${code(truncate(escapeControls(about), ABOUT_LENGTH))})` : ''}; \`cdk8s-fleet plan --full\` shows everything._`,
+        ]
+      : []),
   ]);
   return [heading, ...blocks].join('\n\n');
 }
