@@ -12,22 +12,29 @@ export interface View {
 }
 
 /** How an entry of the browser's history came about. */
-type Step = 'panel' | 'typing' | 'other';
+interface Step {
+  readonly cause: 'panel' | 'typing' | 'other';
+  /** For a search, the hash of the entry before it. */
+  readonly from?: string;
+}
 
 /** Keeps the view in the address, so that a reload, a link and the Back button all restore it. */
 export class Address {
   view = viewOf(location.hash);
   private readonly listeners: (() => void)[] = [];
+  private step: Step = history.state ?? { cause: 'other' };
   private isGoingBack = false;
 
   constructor() {
-    if (history.state === null) history.replaceState('other' satisfies Step, '');
+    history.replaceState(this.step, '');
     window.addEventListener('popstate', () => {
-      const earlier = this.view;
+      const [earlier, wasIdle] = [this.view, this.isIdle()];
       this.view = viewOf(location.hash);
       this.isGoingBack = false;
       // Only an address that was typed or pasted has no state yet.
-      if (history.state === null) history.replaceState(stepTo(this.view, earlier), '');
+      this.step = history.state ?? stepTo(this.view, earlier);
+      history.replaceState(this.step, '');
+      if (wasIdle && hashOf(this.view) === hashOf(earlier)) history.back();
       this.notify();
     });
   }
@@ -39,25 +46,34 @@ export class Address {
   }
 
   go(view: View): void {
-    this.write(view, stepTo(view, this.view), 'pushState');
+    this.write(view, stepTo(view, this.view), this.isIdle() ? 'replaceState' : 'pushState');
   }
 
   /** A whole search is one step back, and not one for each letter. */
   type(q: string): void {
     const view = { filters: { ...this.view.filters, q }, page: 1 };
-    this.write(view, 'typing', history.state === 'typing' ? 'replaceState' : 'pushState');
+    if (this.step.cause === 'typing') this.write(view, this.step, 'replaceState');
+    else this.write(view, { cause: 'typing', from: hashOf(this.view) }, 'pushState');
   }
 
   /** Takes back the step that opened the panel, so that the Back button never leads to the same view. */
   closePanel(): void {
     if (this.view.id === undefined || this.isGoingBack) return;
-    this.isGoingBack = history.state === 'panel';
+    this.isGoingBack = this.step.cause === 'panel';
     if (this.isGoingBack) history.back();
-    else this.write({ ...this.view, id: undefined }, 'other', 'replaceState');
+    else this.write({ ...this.view, id: undefined }, { cause: 'other' }, 'replaceState');
+  }
+
+  /** A search that was erased again leaves an entry like the one before it. The next step replaces it, and Back skips it. */
+  private isIdle(): boolean {
+    return this.step.from === hashOf(this.view);
   }
 
   private write(view: View, step: Step, method: 'pushState' | 'replaceState'): void {
-    if (hashOf(view) !== hashOf(this.view)) history[method](step, '', location.href.split('#')[0] + hashOf(view));
+    if (hashOf(view) !== hashOf(this.view)) {
+      history[method](step, '', location.href.split('#')[0] + hashOf(view));
+      this.step = step;
+    }
     this.view = view;
     this.notify();
   }
@@ -68,7 +84,8 @@ export class Address {
 }
 
 function stepTo(view: View, earlier: View): Step {
-  return view.id !== undefined && hashOf({ ...view, id: undefined }) === hashOf(earlier) ? 'panel' : 'other';
+  const opensPanel = view.id !== undefined && hashOf({ ...view, id: undefined }) === hashOf(earlier);
+  return { cause: opensPanel ? 'panel' : 'other' };
 }
 
 export function hashOf({ id = '', filters, page }: View): string {

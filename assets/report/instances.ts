@@ -146,7 +146,7 @@ function rowTable(rows: readonly Row[]): HTMLTableElement {
   const lines = rows.map((row) => {
     const { id, name, cluster, template, namespace, wave, release, rollout, absent } = row;
     const link = instanceLink(id, name);
-    const values = row.values.map(([path, value]) => `${path}=${plainValue(value)}`).join('  ');
+    const values = row.values.map(([path, ...versions]) => `${path}=${versions.map(plainValue).join('→')}`).join('  ');
     return h(
       'tr',
       { click: ({ target }) => target !== link && getSelection()?.isCollapsed && link.click() },

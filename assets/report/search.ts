@@ -63,11 +63,11 @@ function entryOf(row: Row): Entry {
     image: images,
     ...Object.fromEntries(FILTER_NAMES.filter((key) => key !== 'state').map((key) => [key, FILTERS[key](row)])),
   };
-  // A list is found whole, and by each of its items.
+  // A list is found whole, and by each of its items. A patched value is found by both of its texts.
   const own = [
     ...pairs({ ...clusterLabels, ...labels }),
-    ...values.flatMap(([path, value]) =>
-      [value, ...(Array.isArray(value) ? value : [])].map((item) => `${path}=${plainValue(item)}`),
+    ...values.flatMap(([path, ...versions]) =>
+      [...versions, ...versions.filter(Array.isArray).flat()].map((item) => `${path}=${plainValue(item)}`),
     ),
   ];
   const terms = Object.entries(fields).flatMap(([key, texts]) => texts.map((text) => `${key}=${text}`));

@@ -1,6 +1,7 @@
 import { displaySource } from '../../core/call-site';
 import { nodeOf } from '../../core/schema-node';
 import { writeYaml } from '../../formats/yaml-writer';
+import { imagesIn } from '../../kubernetes/images';
 import type { KubeObject } from '../../kubernetes/objects';
 import type { RenderedCluster } from '../../render/model';
 import type { ResolvedFleet, ResolvedInstance } from '../../resolve/model';
@@ -8,7 +9,7 @@ import { maskObject } from '../../secrets/objects';
 import { hideSecrets, secretTexts } from '../../secrets/values';
 import type { PatchRecorder } from '../inspect';
 import type { ClusterStatus } from '../status';
-import type { Details, ReportRow, ShownObject } from './model';
+import type { Details, ReportRow, RowValue, ShownObject } from './model';
 import type { ClusterContent } from './planned';
 
 interface ReportedCluster extends ClusterContent {
@@ -32,8 +33,10 @@ export function reportCluster(
     for (const secret of secrets) allSecrets.add(secret);
     const masked = objects.map((object) => maskObject(object, secrets));
     const { origins, patches } = recorder.explain(instance, fleet.folder);
-    const values = origins.map(({ path, value }) => [path, value] as const);
-    const images = [...new Set(imagesIn(masked))];
+    const values = origins.map(
+      ({ path, value, patched }): RowValue => (patched ? [path, value, patched.value] : [path, value]),
+    );
+    const images = imagesIn(masked);
     const { wave, release, isHeld } = stage;
     rows.push({ id, namespace, labels, wave, release, held: isHeld || undefined, expiresAt, absent, values, images });
     const source = displaySource(fleet.folder, declared.locate());
@@ -63,14 +66,4 @@ export function maskStatus(status: ClusterStatus, secrets: readonly string[]): C
 
 function describeObject(object: KubeObject): ShownObject {
   return { kind: object.kind, name: object.metadata.name, yaml: writeYaml([object]).replace(/^---\n/, '') };
-}
-
-/** At any depth, since a custom resource has its images where its operator wants them. */
-function imagesIn(value: unknown, found: string[] = []): string[] {
-  if (typeof value !== 'object' || value === null) return found;
-  for (const [key, child] of Object.entries(value)) {
-    if (typeof child === 'string' && (key === 'image' || key === 'imageName')) found.push(child);
-    else imagesIn(child, found);
-  }
-  return found;
 }

@@ -32,6 +32,8 @@ export interface Overview {
 /** What the plan does to an instance. */
 export type PlanMark = 'hazard' | 'added' | 'changed' | 'removed' | 'unmanaged' | 'restarts';
 
+export type RowValue = readonly [path: string, value: unknown, patchedTo?: unknown];
+
 /** A line of the page's table. It holds what can be searched; the rest is in its cluster's details. */
 export interface ReportRow {
   readonly id: string;
@@ -43,7 +45,7 @@ export interface ReportRow {
   readonly expiresAt?: string;
   /** Why it is not rendered: it had expired when the report was made, or only the plan still knows it. */
   readonly absent?: 'expired' | 'removed';
-  readonly values: readonly (readonly [path: string, value: unknown])[];
+  readonly values: readonly RowValue[];
   readonly images: readonly string[];
   readonly marks?: readonly PlanMark[];
 }

@@ -36,6 +36,23 @@ describe('the address', () => {
     expect([page.url(), await page.inputValue('[type=search]')]).toEqual([url, '']);
   });
 
+  test('has no step for a search that was erased', async () => {
+    const typeAndErase = async () => {
+      await page.getByLabel('Search instances').pressSequentially('w1');
+      await page.getByLabel('Search instances').fill('');
+    };
+    await visit(url);
+    await page.selectOption('[name=cluster]', 'edge-7');
+    await typeAndErase();
+    await click('Next');
+    await page.goBack();
+    expect(await hash()).toBe('#?cluster=edge-7');
+    await typeAndErase();
+    await page.goBack();
+    await page.waitForURL(url);
+    expect(await page.inputValue('[name=cluster]')).toBe('');
+  });
+
   test('keeps the filters under a panel, and closing one leaves no step behind', async () => {
     await visit(url);
     await page.selectOption('[name=cluster]', 'edge-7');
@@ -139,6 +156,12 @@ test('a panel shows a patch with its line, and calls a default a default', async
   expect(replicas).toMatch(/2, patched to 9\s+instance\S+patched.yaml:3\s+patch\S+patched.yaml:5$/);
   expect(tag).toMatch(/1.4.2\s+template default\D*v1\D*$/);
   expect(patch).toMatch(/^Deployment\/workers\/patched\s+spec.replicas\s+2 → 9\s+\S+patched.yaml:5$/);
+});
+
+test('a patched value shows in its row, and is found by its new text', async () => {
+  await visit(url);
+  await search('replicas=9 cluster=edge-10 name=patched');
+  expect(await text('.rows tbody')).toContain('replicas=2→9');
 });
 
 test("a hold's reason and a wave's selector show without hovering", async () => {
