@@ -99,6 +99,8 @@ export interface PlanChange {
   readonly after?: unknown;
   /** For text of several lines, those that differ, after `-` or `+`. `before` and `after` then hold only these. */
   readonly diff?: readonly string[];
+  /** If a placeholder in `after` stands for edited values: how many different ones there are, and the rarest few. */
+  readonly edits?: { readonly count: number; readonly rarest: readonly unknown[] };
   /** For an object that is removed, what the cluster does with it. */
   readonly fate?: PlanFate;
   /** For a new release, the instance's wave. */

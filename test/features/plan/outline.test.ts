@@ -140,6 +140,16 @@ test('a renamed hand-written file deletes no object', async () => {
   expect(textOf(plan)).toMatch(/- eu\/_fleet\/old \(only the file\).*ConfigMap b\/a moves here/s);
 });
 
+test('a placeholder for many different edits does not hide the odd one', async () => {
+  const project = await synthesized({}, 1);
+  const list = (tagOf) => ({
+    'clusters/eu/worker.csv': `name,queue,tag\n${Array.from({ length: 21 }, (_, n) => `w${n},q,${tagOf(n)}\n`).join('')}`,
+  });
+  await project.write(list(() => 'old')).cli('synth');
+  const plan = await project.write(list((n) => (n === 20 ? 'latest' : `v${n % 10}`))).plan();
+  expect(textOf(plan)).toMatch(/worker:<values.tag>\n +11 new values, the rarest first: example.com\/worker:latest, /);
+});
+
 describe('a shortened plan', () => {
   let plan;
   beforeAll(async () => {

@@ -3,6 +3,7 @@ import type { PlanChange, PlanGroup, PlanResult, PlanTopics } from '../model';
 import { addPlaceholders, bindingsOf, type ChangePart, countBy, type InstanceFacts, readPattern } from './placeholders';
 import { topicOf } from './topics';
 
+const RAREST_SHOWN = 5;
 const PART_NAMES = ['object', 'path', 'before', 'after', 'diff'] as const;
 type PartName = (typeof PART_NAMES)[number];
 /** A part gets placeholders by comparison with the changes that have the same kind and agree in these parts. */
@@ -113,6 +114,14 @@ function groupsOf(all: readonly Member[]): PlanGroup[] {
   });
 }
 
+/** A placeholder would hide what the values were edited to, and with that the odd one among them. */
+function editsOf(entries: readonly Entry[]): Pick<PlanChange, 'edits'> {
+  if (!entries[0]?.after?.isEdited) return {};
+  const counts = [...countBy(entries, ({ after }) => (after as ChangePart).json)].sort((a, b) => a[1] - b[1]);
+  const rarest = counts.slice(0, RAREST_SHOWN).map(([json]): unknown => JSON.parse(json));
+  return counts.length > 1 ? { edits: { count: counts.length, rarest } } : {};
+}
+
 /** A placeholder is shown only where the group's instances really differ. */
 function changeOf(entries: readonly Entry[]): PlanChange {
   const first = entries[0] as Entry;
@@ -123,7 +132,12 @@ function changeOf(entries: readonly Entry[]): PlanChange {
   const { kind, action, fate, wave, held } = first;
   const change = { kind, object, path, action, ...(fate && { fate }), ...(wave && { wave }), ...(held && { held }) };
   if (diff === undefined) {
-    return { ...change, ...(before !== undefined && { before }), ...(after !== undefined && { after }) };
+    return {
+      ...change,
+      ...(before !== undefined && { before }),
+      ...(after !== undefined && { after }),
+      ...editsOf(entries),
+    };
   }
   const side = (sign: string): string => diff.flatMap((line) => (line[0] === sign ? line.slice(1) : [])).join('\n');
   return { ...change, before: side('-'), after: side('+'), diff };

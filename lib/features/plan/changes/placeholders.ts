@@ -5,6 +5,8 @@ import { HIDDEN } from '../../../secrets/values';
 export interface ChangePart {
   readonly json: string;
   pattern: Pattern;
+  /** Set if a placeholder may stand for a value that has itself changed. */
+  isEdited?: boolean;
   /** The instance's placeholders. `withEdited` includes the values that have themselves changed. */
   readonly bindings: (withEdited: boolean) => Bindings;
 }
@@ -80,7 +82,7 @@ function assignPatterns(
       if (explained.size >= least && taken.length > (best?.taken.length ?? 1)) best = { pattern, taken };
       if (taken.length === remaining.length) break;
     }
-    if (best) for (const part of best.taken) part.pattern = best.pattern;
+    if (best) for (const part of best.taken) Object.assign(part, { pattern: best.pattern, isEdited: withEdited });
     const tried = new Set(best ? [] : picked.map(({ part }) => part.json));
     remaining = remaining.filter(({ part }) => part.pattern === part.json);
     seeds = seeds.filter(({ part }) => part.pattern === part.json && !tried.has(part.json));

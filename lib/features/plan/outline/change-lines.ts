@@ -27,8 +27,15 @@ export function changeLines(changes: readonly PlanChange[], detail: Detail): Cha
   return [...changes.filter((change) => !isMetadata(change)).map((change) => [change]), ...alike].flatMap((same) => {
     const first = same[0] as PlanChange;
     const gist = gistOf(first);
-    return (same.length === 1 ? linesOf(first, detail) : metadataLines(same, detail)).map((line) => ({ line, gist }));
+    const lines = same.length === 1 ? linesOf(first, detail) : metadataLines(same, detail);
+    return [...lines, ...editLines(first, detail)].map((line) => ({ line, gist }));
   });
+}
+
+function editLines({ edits }: PlanChange, { valueWidth }: Detail): Line[] {
+  if (edits === undefined) return [];
+  const rarest = edits.rarest.map((value) => truncate(showValue(value), valueWidth / 2));
+  return [`    ${count(edits.count, 'new value')}, the rarest first: ${rarest.join(', ')}`];
 }
 
 /** Such as `label helm.sh/chart`. */
