@@ -101,6 +101,17 @@ export function fleetFiles(clusters: string[]): Files {
 
 export const fleetProject = (clusters: string[]) => tempProject(fleetFiles(clusters));
 
+/** Gives each worker whose size is 2 a chart. It needs helm. */
+export function addChart(project: TempProject) {
+  const release =
+    "new (require('cdk8s-fleet').HelmChart)(scope, 'chart', { chart: __dirname + '/chart', values: { id } })";
+  return project.edit('apps/worker/index.ts', 'const port', `if (values.size === 2) ${release};\nconst port`).write({
+    'apps/worker/chart/Chart.yaml': 'apiVersion: v2\nname: note\nversion: 1.0.0\n',
+    'apps/worker/chart/templates/note.yaml':
+      'apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {{ .Release.Name }}\ndata:\n  id: {{ .Values.id }}\n',
+  });
+}
+
 /** The thread and the id of each render since the last call. */
 export function takeRenders(project: TempProject) {
   if (!project.exists('renders.log')) return [];
@@ -159,4 +170,8 @@ export function sample<Value>(arbitrary: fc.Arbitrary<Value>, count: number) {
 }
 
 /** What a command leaves in git's view. */
-export const contentOf = (project: TempProject) => ({ ...project.tree('clusters'), ...project.tree('dist') });
+export const contentOf = (project: TempProject) => ({
+  ...project.tree('clusters'),
+  ...project.tree('dist'),
+  ...project.tree('.fleet/helm'),
+});

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { runCli, type TempProject, tempProject } from '../../support';
 import {
+  addChart,
   anyCommand,
   anySave,
   clusterNames,
@@ -82,6 +83,14 @@ test("an edit's trailer covers what earlier edits did to other clusters", async 
   const { stdout } = await run(project, ['add', 'c04/client/x']);
   expect(renderedClusters(project)).toEqual(['c04']);
   expect(JSON.parse(stdout).trailer).toMatch(/^Allow-Delete: c03\/worker\/b,? c03\/worker\/c$/);
+});
+
+test("an edit prunes the charts that it leaves unused, and keeps the other clusters'", async () => {
+  const project = await synthesized(addChart);
+  expect(project.list('.fleet/helm')).toHaveLength(CLUSTERS.length);
+  await run(project, ['set', 'c03/worker/b', 'size=4']);
+  expect(renderedClusters(project)).not.toContain('c05');
+  expect(project.list('.fleet/helm')).toHaveLength(CLUSTERS.length - 1);
 });
 
 describe('an edit leaves all of dist/ up to date, although since the last synth', () => {

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import * as path from 'node:path';
 import fc from 'fast-check';
 import { REPO, type TempProject } from '../../support';
-import { anySave, clusterNames, contentOf, fleetProject, NOW, sample, save, takeRenders } from './fleet';
+import { addChart, anySave, clusterNames, contentOf, fleetProject, NOW, sample, save, takeRenders } from './fleet';
 
 const CLUSTERS = clusterNames(16);
 
@@ -84,6 +84,7 @@ test.each([
     inRender('numbers.get(id) ?? numbers.set(id, numbers.size).get(id)', 'const numbers = new Map();'),
     'c02',
   ],
+  ['has charts', addChart, 'c02'],
   ['prints', inRender('console.log(id) ?? 1'), 'c15'],
   ['calls what threads lack', inRender("process.chdir('.') ?? 1"), 'c15'],
   ['ends its thread', inRender('isMainThread || process.exit(1)'), 'c15'],
