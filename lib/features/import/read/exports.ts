@@ -1,4 +1,4 @@
-import { copyData, groupBy, valueAt } from '../../../core/data';
+import { copyData, type DataMap, groupBy, valueAt } from '../../../core/data';
 import { type Problem, warning } from '../../../core/problem';
 import { count } from '../../../core/text';
 import type { ManifestInFile } from '../../../formats/manifest-reader';
@@ -12,6 +12,8 @@ const TRACKING_KEYS = [
   'kustomize.toolkit.fluxcd.io/namespace',
   'argocd.argoproj.io/tracking-id',
 ];
+/** With the selector, they hold a Job's uid. The server refuses them in a new Job. */
+const JOB_LABELS = ['controller-uid', 'batch.kubernetes.io/controller-uid'];
 
 const CLUSTER_KINDS = /^(?:Event|Node|CSINode|Lease|VolumeAttachment|PodMetrics|NodeMetrics)(?:\.[\w.]*k8s\.io)?$/;
 const CLUSTER_OBJECTS =
@@ -96,6 +98,11 @@ function withoutServerFields(object: KubeObject): KubeObject {
   for (const key of TRACKING_KEYS) {
     delete rest.metadata.labels?.[key];
     delete rest.metadata.annotations?.[key];
+  }
+  if (groupKindOf(rest) === 'Job.batch' && !valueAt(rest, ['spec', 'manualSelector'])) {
+    delete (rest.spec as DataMap | undefined)?.selector;
+    for (const labels of [rest.metadata.labels, valueAt(rest, ['spec', 'template', 'metadata', 'labels'])])
+      for (const key of JOB_LABELS) delete (labels as DataMap | undefined)?.[key];
   }
   return rest;
 }
