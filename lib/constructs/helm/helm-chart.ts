@@ -43,7 +43,7 @@ export interface HelmChartProps {
 }
 
 const KEYS = ['chart', 'repo', 'version', 'releaseName', 'namespace', 'valuesFiles', 'values', 'hooks', 'plainHttp'];
-const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?$/;
+export const EXACT_VERSION = /^v?\d+\.\d+\.\d+(?:-[\w.-]+)?(?:\+[\w.-]+)?$/;
 const MAX_RELEASE_NAME = 53;
 const MAX_DEPTH = 200;
 

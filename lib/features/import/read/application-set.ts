@@ -1,6 +1,5 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
-import { readValuesFile } from '../../../constructs/helm/values';
 import { displayPath } from '../../../core/call-site';
 import { type DataMap, isMap } from '../../../core/data';
 import { FleetError, fail, messageOf } from '../../../core/errors';
@@ -14,6 +13,7 @@ import type { ResolvedFleet } from '../../../resolve/model';
 import type { ImportOptions, Input, Release } from '../model';
 import { fillTemplate, flatten } from './argo-template';
 import { FLEET_SERVER, type Generator, generate, globPattern, nameInArgo, overlaid, typeOf } from './generators';
+import { valuesIn } from './releases';
 
 interface SetSpec {
   readonly goTemplate?: boolean;
@@ -211,7 +211,7 @@ function releaseOf(name: string, helm: Source['helm'] = {}, chart: string, resol
   const { valueFiles = [], parameters = [] } = helm;
   const files = valueFiles.filter((file) => !helm.ignoreMissingValueFiles || fs.existsSync(resolve(file)));
   const inline = helm.valuesObject ?? readYamlDocuments(helm.values ?? '', 'helm.values')[0]?.value;
-  const layers = [...files.flatMap((file) => readValuesFile(resolve(file), file)), ...[inline].filter(isMap)];
+  const layers = [...files.flatMap((file) => valuesIn(resolve(file), file)), ...[inline].filter(isMap)];
   const settings: string[] = [];
   for (const { name: key, value = '', forceString } of parameters) {
     if (key.includes('[') || /^\{.*\}$/.test(value))

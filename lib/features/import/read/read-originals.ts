@@ -2,10 +2,10 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { plainSecretProblems, problemOf } from '../../../check/check-objects';
 import { displayPath } from '../../../core/call-site';
-import { groupBy, valueAt } from '../../../core/data';
+import { groupBy, isMap, valueAt } from '../../../core/data';
 import { FleetError, fail, failOnErrors, problemsOf } from '../../../core/errors';
-import { error, type Problem } from '../../../core/problem';
-import { quote } from '../../../core/text';
+import { error, type Problem, warning } from '../../../core/problem';
+import { listSome, quote } from '../../../core/text';
 import { buildKustomizations } from '../../../exec/kustomize';
 import {
   kustomizationAt,
@@ -13,17 +13,21 @@ import {
   readKustomizeOutput,
   readManifestFile,
   readYamlDocuments,
+  readYamlFile,
 } from '../../../formats/manifest-reader';
 import { DNS_LABEL_RULE, isDnsLabel, toNamePart } from '../../../kubernetes/names';
+import { groupKindOf } from '../../../kubernetes/objects';
 import { readPaths } from '../../../project/read-paths';
 import type { ResolvedFleet } from '../../../resolve/model';
 import { isAllowedInClear, isEncrypted } from '../../../secrets/objects';
 import type { ImportOptions, Input, Original } from '../model';
 import { applicationsIn } from './application-set';
+import { ciphertextProblem } from './ciphertext';
 import { cleanExports } from './exports';
 import { releaseOfValuesFile, renderReleases } from './releases';
 import { substitute } from './variables';
 
+const ARGO_KINDS = /^Application(?:Set)?\.argoproj\.io$/;
 const SECRET_HINT =
   'Encrypt it with SOPS, or take it out of these manifests and make it elsewhere. If it holds nothing secret, a new template takes it with --allow-plain-secret <name>.';
 
@@ -61,11 +65,19 @@ export function readOriginals(options: ImportOptions, fleet: ResolvedFleet, warn
     const written = rendered.get(input) ?? manifests.map(({ object }) => object);
     const objects = input.release || input.isFromArgo ? written : attempt(() => substitute(written, input, options));
     for (const [index, object] of objects.entries()) {
-      if (isAllowedInClear(object, allowed)) continue;
+      const undecrypted = ciphertextProblem(object, input.path);
+      if (undecrypted) problems.push(undecrypted);
+      if (undecrypted || isAllowedInClear(object, allowed)) continue;
       const { file = input.path, line } = manifests[index] ?? {};
       problems.push(
         ...plainSecretProblems(object, 'error', SECRET_HINT).map((one) => ({ file, line, ...problemOf(one) })),
       );
+    }
+    if (!input.isFromArgo && !input.release && objects.some((one) => ARGO_KINDS.test(groupKindOf(one)))) {
+      const message = "Argo CD's own objects were imported, and not what they deploy";
+      const hint =
+        "For what they deploy, undo the import, and give a file of only ApplicationSets, or an Application's path.";
+      warnings.push(warning(message, { file: input.path, hint }));
     }
     const inFiles = [
       ...(read[at] ?? []),
@@ -96,6 +108,11 @@ function inputsOf(folder: string, options: ImportOptions, fleet: ResolvedFleet, 
   const names = instanceNames(stems.map((stem) => (options.chart ? bare(stem) : stem).split(path.sep)));
   const inputs = targets.flatMap((target, at): Input[] => {
     const [name, file] = [names[at] as string, displayPath(folder, target) || '.'];
+    if (!options.chart && isForHelm(target, file)) {
+      const hint =
+        'For Helm, give --chart <chart> and a values file for each release. Otherwise, give every object an apiVersion.';
+      fail('this is a chart or a file of values, and no Kubernetes object', { file, hint });
+    }
     const applications = options.chart ? undefined : applicationsIn(target, folder, options, fleet, warnings);
     if (applications) return applications;
     if (options.only)
@@ -104,10 +121,25 @@ function inputsOf(folder: string, options: ImportOptions, fleet: ResolvedFleet, 
       options.cluster ??
       fail('--cluster <name> is missing', { hint: "Give the name of a new cluster, or of one of the fleet's." });
     const input = { name, path: file, cluster: cluster.replaceAll('{name}', name), targets: [target] };
-    return [options.chart ? releaseOfValuesFile(input, folder, options, warnings) : input];
+    return [options.chart ? releaseOfValuesFile(input, folder, options) : input];
   });
   failOnErrors(inputs.flatMap((input) => nameProblem(input, inputs) ?? []));
+  if (options.chart && (options.release === undefined || options.namespace === undefined)) {
+    const releases = listSome(inputs.map(({ namespace, release }) => `${namespace}/${release?.name}`));
+    const hint =
+      'If "helm list -A" shows others, undo the import. Give --release, --namespace and one file for each release.';
+    warnings.push(warning(`the values files were taken for these releases: ${releases}`, { hint }));
+  }
   return inputs;
+}
+
+function isForHelm(target: string, file: string): boolean {
+  if (!fs.statSync(target, { throwIfNoEntry: false })?.isFile())
+    return fs.existsSync(path.join(target, 'Chart.yaml')) && !kustomizationAt(target);
+  const maps = readYamlFile(target, file)
+    .map(({ value }) => value)
+    .filter(isMap);
+  return maps.length > 0 && maps.every((map) => !map.apiVersion && !map.metadata && !map.items);
 }
 
 function nameProblem(input: Input, all: readonly Input[]): Problem | undefined {

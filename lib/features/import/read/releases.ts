@@ -1,9 +1,11 @@
+import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { customApis, fullVersion, joinApis } from '../../../constructs/helm/capabilities';
+import { EXACT_VERSION } from '../../../constructs/helm/helm-chart';
 import { isHook, withHooks } from '../../../constructs/helm/hooks';
 import { chartRequest } from '../../../constructs/helm/request';
 import { helmValues, readValuesFile } from '../../../constructs/helm/values';
-import { memoize } from '../../../core/data';
+import { type DataMap, memoize, valueAt } from '../../../core/data';
 import { FleetError, fail } from '../../../core/errors';
 import { type Problem, warning } from '../../../core/problem';
 import { listSome } from '../../../core/text';
@@ -11,31 +13,49 @@ import { type KubeObject, objectName } from '../../../kubernetes/objects';
 import { renderCluster } from '../../../render/render-cluster';
 import { RenderRun } from '../../../render/render-run';
 import type { ResolvedFleet } from '../../../resolve/model';
-import type { ImportOptions, Input } from '../model';
+import type { ImportOptions, Input, Release } from '../model';
 import { substitute } from './variables';
 
-/** Makes the input, whose one target is a values file, a release of the chart that was given. */
-export function releaseOfValuesFile(input: Input, folder: string, options: ImportOptions, warnings: Problem[]): Input {
-  const { chart = '', repo, chartVersion: version } = options;
-  const isRemote = repo !== undefined || chart.startsWith('oci://');
-  if (isRemote !== (version !== undefined)) {
-    fail(isRemote ? 'a remote chart needs an exact version' : 'a local chart takes no version', {
-      hint: 'Give --chart-version with --repo or an oci:// address, and only then.',
-    });
+/** The chart that was given: a local one's absolute path, or a remote one. */
+function chartOf(folder: string, { chart = '', repo, chartVersion: version }: ImportOptions): Release['chart'] {
+  if (repo !== undefined || chart.startsWith('oci://')) {
+    if (version === undefined || !EXACT_VERSION.test(version))
+      fail('a remote chart needs an exact version', { hint: 'Give --chart-version as "helm list -A" shows it.' });
+    return repo?.startsWith('oci://')
+      ? { chart: `${repo.replace(/\/$/, '')}/${chart}`, version }
+      : { chart, repo, version };
   }
-  const source = repo?.startsWith('oci://') ? { chart: `${repo.replace(/\/$/, '')}/${chart}` } : { chart, repo };
+  if (!fs.existsSync(path.resolve(folder, chart))) {
+    const hint = "Give a chart's folder or .tgz. For a remote chart, give its name alone, --repo and --chart-version.";
+    fail(`the chart ${chart} does not exist`, { hint });
+  }
+  if (version !== undefined) fail('a local chart takes no version', { hint: 'Leave out --chart-version.' });
+  return path.resolve(folder, chart);
+}
+
+/** The maps of a values file. Helm would take an encrypted file or a HelmRelease too, and give the wrong objects. */
+export function valuesIn(target: string, file: string): DataMap[] {
+  if (!fs.statSync(target, { throwIfNoEntry: false })?.isFile())
+    fail('there is no such values file', { file, hint: 'Check the path, which must name one file.' });
+  const layers = readValuesFile(target, file);
+  if (layers.some((layer) => valueAt(layer, ['sops', 'mac']))) {
+    const hint = 'Move the secret values to a Secret that SOPS encrypts, and point the chart to that Secret.';
+    fail('SOPS encrypted these values, and the chart would get the ciphertext', { file, hint });
+  }
+  if (layers.some((layer) => layer.apiVersion && layer.kind && valueAt(layer, ['metadata', 'name']))) {
+    const hint = `Give the release's values, as "helm get values <release> -o yaml" prints them. To import the object itself, leave out --chart.`;
+    fail("this is a Kubernetes object, and not a chart's values", { file, hint });
+  }
+  return layers;
+}
+
+/** Makes the input, whose one target is a values file, a release of the chart that was given. */
+export function releaseOfValuesFile(input: Input, folder: string, options: ImportOptions): Input {
   const named = (pattern: string): string => pattern.replaceAll('{name}', input.name);
   const [name, namespace] = [named(options.release ?? '{name}'), named(options.namespace ?? 'default')];
-  if (options.release === undefined || options.namespace === undefined) {
-    const hint =
-      'If "helm list -A" shows another name or namespace, undo the import and give --release and --namespace.';
-    warnings.push(
-      warning(`this was taken for the release "${name}" in the namespace "${namespace}"`, { file: input.path, hint }),
-    );
-  }
-  const layers = substitute(readValuesFile(input.targets[0] as string, input.path), input, options);
-  const from = version === undefined ? path.resolve(folder, chart) : { ...source, version };
-  return { ...input, targets: [], namespace, release: { name, chart: from, layers, settings: [] } };
+  const chart = chartOf(folder, options);
+  const layers = substitute(valuesIn(input.targets[0] as string, input.path), input, options);
+  return { ...input, targets: [], namespace, release: { name, chart, layers, settings: [] } };
 }
 
 /** What `helm template` gives for each release on its cluster. Hooks are no part of a release, so they are left out. */
