@@ -187,6 +187,29 @@ metadata: { name: test-{{ randAlpha 9 | lower }}, annotations: { helm.sh/hook: t
     expect(project.read('clusters/eu/shop.yaml')).toMatch(/- name: c\n {2}values:\n {4}size: c-large\n$/);
   });
 
+  test("that is a template already keeps a release's own values, and warns of those that become patches", async () => {
+    const project = emptyFleet({
+      'chart/Chart.yaml': CHART['chart/Chart.yaml'],
+      'chart/templates/all.yaml': `apiVersion: v1
+kind: ConfigMap
+metadata: { name: {{ .Release.Name }} }
+data: { size: {{ .Values.size | sha1sum | quote }}, level: {{ .Values.level | default "info" }} }
+`,
+      ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`${name}.yaml`, `size: ${name}-large\n`])),
+      'd.yaml': 'size: small\nlevel: debug\n',
+    });
+    await importManifests({ ...options, cwd: project.root, paths: ['a.yaml', 'b.yaml'] });
+    const { problems } = await importManifests({ ...options, cwd: project.root, paths: ['c.yaml', 'd.yaml'] });
+    expect(objectsIn(project.read('clusters/eu/shop.yaml'))[0].slice(2)).toMatchObject([
+      { name: 'c', values: { size: 'c-large' } },
+      { name: 'd', values: { size: 'small' }, patches: [{ patch: { data: { level: 'debug' } } }] },
+    ]);
+    expect(problems.map(({ message }) => message)).toEqual([
+      'the values files were taken for these releases: default/c, default/d',
+      expect.stringMatching(/^patches stand in for values of d,/),
+    ]);
+  });
+
   test('is refused where helm printed a number in another way, which would restart pods', async () => {
     const project = emptyFleet({ ...CHART, 'values-acme.yaml': 'size: 1000000\n' });
     await expect(importManifests({ ...options, cwd: project.root })).rejects.toThrow(/"1e\+06".*in quotes/s);

@@ -82,6 +82,80 @@ describe('YAML that stays YAML', () => {
   });
 });
 
+describe('ciphertext that nothing could decrypt or edit is refused', () => {
+  const cipher = (text: string) => `ENC[AES256_GCM,data:${text},type:str]`;
+  const secret = (key: string) =>
+    object('Secret', 'db', { stringData: { key: cipher(key) }, sops: { mac: cipher(key) } });
+
+  test.each([
+    ['a whole file', { ...secret('a'), kind: cipher('kind') }, '--encrypted-regex'],
+    ['an env file', object('Secret', 'db', { data: { key: btoa(cipher('a')) } }), 'nothing would decrypt'],
+    ['a patch', deployment('acme', { env: { KEY: cipher('a') } }), 'nothing would decrypt'],
+  ])('%s', async (_what, original, message) => {
+    expect(await importing({ 'acme.yaml': yamlOf(original) }).refusal({ allowPlainSecrets: ['db'] })).toContain(
+      message,
+    );
+  });
+
+  test('but not a SOPS file that a pod gets whole', async () => {
+    const original = configMap('acme', { 'app.json': JSON.stringify({ key: cipher('a') }) });
+    const { project, run } = importing({ 'acme.yaml': yamlOf(original) });
+    await run();
+    expect(outputOf(project, 'eu/shop/acme')).toEqual([original]);
+  });
+
+  test('a file that an existing template lacks', async () => {
+    const { run, refusal } = importing({ 'a.yaml': yamlOf(secret('a')), 'b.yaml': yamlOf(secret('b')) });
+    await run({ paths: ['a.yaml'] });
+    expect(await refusal({ paths: ['b.yaml'], cluster: 'us' })).toContain('lacks this SOPS file of "b"');
+  });
+
+  test("until it is in the instance's own folder", async () => {
+    const text = (name: string) => yamlOf({ ...secret(name), metadata: { name, namespace: 'shops' } });
+    const files = ['a', 'b', 'c'].flatMap((name) => [
+      [`${name}/app.yaml`, yamlOf(configMap(name, { shop: name }))],
+      [`${name}/db.yaml`, text(name)],
+    ]);
+    const { project, run, refusal } = importing(Object.fromEntries(files));
+    await run({ paths: ['a', 'b'] });
+    expect(await refusal({ paths: ['c'] })).toContain('Copy the file to apps/shop/instances/c/');
+    project.write({ 'apps/shop/instances/c/db.yaml': text('c') });
+    await run({ paths: ['c'] });
+    expect(project.read('clusters/eu/shop.yaml')).toMatch(/- name: c\n {2}values:\n {4}manifests: instances\/c\n$/);
+  });
+});
+
+test.each<[RegExp, object]>([
+  [/SOPS encrypted these values/, { chart: 'chart', paths: ['secrets.yaml'] }],
+  [/a Kubernetes object.*helm get values/s, { chart: 'chart', paths: ['release.yaml'] }],
+  [/no such values file/, { chart: 'chart', paths: ['chart'] }],
+  [/bitnami.redis does not exist.*--repo/s, { chart: 'bitnami/redis' }],
+  [/exact version.*--chart-version/s, { chart: 'oci://registry.invalid/a', chartVersion: '6.x' }],
+  [/give --chart/, { paths: ['chart'] }],
+  [/give --chart/, { paths: ['chart/values.yaml'] }],
+])('a mistake with Helm is named: %s', async (message, options) => {
+  const { refusal } = importing({
+    'chart/Chart.yaml': 'name: shop\n',
+    'chart/values.yaml': 'kind: DaemonSet\n',
+    'secrets.yaml': 'key: ENC[a]\nsops: { mac: b }\n',
+    'release.yaml': yamlOf(object('HelmRelease', 'acme', { spec: { values: { replicas: 7 } } })),
+  });
+  expect(await refusal(options)).toMatch(message);
+});
+
+test('a Job from a cluster loses the selector and the labels that hold its uid', async () => {
+  const job = (metadata: object, labels: object, spec: object) => {
+    const pod = { restartPolicy: 'Never', containers: [{ name: 'a', image: 'a:1' }] };
+    const template = { metadata: { labels: { 'job-name': 'a', ...labels } }, spec: pod };
+    return { ...object('Job', 'a', { spec: { ...spec, template } }, metadata), apiVersion: 'batch/v1' };
+  };
+  const labels = { 'controller-uid': 'u', 'batch.kubernetes.io/controller-uid': 'u' };
+  const saved = job({ uid: 'u', labels }, labels, { selector: { matchLabels: labels } });
+  const { project, run } = importing({ 'acme.yaml': yamlOf(saved) });
+  await run();
+  expect(outputOf(project, 'eu/shop/acme')).toEqual([job({}, {}, {})]);
+});
+
 test('what a controller or the cluster made is left out, and counted', async () => {
   const owned = { ownerReferences: [{ kind: 'Deployment', name: 'acme', controller: true }] };
   const written = [
@@ -237,6 +311,13 @@ describe('an ApplicationSet', () => {
       const [namespace, tag] = id.endsWith('acme') ? ['acme', '1'] : ['globex', '2'];
       expect(outputOf(project, id)).toEqual([deployment('web', { namespace, tag })]);
     }
+  });
+
+  test('in a folder is imported as an object, with a warning', async () => {
+    const { project, run } = set(list, '{{shop}}', { name: 'eu' });
+    project.write({ 'argo/set.yaml': project.read('set.yaml') });
+    const { problems } = await run({ paths: ['argo'], cluster: 'eu' });
+    expect(problems[0]).toMatchObject({ file: 'argo', message: expect.stringContaining('not what they deploy') });
   });
 
   test("--cluster names Argo CD's own cluster, and --only picks Applications", async () => {

@@ -14,6 +14,7 @@ import { resolveProject } from '../../../project/resolve-project';
 import { renderInstances } from '../../../render/render-cluster';
 import { RenderRun } from '../../../render/render-run';
 import type { PlacedInstance, ResolvedCluster } from '../../../resolve/model';
+import { isEncrypted } from '../../../secrets/objects';
 import type { ImportedEntry, ImportRun, Original, PlacedOriginal } from '../model';
 import { withoutFleetMetadata, withoutHooks } from '../prove';
 import { propsOf } from '../write-sources';
@@ -26,6 +27,7 @@ import { ValueSearch } from './search';
 type Pair = readonly [original: KubeObject, made: KubeObject | undefined];
 
 const CONFIG_HASH = ['spec', 'template', 'metadata', 'annotations', CONFIG_HASH_ANNOTATION];
+const ADD_VALUES = "Add the release's other values to the template's schema";
 const NEW_TEMPLATE = 'import it into a new template, with another --template';
 
 /**
@@ -64,7 +66,7 @@ export function findEntries({ draft, template, originals, warnings }: ImportRun)
   }
 
   const groups = groupBy(originals, ({ cluster, id }) => `${cluster}/${placed.get(id)?.stage.release}`);
-  return groups.flatMap((group) => {
+  const entries = groups.flatMap((group) => {
     const placement = placed.get((group[0] as PlacedOriginal).id) as PlacedInstance;
     const schema = nodeOf(placement.template.values);
     const onGuess = (name: string, path: FieldPath): void => {
@@ -76,6 +78,12 @@ export function findEntries({ draft, template, originals, warnings }: ImportRun)
     };
     return fitEntries(group, { name: template, schema, examples, render: (one) => render(placement, one) }, onGuess);
   });
+  const patched = entries.filter(({ patches }) => patches.length > 0).map(({ name }) => name);
+  if (patched.length > 0 && originals.some(({ release }) => release)) {
+    const message = `patches stand in for values of ${listSome(patched)}, and will override later versions of the chart`;
+    warnings.push(warning(message, { hint: `Undo the import. ${ADD_VALUES}, and import again.` }));
+  }
+  return entries;
 }
 
 /** For each original, the values that bring the template closest to it, and patches for the rest. */
@@ -105,7 +113,11 @@ export function fitEntries(
 }
 
 /** The differences that a patch cannot fix, or should not. */
-function unpatchableProblems(template: string, { name, objects }: Original, pairs: readonly Pair[]): Problem[] {
+function unpatchableProblems(
+  template: string,
+  { name, objects, release }: Original,
+  pairs: readonly Pair[],
+): Problem[] {
   const changed = pairs.reduce((sum, [object, made]) => sum + Math.min(difference(made, object), sizeOf(object)), 0);
   if (objects.length > 0 && changed > 0.8 * (sizeOf(objects) - 1)) {
     const message = `"${name}" has next to nothing in common with the template "${template}"`;
@@ -114,8 +126,15 @@ function unpatchableProblems(template: string, { name, objects }: Original, pair
   }
   return pairs.flatMap(([original, made]) => {
     const object = objectName(original);
+    if (isEncrypted(original) && !isDeepStrictEqual(original.sops, made?.sops)) {
+      const hint = `Copy the file to apps/${template}/instances/${name}/, and import again. A template that reads no such folder must include it with Manifests, behind a boolean value. Or ${NEW_TEMPLATE}.`;
+      return error(`the template "${template}" lacks this SOPS file of "${name}", and sops cannot edit a patch`, {
+        object,
+        hint,
+      });
+    }
     if (made === undefined) {
-      const hint = `Add the object to the template behind a boolean value, and import again; or ${NEW_TEMPLATE}.`;
+      const hint = `${release ? ADD_VALUES : 'Add the object to the template behind a boolean value'}, and import again; or ${NEW_TEMPLATE}.`;
       return error(`"${name}" has this object, which the template "${template}" cannot make`, { object, hint });
     }
     if (valueAt(made, CONFIG_HASH) === undefined || valueAt(original, CONFIG_HASH) !== undefined) return [];

@@ -17,6 +17,10 @@ export function readValues(probe: Probe, original: Original): Candidates {
       if (value !== undefined) append(votes, input, value);
     }
   }
+  // The folder of an instance's own YAML shows in no field.
+  for (const input of probe.inputs)
+    if (input.known.some((one) => String(one).startsWith('instances/')))
+      append(votes, input, `instances/${original.name}`);
   const candidates = new Map([...votes].map(([input, values]) => [input, mostCommonFirst(values)]));
   const distances = new Map<Objects, number>();
   for (const [input, variants] of probe.choices) {

@@ -1,8 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isMap } from '../../../core/data';
-import type { Original } from '../model';
+import { helmValues } from '../../../constructs/helm/values';
+import { isMap, valueAt } from '../../../core/data';
+import type { Original, Release } from '../model';
 import { distance, sizeOf } from './compare';
-import { type ExistingTemplate, entryOf, type Input, idOf, type Objects, type Settings, withSetting } from './inputs';
+import {
+  type ExistingTemplate,
+  entryOf,
+  type Input,
+  idOf,
+  type Objects,
+  pathOf,
+  type Settings,
+  withSetting,
+} from './inputs';
 import type { Probe } from './probe';
 import { type Candidates, readValues } from './read-values';
 
@@ -38,10 +48,21 @@ export class ValueSearch {
     let best = this.attempt(original, minimal);
     if (best.cost > 0) {
       best = this.attempt(original, guess);
+      const given = original.release && this.attempt(original, this.settingsOf(original.release, original.namespace));
+      if (given && given.cost <= best.cost) best = given;
       if (best.objects === undefined) best = this.attempt(original, this.probe.base);
       best = this.improve(original, best, candidates);
     }
     return this.prune(original, best);
+  }
+
+  /** Those of a release's own values that the schema has. A chart can hide a value from the probe, as an HPA does replicas. */
+  private settingsOf({ name, layers }: Release, namespace: string | undefined): Settings {
+    const entry = { namespace, values: { helmRelease: name, ...JSON.parse(helmValues(layers).values) } };
+    const given = this.probe.inputs.map(
+      ({ id, type }) => [id, type === 'group' ? undefined : valueAt(entry, pathOf(id))] as const,
+    );
+    return new Map([...this.probe.base, ...given.filter(([, value]) => value !== undefined)]);
   }
 
   /** Changes one value at a time, the most useful first, for as long as that helps. */
