@@ -130,12 +130,12 @@ test.each([
   expect(stderr).not.toMatch(/hunter2|clusters\/index/);
 });
 
-test.each(['.', 'infra'])('no ignore rule hides its files in %s', async (dir) => {
+test.each(['.', 'infra'])('git sees its files in %s, and no report', async (dir) => {
   const rules = 'node_modules\r\ndist\r\nvendor/\r\n*.tgz\r\nweb*\r\n*.snap\r\n.github\r\n*lock.json';
   const project = folder({ '.gitignore': rules });
   project.git('init', '--quiet');
   const { added, changed } = await init({ cwd: project.root, dir });
-  project.write({ [`${dir}/package-lock.json`]: '{}' });
+  project.write({ [`${dir}/package-lock.json`]: '{}', [`${dir}/fleet-report.html`]: '' });
   const seen = project.git('-C', dir, 'ls-files', '--others', '--exclude-standard').split('\n');
   expect(seen.sort()).toEqual([...added, ...changed, 'package-lock.json'].sort());
   expect(project.read('.gitignore').startsWith(rules)).toBe(true);
