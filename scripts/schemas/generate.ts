@@ -1,4 +1,4 @@
-// Rewrites data/kubernetes/ from real API servers and published schemas. See docs/kubernetes-versions.md.
+// Rewrites data/kubernetes/ from real API servers and published schemas. See CONTRIBUTING.md.
 import fs from 'node:fs';
 import path from 'node:path';
 import { groupOf } from '../../lib/kubernetes/objects';

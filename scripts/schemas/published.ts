@@ -1,5 +1,5 @@
 // Derives the schemas of the versions that have no packaged server, from those of the newest server and from two
-// packages that are generated from Kubernetes' OpenAPI. See docs/kubernetes-versions.md.
+// packages that are generated from Kubernetes' OpenAPI. See CONTRIBUTING.md.
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
