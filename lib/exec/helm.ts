@@ -5,6 +5,7 @@ import { groupBy } from '../core/data';
 import { fail } from '../core/errors';
 import { error, type Problem } from '../core/problem';
 import type { Job, JobResult } from './pool-worker';
+import { notingReads } from './read-log';
 import { runAll } from './run';
 
 export interface RemoteChart {
@@ -139,7 +140,8 @@ function helm(jobs: readonly Job[]): JobResult[] {
   // Collecting garbage takes a quarter of a short run of helm, so it waits until there is much.
   const { GOGC = 'off', GOMEMLIMIT = '256MiB' } = process.env;
   const env = { KUBECONFIG: os.devNull, HELM_KUBEAPISERVER: '', HELM_DEBUG: 'false', TZ: 'UTC', GOGC, GOMEMLIMIT };
-  return runAll('helm', jobs, { env, installHint: INSTALL_HINT });
+  // All that helm is given is read here too, for the hash of the cache.
+  return notingReads(undefined, () => runAll('helm', jobs, { env, installHint: INSTALL_HINT }));
 }
 
 function reasonIn(stderr: string): string {

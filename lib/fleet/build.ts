@@ -1,5 +1,6 @@
 import { failOnErrors } from '../core/errors';
 import { hasErrors, type Problem } from '../core/problem';
+import { notingReads } from '../exec/read-log';
 import type { KubeObject } from '../kubernetes/objects';
 import type { ClusterSelection, CommandOptions } from '../project/options';
 import { type Project, separableCodeOf } from '../project/project';
@@ -84,12 +85,13 @@ export class Build {
     const problems = [fleet.problems, builder.checks.checkDefinitions()];
     let isValid = !problems.some(hasErrors);
     const threads = isValid && needsOnlyFiles ? this.startThreads() : undefined;
+    const reads = this.project.code?.reads;
     try {
       for (const cluster of this.ordered) {
         const { name } = cluster;
         const known = options.untouched?.get(name);
         if (known) builder.adopt(name, known);
-        const built = known ? undefined : (threads ?? builder).build(cluster);
+        const built = known ? undefined : notingReads(reads, () => (threads ?? builder).build(cluster));
         const summary = (known ?? built?.summary) as ClusterSummary;
         if (built && !built.rendered) this.advance(cluster.instances.length);
         summaries.set(name, summary);
@@ -160,7 +162,7 @@ export class Build {
     const { project, builder, threads, fleet, toYield } = this;
     const code = separableCodeOf(project);
     if (builder.checks.needsEveryCluster || code === undefined || threads.rendering === 1) return undefined;
-    return new RenderThreads(threads.rendering - 1, code.folder, project, fleet, toYield, builder);
+    return new RenderThreads(threads.rendering - 1, code, project, fleet, toYield, builder);
   }
 
   private advance(instances: number): void {

@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import { FleetError } from '../core/errors';
 import { type Problem, warning } from '../core/problem';
+import { hasOutdatedRead } from '../exec/read-log';
 import { type ApprovalOptions, approvalsIn } from '../gate/approvals';
 import { DistBaseline } from '../gate/baselines';
 import { withLock } from '../output/lock';
@@ -8,7 +9,7 @@ import { type Intent, Journal } from '../project/journal';
 import { brokenTemplates, templateOf } from '../project/left-alone';
 import { loadProject } from '../project/load-project';
 import { type ClusterSelection, type CommandOptions, clockOf } from '../project/options';
-import { distOf, type Project, projectUnder } from '../project/project';
+import { distOf, type Project, projectUnder, separableCodeOf } from '../project/project';
 import { resolveProject } from '../project/resolve-project';
 import { type SourceEdit, SourceEdits, saveSources } from '../project/source-edits';
 import type { ResolvedFleet } from '../resolve/model';
@@ -17,6 +18,7 @@ import { trailerFor } from './gate-run';
 import { BeyondReach, Reach } from './narrowing/reach';
 import { SinceCommit } from './since-commit';
 import { type RunOptions, runSynth, type SynthResult } from './synth';
+import { synthAgain } from './synth-again';
 
 /** What every command takes that edits source files and then synthesizes. */
 export interface EditOptions extends CommandOptions, ApprovalOptions {
@@ -169,12 +171,9 @@ async function saveAndSynth(draft: Draft, change: Change<object>, options: EditO
   const baseline = new DistBaseline(distOf(project), project.root);
   const sinceCommit = baseline.lastCommit && new SinceCommit(baseline.lastCommit, baseline.dist, now);
   const edits = draft.edits.changes;
+  const common: RunOptions = { ...selection, ...approvalsIn(options), named, isEditing: edits.length > 0, now };
   const ofSynth: RunOptions = {
-    ...selection,
-    ...approvalsIn(options),
-    named,
-    isEditing: edits.length > 0,
-    now,
+    ...common,
     dryRun: options.dryRun,
     onProgress: options.onProgress,
     reach:
@@ -191,11 +190,15 @@ async function saveAndSynth(draft: Draft, change: Change<object>, options: EditO
       change.onCluster?.(output);
     },
   };
-  return runSynth(project, baseline, ofSynth, ({ summary, build, gate, write }) => {
+  const outcome = runSynth(project, baseline, ofSynth, ({ summary, build, gate, write }) => {
     const trailer = trailerFor(sinceCommit?.findings(build) ?? gate.clusters, project);
     write((output) => journal.during(edits, change, () => aroundSave(() => saveSources(project.root, edits, output))));
     return { files: edits.map(describeEdit), ...summary, ...trailer };
   });
+  const reads = separableCodeOf(project)?.reads;
+  const saved = options.dryRun ? [] : edits.map(({ file }) => path.join(project.root, file));
+  if (reads === undefined || !hasOutdatedRead(reads, saved)) return outcome;
+  return { ...outcome, ...(await synthAgain(project, outcome, common)) };
 }
 
 function describeEdit({ file, before, after }: SourceEdit): EditedFile {

@@ -1,5 +1,6 @@
-import { failOnErrors } from '../core/errors';
+import { FleetError, failOnErrors } from '../core/errors';
 import type { Problem } from '../core/problem';
+import { notingReads } from '../exec/read-log';
 import type { ApprovalOptions } from '../gate/approvals';
 import { type Compared, DistBaseline } from '../gate/baselines';
 import { enforce, type GuardVerdict } from '../gate/verdict';
@@ -82,6 +83,7 @@ export function runSynth<Result>(
   const isWhole = !dryRun && selectsAllClusters(options) && baseline.dist.folder === distOf(project);
   const ofBuild = { ...options, needsOnlyFiles: !needsObjects, untouched: reach?.untouched };
   const build = new Build(project, ofBuild, baseline.clusters);
+  notingReads(project.code?.reads, () => reach?.refuseState(build.fleet));
   const changed = new ChangedIds();
   const named = new Journal(project.root).namedWith(options.named);
   const gate = new GateRun(project, build, baseline, { ...options, named });
@@ -127,6 +129,9 @@ export function runSynth<Result>(
       isWhole,
       write,
     });
+  } catch (thrown) {
+    if (FleetError.isFleetError(thrown) && !thrown.refused) reach?.confirmErrors(build.fleet, thrown.problems);
+    throw thrown;
   } finally {
     if (!dryRun) writer.close();
   }

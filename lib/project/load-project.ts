@@ -22,12 +22,12 @@ export async function loadProject(cwd: string = process.cwd(), options: LoadOpti
   const loading = { root, now, overlay, stagedReleases, kubernetesVersion, problems: [] };
   try {
     refuseOtherApps(entry);
-    const { exports, files, packages } = await whileLoading(loading, () => loadModule(entry, root, unsaved));
+    const { exports, ...loaded } = await whileLoading(loading, () => loadModule(entry, root, unsaved));
     const exported = exports.default;
     if (exported === undefined) {
       fail('there is no default export', { hint: 'End the file with: export default defineFleet({ … });' });
     }
-    const code = unsaved?.size ? undefined : { folder: root, files, packages, since };
+    const code = unsaved?.size ? undefined : { folder: root, ...loaded, since };
     const project = { ...toProject(exported as Fleet, root), code };
     if (project.hooksFor === undefined) return { ...project, parsedLists: new Map() };
     return { ...project, reload: (conditions) => loadProject(root, { unsaved, ...conditions }) };

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import type { Fleet } from '../config/fleet';
 import { fail } from '../core/errors';
+import type { Reads } from '../exec/read-log';
 import type { RenderHooks } from '../render/render-run';
 import type { ResolvedFleet } from '../resolve/model';
 import type { ResolveOptions } from '../resolve/resolve-fleet';
@@ -15,6 +16,8 @@ export interface LoadedCode {
   readonly files: readonly string[];
   /** Those of them that are the main files of packages. */
   readonly packages: readonly string[];
+  /** What the code has read while it loaded. Each build adds what its templates read. */
+  readonly reads: Reads;
   /** When the loading began, as `Date.now()` gives it. */
   readonly since: number;
 }

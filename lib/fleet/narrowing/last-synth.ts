@@ -3,6 +3,7 @@ import * as path from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { sha256Hex } from '../../core/digest';
 import { refuseLinks, succeeds } from '../../core/files';
+import { areCurrent, type Reads } from '../../exec/read-log';
 import { distOf, type LoadedCode, type Project, separableCodeOf } from '../../project/project';
 import { changedAt, type Stamps, stampFile, stampSources, stampWholeFolder } from '../../project/stamps';
 import type { Build } from '../build';
@@ -21,6 +22,7 @@ export interface LastSynth {
   /** No instance expires or comes back in this span. */
   readonly span: readonly [from: number, until: number];
   readonly sources: Stamps;
+  readonly reads: Reads;
   readonly chartCache: string;
   readonly clusters: ReadonlyMap<string, { readonly folder: string; readonly summary: ClusterSummary }>;
 }
@@ -37,6 +39,7 @@ export function readLastSynth(project: Project, now: Date): LastSynth | undefine
   const isCurrent =
     last.span[0] <= now.getTime() &&
     now.getTime() < last.span[1] &&
+    areCurrent(last.reads) &&
     last.chartCache === stampChartCache(project) &&
     [...last.clusters].every(([name, { folder }]) => folder === stampCluster(project, name));
   return isCurrent ? last : undefined;
@@ -62,6 +65,7 @@ export function saveLastSynth(project: Project, build: Build, earlier?: LastSynt
     surroundings: surroundings(),
     span: spanOf(build),
     sources,
+    reads: code.reads,
     chartCache: stampChartCache(project),
     clusters: new Map(clusters),
   };

@@ -1,12 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { displayPath } from '../../core/call-site';
 import { FleetError } from '../../core/errors';
+import type { Problem } from '../../core/problem';
+import { addReads, areCurrent } from '../../exec/read-log';
 import { isInstanceId } from '../../output/compare';
 import { type Project, separableCodeOf } from '../../project/project';
 import { changedFiles, stampSources } from '../../project/stamps';
+import { RenderRun } from '../../render/render-run';
 import { type FileRole, roleOf } from '../../resolve/files/data-folder';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import type { ClusterSummary } from '../cluster-builder';
+import { keepsState } from './keeps-state';
 import { type LastSynth, readLastSynth } from './last-synth';
 
 /** An edit changed an instance that it should not have reached. Load the project again, and render everything. */
@@ -23,11 +27,14 @@ export class Reach {
     const code = separableCodeOf(project);
     const needsEveryCluster = before.policies.some(({ definition }) => definition.fleet);
     const last = code && !leftAlone?.size && !needsEveryCluster ? readLastSynth(project, now) : undefined;
-    if (code === undefined || last === undefined) return undefined;
+    if (code === undefined || last === undefined || !areCurrent(code.reads)) return undefined;
     const imported = new Set(code.files.map((file) => displayPath(root, file)));
     const changed = [...changedFiles(last.sources, stampSources(root, code.files)), ...edited];
     const lists = changed.map((file) => (imported.has(file) ? undefined : listAt(file, before)));
-    return lists.every((list) => list !== undefined) ? new Reach(last, before, lists) : undefined;
+    if (!lists.every((list) => list !== undefined)) return undefined;
+    // The untouched clusters still depend on these.
+    addReads(code.reads, last.reads);
+    return new Reach(last, before, lists);
   }
 
   readonly untouched = new Map<string, ClusterSummary>();
@@ -42,12 +49,36 @@ export class Reach {
     const views = [...last.clusters.values()].map(({ summary }) => summary.view);
     const isListed = lists.some(({ template = '' }) => views.some(({ listed }) => listed.has(template)));
     this.readers = new Set(isListed ? views.flatMap(({ readers }) => [...readers]) : []);
-    const edited = new Set(lists.map(({ cluster }) => cluster));
+    const edited = new Set(lists.flatMap((list) => [list.cluster, witnessOf(list, before)]));
     const reached = before.clusters.filter(
       ({ name, instances }) => edited.has(name) || instances.some(({ template }) => this.readers.has(template.name)),
     );
     const withHubs = new Set(reached.flatMap(({ name, delivery }) => [name, delivery?.host]));
     for (const [name, { summary }] of last.clusters) if (!withHubs.has(name)) this.untouched.set(name, summary);
+  }
+
+  /** Throws if the template of an edited instance carries something over to the instances that are rendered later. */
+  refuseState(after: ResolvedFleet): void {
+    for (const [fleet, other] of [
+      [this.before, after],
+      [after, this.before],
+    ] as const) {
+      const run = new RenderRun(fleet);
+      const others = this.reachedIn(other);
+      const edited = [...this.reachedIn(fleet).values()].filter((one) => !haveSameEntry(one, others.get(one.id)));
+      const samples = new Map(edited.map((placed) => [placed.template, placed]));
+      for (const placed of samples.values())
+        if (keepsState(placed, run, fleet === this.before)) throw new BeyondReach();
+    }
+  }
+
+  /** Throws if an instance fails that the edit has left as it was, which it may not do in a full synth. */
+  confirmErrors(after: ResolvedFleet, problems: readonly Problem[]): void {
+    const failed = problems.flatMap(({ severity, instance }) => (severity === 'error' && instance) || []);
+    for (const cluster of after.clusters) {
+      const own = failed.filter((id) => id.startsWith(`${cluster.name}/`));
+      if (own.length > 0) this.confirm(cluster, own);
+    }
   }
 
   /**
@@ -60,9 +91,29 @@ export class Reach {
     const [was, is] = [byId(this.before.clusters.find(({ name }) => name === cluster.name)), byId(cluster)];
     for (const id of changed) {
       if (!isInstanceId(id) || this.readers.has(id.split('/')[1] as string)) continue;
-      if (isDeepStrictEqual(entryOf(was.get(id)), entryOf(is.get(id)))) throw new BeyondReach();
+      if (haveSameEntry(was.get(id), is.get(id))) throw new BeyondReach();
     }
   }
+
+  private reachedIn({ clusters }: ResolvedFleet): Map<string, PlacedInstance> {
+    const reached = clusters.filter(({ name }) => !this.untouched.has(name));
+    return new Map(reached.flatMap(({ instances }) => instances.map((placed) => [placed.id, placed] as const)));
+  }
+}
+
+/**
+ * A template that hands out numbers is found out when an unedited instance gets another one. Where the edited cluster
+ * may have no such instance, this is a cluster that has.
+ */
+function witnessOf({ cluster, template }: FileRole, { clusters }: ResolvedFleet): string | undefined {
+  const countOn = (one?: ResolvedCluster): number =>
+    one?.instances.filter((placed) => placed.template.name === template).length ?? 0;
+  if (countOn(clusters.find(({ name }) => name === cluster)) > 1) return undefined;
+  return clusters.findLast((one) => one.name !== cluster && countOn(one) > 0)?.name;
+}
+
+function haveSameEntry(one: PlacedInstance | undefined, other: PlacedInstance | undefined): boolean {
+  return isDeepStrictEqual(entryOf(one), entryOf(other));
 }
 
 function listAt(file: string, { templates }: ResolvedFleet): FileRole | undefined {

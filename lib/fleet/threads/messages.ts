@@ -1,5 +1,6 @@
 import { toJson } from '../../core/data';
 import { sha256Hex } from '../../core/digest';
+import type { Reads } from '../../exec/read-log';
 import type { Conditions } from '../../project/conditions';
 import type { Project } from '../../project/project';
 import type { OutputFile } from '../../render/model';
@@ -21,6 +22,11 @@ export interface SentCluster {
   readonly entries: string;
   readonly summary: ClusterSummary;
   readonly files: readonly Omit<OutputFile, 'objects'>[];
+}
+
+/** A cluster, and what was read for it. */
+export interface Delivery extends SentCluster {
+  readonly reads: Reads;
 }
 
 export function toSent(cluster: ResolvedCluster, { summary, files }: BuiltCluster): SentCluster {

@@ -1,12 +1,14 @@
 // The script of a thread that `RenderThreads` starts. Whatever goes wrong here just ends it.
+
 import { workerData } from 'node:worker_threads';
 import { claim, type ThreadData } from '../../core/threads';
+import { noReads, notingReads } from '../../exec/read-log';
 import { loadProject } from '../../project/load-project';
 import { resolveProject } from '../../project/resolve-project';
 import { RenderRun } from '../../render/render-run';
 import type { ResolvedCluster } from '../../resolve/model';
 import { ClusterBuilder } from '../cluster-builder';
-import { type RenderWork, toSent } from './messages';
+import { type Delivery, type RenderWork, toSent } from './messages';
 
 async function main({ work: { folder, conditions, clusters, claims }, port }: ThreadData<RenderWork>): Promise<void> {
   const fleet = resolveProject({ ...(await loadProject(folder)), ...conditions }, conditions);
@@ -17,10 +19,11 @@ async function main({ work: { folder, conditions, clusters, claims }, port }: Th
   for (let place = clusters.length - 1; place >= 0; place--) {
     if (!claim(claims, place)) continue;
     const cluster = byName.get(clusters[place] as string) as ResolvedCluster;
-    const built = builder.build(cluster);
+    const reads = noReads();
+    const built = notingReads(reads, () => builder.build(cluster));
     // What a template prints here would be lost. And an error may come from what threads lack, such as process.chdir().
     if (hasPrinted || !built.summary.isValid) return;
-    port.postMessage(toSent(cluster, built));
+    port.postMessage({ ...toSent(cluster, built), reads } satisfies Delivery);
   }
 }
 

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { AnyTemplate } from '../../config/template';
 import { claim, sharedNumbers, startThread, type Thread } from '../../core/threads';
+import { addReads } from '../../exec/read-log';
 import { withLazyObjects } from '../../output/compare';
-import type { Project } from '../../project/project';
+import type { LoadedCode, Project } from '../../project/project';
 import type { ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import type { BuiltCluster, ClusterBuilder } from '../cluster-builder';
-import { entriesDigest, type RenderWork, type SentCluster, toSent } from './messages';
+import { type Delivery, entriesDigest, type RenderWork, toSent } from './messages';
 
 /** With one, a counter could have the same number on both sides by chance. */
 const PROOFS_PER_TEMPLATE = 2;
@@ -16,17 +17,17 @@ const PROOFS_PER_TEMPLATE = 2;
  * delivered when its turn comes is rendered here.
  */
 export class RenderThreads {
-  private readonly threads: readonly Thread<SentCluster>[];
+  private readonly threads: readonly Thread<Delivery>[];
   private readonly places: ReadonlyMap<string, number>;
   private readonly claims: Int32Array;
-  private readonly delivered = new Map<string, SentCluster>();
+  private readonly delivered = new Map<string, Delivery>();
   /** On how many clusters each version of a template gave the same here as on another thread. */
   private readonly proofs = new Map<AnyTemplate, number>();
   private areTrusted = true;
 
   constructor(
     count: number,
-    folder: string,
+    private readonly code: LoadedCode,
     { overlay, stagedReleases, kubernetesVersion, leftAlone }: Project,
     fleet: ResolvedFleet,
     ordered: readonly ResolvedCluster[],
@@ -38,7 +39,7 @@ export class RenderThreads {
     this.places = new Map(clusters.map((name, index) => [name, index]));
     this.claims = sharedNumbers(clusters.length);
     const conditions = { overlay, stagedReleases, kubernetesVersion, leftAlone, now: fleet.now };
-    const work: RenderWork = { folder, conditions, clusters, claims: this.claims };
+    const work: RenderWork = { folder: code.folder, conditions, clusters, claims: this.claims };
     this.threads = Array.from({ length: count }, () => startThread(require.resolve('./render-thread'), work));
   }
 
@@ -48,6 +49,7 @@ export class RenderThreads {
     if (sent === undefined) return this.builder.build(cluster);
     const templates = [...new Set(cluster.instances.map(({ template }) => template))];
     if (templates.every((template) => (this.proofs.get(template) ?? 0) >= PROOFS_PER_TEMPLATE)) {
+      addReads(this.code.reads, sent.reads);
       this.builder.adopt(cluster.name, sent.summary);
       const files = sent.files.map((file) => withLazyObjects(file, `dist/${cluster.name}/${file.path}`));
       return { summary: sent.summary, files };
@@ -66,7 +68,7 @@ export class RenderThreads {
     for (const thread of this.threads) thread.stop();
   }
 
-  private take(cluster: ResolvedCluster): SentCluster | undefined {
+  private take(cluster: ResolvedCluster): Delivery | undefined {
     const place = this.places.get(cluster.name);
     if (!this.areTrusted || place === undefined || claim(this.claims, place)) return undefined;
     for (const sent of this.threads.flatMap((thread) => thread.receive())) this.delivered.set(sent.name, sent);

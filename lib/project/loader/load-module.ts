@@ -5,6 +5,7 @@ import type { BuildFailure, Loader, Message, OutputFile, Plugin } from 'esbuild'
 import type { DataMap } from '../../core/data';
 import { FleetError } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
+import { noReads, notingReads, type Reads } from '../../exec/read-log';
 import { withoutBom } from '../../formats/text';
 import { describeFile } from '../../resolve/releases/run-bundle';
 import { externalPackages, PACKAGES, packageFileOf } from './packages';
@@ -26,6 +27,7 @@ interface LoadedModule {
   /** The absolute paths of all that it imports, and those of them that are the main files of packages. */
   readonly files: readonly string[];
   readonly packages: readonly string[];
+  readonly reads: Reads;
 }
 
 interface Bundle {
@@ -47,7 +49,7 @@ export async function loadModule(
   const packages: (() => unknown)[] = [];
   const plugins = [externalPackages(packages), ownSources(unsaved)];
   const { sourceMap, code, inputs } = await bundle(entry, root, plugins);
-  let exported: DataMap = {};
+  let exported: DataMap | undefined;
   const scope = {
     [PACKAGES]: packages,
     __fleetDescribe: describeFile,
@@ -61,11 +63,15 @@ export async function loadModule(
   const script = `(async function (${Object.keys(scope).join(', ')}) { 'use strict'; ${code.text}\n})`;
   // biome-ignore lint/security/noGlobalEval: unlike node:vm, it stays in the caller's realm, such as jest's.
   const run = globalThis.eval(`${script}\n//# sourceURL=${registerSourceMap(sourceMap, root)}`);
-  await run(...Object.values(scope));
+  const reads = noReads();
+  const running = notingReads(reads, () => run(...Object.values(scope)));
+  // Code that waits may be asking a server, and what it reads afterwards is not noted.
+  if (exported === undefined) reads.isComplete = false;
+  await running;
   const own = inputs.filter((input) => input !== '<stdin>' && packageFileOf(input) === undefined);
   const installed = inputs.flatMap((input) => packageFileOf(input) ?? []).filter((file) => path.isAbsolute(file));
   const files = [...own.map((input) => path.resolve(root, input)), ...installed];
-  return { exports: exported, files, packages: installed };
+  return { exports: exported ?? {}, files, packages: installed, reads };
 }
 
 async function bundle(entry: string, root: string, plugins: Plugin[]): Promise<Bundle> {

@@ -64,9 +64,10 @@ test('random edits give the files, problems and trailers of edits that render ev
 test("an edit renders its own cluster, that cluster's hub, and those that list its template", async () => {
   const project = await synthesized();
   await run(project, ['add', 'c03/client/x']);
-  expect(renderedClusters(project)).toEqual(['c03']);
-  await run(project, ['add', 'c05/client/x']);
-  expect(renderedClusters(project)).toEqual(['c00', 'c05']);
+  // The cluster has no other client that would show a template with state.
+  expect(renderedClusters(project)).toEqual(['c00', 'c01', 'c03']);
+  await run(project, ['add', 'c01/client/x']);
+  expect(renderedClusters(project)).toEqual(['c00', 'c01']);
   await run(project, ['set', 'c03/worker/b', 'size=3']);
   expect(renderedClusters(project)).toEqual(['c02', 'c03', 'c04']);
   expect(project.read('dist/c04/board/a.yaml')).toContain('c03/worker/b=3');
@@ -80,8 +81,8 @@ test("an edit's trailer covers what earlier edits did to other clusters", async 
   const project = await synthesized();
   for (const name of ['b', 'c']) await run(project, ['remove', `c03/worker/${name}`]);
   renderedClusters(project);
-  const { stdout } = await run(project, ['add', 'c04/client/x']);
-  expect(renderedClusters(project)).toEqual(['c04']);
+  const { stdout } = await run(project, ['add', 'c01/client/x']);
+  expect(renderedClusters(project)).toEqual(['c00', 'c01']);
   expect(JSON.parse(stdout).trailer).toMatch(/^Allow-Delete: c03\/worker\/b,? c03\/worker\/c$/);
 });
 
@@ -119,6 +120,34 @@ describe('an edit leaves all of dist/ up to date, although since the last synth'
       withImage(reading(JSON.stringify(outside.path('tag.txt')))),
       () => outside.write({ 'tag.txt': '2' }),
     ],
+    [
+      'a file outside the project that one cluster reads has changed',
+      withImage(onlyOn('c05', reading(JSON.stringify(outside.path('tag.txt'))))),
+      () => outside.write({ 'tag.txt': '3' }),
+    ],
+    [
+      'a file in a hidden folder, which the code reads as it loads, has changed',
+      (project) =>
+        withImage(onlyOn('c05', 'tag'))(project)
+          .edit('apps/worker/index.ts', 'const note', `const tag = ${reading("__dirname + '/.tags/a'")};\nconst note`)
+          .write({ 'apps/worker/.tags/a': '1' }),
+      (project) => project.write({ 'apps/worker/.tags/a': '2' }),
+    ],
+    [
+      "a program's output has changed",
+      withImage(
+        onlyOn(
+          'c05',
+          `require('node:child_process').execFileSync('cat', [${JSON.stringify(outside.path('tag.txt'))}])`,
+        ),
+      ),
+      () => outside.write({ 'tag.txt': '4' }),
+    ],
+    [
+      'nothing has, but a template lists the edited folder',
+      withImage(onlyOn('c05', "require('node:fs').readdirSync(__dirname + '/../../clusters/c03').length")),
+      () => {},
+    ],
     ['a variable has changed', withImage(onlyOn('c05', "(process.env.TAG ?? '1')")), () => {}, { TAG: '2' }],
     [
       'an instance has expired',
@@ -140,6 +169,30 @@ describe('an edit leaves all of dist/ up to date, although since the last synth'
     );
     expect(await run(project, ['add', 'c03/client/x'])).toMatchObject({ code: 0 });
     expect(await run(project, ['check'])).toMatchObject({ code: 0 });
+  });
+});
+
+describe('a template with state', () => {
+  const withClient = (state: string, own: string) => (project: TempProject) =>
+    project
+      .edit('apps/client/index.ts', 'const note', `${state}\nconst note`)
+      .edit('apps/client/index.ts', 'String(values.size)', `String(${own})`);
+
+  test('gives a number to the first instance on a cluster as a synth does', async () => {
+    const numbered = withClient('const ids = new Set();', '[...ids.add(id)].indexOf(id)');
+    const project = await synthesized(numbered);
+    expect(await run(project, ['add', 'c03/client/x'])).toMatchObject({ code: 0 });
+    expect(project.read('dist/c03/client/x.yaml')).toContain('own: "2"');
+  });
+
+  test('refuses a value that another cluster has taken', async () => {
+    const state =
+      'const taken = new Set(); const take = (n) => { if (n > 1 && taken.has(n)) throw new Error("taken"); taken.add(n); return n; };';
+    const project = await synthesized((it) =>
+      withClient(state, 'take(values.size)')(it).write({ 'clusters/c03/client.csv': 'name\na\nb\n' }),
+    );
+    const { code, stdout } = await run(project, ['set', 'c03/client/a', 'size=3']);
+    expect([code, stdout]).toEqual([1, expect.stringContaining('render threw: taken')]);
   });
 });
 

@@ -116,6 +116,30 @@ test('it loads changed code, although another command has synthesized it first',
   expect(project.read('dist/c03/worker/b.yaml')).toMatch(/replicas: 4.*worker:2/s);
 });
 
+test.each([
+  ['counts its renders', 'let count = 0; const tag = (id, size) => (size === 6 ? ++count : 0);'],
+  [
+    'refuses a second render',
+    'const ids = new Set(); const tag = (id) => { if (id === "c03/worker/a" && ids.has(id)) throw new Error("twice"); ids.add(id); return 1; };',
+  ],
+  [
+    'reads a list as it loads',
+    "const { length } = require('node:fs').readFileSync(__dirname + '/../../clusters/c03/worker.csv'); const tag = () => length;",
+  ],
+])('each save gives what a synth gives, with a template that %s', async (_title, code) => {
+  const project = fleetProject(CLUSTERS)
+    .edit('apps/worker/index.ts', 'const note', `${code}\nconst note`)
+    .edit('apps/worker/index.ts', ":1'", ":' + tag(id, values.size)");
+  const { after } = await watching(project);
+  for (const [from, to] of [
+    ['b,2', 'b,6'],
+    ['d,4', 'd,6\nf,1'],
+  ]) {
+    expect((await after(() => project.edit('clusters/c03/worker.csv', from, to))).plan).toBeDefined();
+    expect(await synth({ cwd: project.root, now, dryRun: true })).toMatchObject({ changed: [] });
+  }
+});
+
 test('it ends when a package changes, which it could not load again', async () => {
   const project = fleetProject(CLUSTERS).write({ 'node_modules/tag/index.js': 'module.exports = 2;' });
   project.edit('apps/worker/index.ts', ":1'", ":' + require('tag')");
