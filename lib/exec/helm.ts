@@ -140,7 +140,7 @@ function helm(jobs: readonly Job[]): JobResult[] {
   // Collecting garbage takes a quarter of a short run of helm, so it waits until there is much.
   const { GOGC = 'off', GOMEMLIMIT = '256MiB' } = process.env;
   const env = { KUBECONFIG: os.devNull, HELM_KUBEAPISERVER: '', HELM_DEBUG: 'false', TZ: 'UTC', GOGC, GOMEMLIMIT };
-  // All that helm is given is read here too, for the hash of the cache.
+  // Its output follows from a chart's request, whose files are noted.
   return notingReads(undefined, () => runAll('helm', jobs, { env, installHint: INSTALL_HINT }));
 }
 

@@ -47,14 +47,13 @@ export function addReads(reads: Reads, more: Reads): void {
 }
 
 /** Whether reading it all again would give the same. */
-export function areCurrent({ stamps, isComplete }: Reads): boolean {
-  return isComplete && [...stamps].every(([file, stamp]) => stampAt(file) === stamp);
+export function areCurrent(reads: Reads): boolean {
+  return reads.isComplete && changedRead(reads) === undefined;
 }
 
-/** Whether one of these files, or the listing of a folder above it, has changed since it was read. */
-export function hasOutdatedRead({ stamps }: Reads, files: readonly string[]): boolean {
-  const isAmong = (read: string): boolean => files.some((file) => file.startsWith(read));
-  return [...stamps].some(([read, stamp]) => isAmong(read) && stampAt(read) !== stamp);
+/** The first path that has changed since it was read, of those that matter. */
+export function changedRead({ stamps }: Reads, matters = (_read: string): boolean => true): string | undefined {
+  return [...stamps].find(([read, stamp]) => matters(read) && stampAt(read) !== stamp)?.[0];
 }
 
 /** Code may keep a function that it finds in a module, so each has one stand-in, which is idle while nothing is noted. */

@@ -1,7 +1,7 @@
 import * as path from 'node:path';
 import { FleetError } from '../core/errors';
 import { type Problem, warning } from '../core/problem';
-import { hasOutdatedRead } from '../exec/read-log';
+import { changedRead } from '../exec/read-log';
 import { type ApprovalOptions, approvalsIn } from '../gate/approvals';
 import { DistBaseline } from '../gate/baselines';
 import { withLock } from '../output/lock';
@@ -197,7 +197,8 @@ async function saveAndSynth(draft: Draft, change: Change<object>, options: EditO
   });
   const reads = separableCodeOf(project)?.reads;
   const saved = options.dryRun ? [] : edits.map(({ file }) => path.join(project.root, file));
-  if (reads === undefined || !hasOutdatedRead(reads, saved)) return outcome;
+  const holdsSaved = (read: string): boolean => saved.some((file) => file.startsWith(read));
+  if (reads === undefined || changedRead(reads, holdsSaved) === undefined) return outcome;
   return { ...outcome, ...(await synthAgain(project, outcome, common)) };
 }
 

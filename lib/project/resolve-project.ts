@@ -27,6 +27,7 @@ function withReleaseOptions(project: Project): Project {
   return {
     ...project,
     requireOwn,
+    reads: project.code?.reads,
     interruptedRelease: (template) => new Journal(project.root).task('release', template),
   };
 }

@@ -1,5 +1,6 @@
 import { displayPath } from '../../core/call-site';
 import { error, type Problem } from '../../core/problem';
+import { notingReads } from '../../exec/read-log';
 import { CacheFolder, LocalCacheFolder } from './cache-folders';
 import { type ChartOutcome, renderCharts } from './render-charts';
 import { type ChartRequest, type LocalChart, readLocalChart } from './request';
@@ -65,7 +66,9 @@ export class ChartStore {
   render(requests: readonly ChartRequest[]): void {
     const queue = [...new Map(requests.map((request) => [request.entry, request])).values()];
     while (queue.length > 0) {
-      for (const [entry, outcome] of renderCharts(queue.splice(0, BATCH))) {
+      // It reads only temporary files. What it is given was read for the hash of the request.
+      const outcomes = notingReads(undefined, () => renderCharts(queue.splice(0, BATCH)));
+      for (const [entry, outcome] of outcomes) {
         this.#outcomes.set(entry, outcome);
         this.#unsaved.add(entry);
       }

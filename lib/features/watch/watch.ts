@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { displayPath } from '../../core/call-site';
 import { FleetError, fail, messageOf } from '../../core/errors';
 import { error, type Problem } from '../../core/problem';
+import { addReads, changedRead, noReads } from '../../exec/read-log';
 import { BeyondReach, Reach } from '../../fleet/narrowing/reach';
 import { finishSynth, type RunOptions, runSynth, type SynthOptions } from '../../fleet/synth';
 import { DistBaseline } from '../../gate/baselines';
@@ -27,6 +28,8 @@ export interface WatchEvent {
   readonly trailer?: string | undefined;
   readonly problems: readonly Problem[];
 }
+
+const PACKAGE_CODE = /[\\/]node_modules[\\/].*\.c?js$/;
 
 type Outcome = Omit<WatchEvent, 'files'>;
 
@@ -58,6 +61,8 @@ class Session {
   private written: ResolvedFleet | undefined;
   /** The files that have changed since then. */
   private pending: readonly string[] = [];
+  /** What every load so far has read. Only the first to import a package reads its files. */
+  private readonly reads = noReads();
 
   constructor(
     private readonly folder: string,
@@ -91,7 +96,10 @@ class Session {
   /** Node keeps a package once it is loaded, so later synths would render with the old one. */
   refuseNewPackages(files: readonly string[]): void {
     const { root, code } = this.project ?? {};
-    const changed = code?.packages.map((file) => displayPath(root, file)).find((file) => files.includes(file));
+    if (code) addReads(this.reads, code.reads);
+    const inner = changedRead(this.reads, (file) => PACKAGE_CODE.test(file));
+    const main = code?.packages.map((file) => displayPath(root, file)).find((file) => files.includes(file));
+    const changed = main ?? (inner && displayPath(root, inner));
     if (changed !== undefined)
       fail('an installed package has changed', { file: changed, hint: 'Start the command again.' });
   }

@@ -6,6 +6,7 @@ import { displaySource, userFrameOf } from '../../core/call-site';
 import { fail, failOnErrors, messageOf } from '../../core/errors';
 import { Problems } from '../../core/field';
 import { type Problem, warning } from '../../core/problem';
+import { notingReads, type Reads } from '../../exec/read-log';
 import { isValidTemplate } from '../definitions';
 import { BUNDLE, DEFAULTS, FILES, RECORD, verifyRelease } from './format';
 import { isReleaseName, releaseNumber, releasesFolderOf, rolloutFileOf } from './names';
@@ -27,6 +28,8 @@ export interface LoadedRelease {
 }
 
 export interface ReleaseOptions {
+  /** Gets what a release's code reads as it loads. */
+  readonly reads?: Reads | undefined;
   /** Releases that are not in their place yet: `<template>/v<N>`, and the absolute path that holds it for now. */
   readonly stagedReleases?: ReadonlyMap<string, string>;
   /** The release that an interrupted command was adding to a template. */
@@ -76,7 +79,7 @@ export class Releases {
     const places = { file: path.resolve(this.root, shown, BUNDLE), home, files: path.join(folder, FILES) };
     let exported: unknown[];
     try {
-      exported = Object.values(runBundle(code, places, this.options.requireOwn));
+      exported = Object.values(notingReads(this.options.reads, () => runBundle(code, places, this.options.requireOwn)));
     } catch (thrown) {
       fail(`loading the release threw: ${messageOf(thrown).split('\nRequire stack:')[0]}`, {
         file: `${shown}/${BUNDLE}`,

@@ -196,6 +196,28 @@ describe('a template with state', () => {
   });
 });
 
+test('an edit follows a file that a release reads as it loads', async () => {
+  const outside = tempProject({ 'tag.txt': '1' });
+  const read = `const tag = require('node:fs').readFileSync(${JSON.stringify(outside.path('tag.txt'))}, 'utf8');`;
+  const project = await synthesized((it) =>
+    it.edit('clusters/index.ts', 'guard:', "waves: [{ name: 'all' }], guard:").write({
+      'clusters/c05/gadget.csv': 'name\na\n',
+      'apps/gadget/index.ts': `
+        import { ApiObject } from 'cdk8s';
+        import { defineTemplate } from 'cdk8s-fleet';
+        ${read}
+        const render = (scope) => void new ApiObject(scope, 'main', { apiVersion: 'v1', kind: 'ConfigMap', data: { tag } });
+        export default defineTemplate({ name: 'gadget', render });`,
+    }),
+  );
+  expect(await run(project, ['release', 'gadget'])).toMatchObject({ code: 0 });
+  project.edit('apps/gadget/index.ts', read, "const tag = '1';");
+  await run(project, ['synth']);
+  outside.write({ 'tag.txt': '2' });
+  await run(project, ['add', 'c01/client/x']);
+  expect(project.read('dist/c05/gadget/a.yaml')).toContain('tag: "2"');
+});
+
 test('the record never reaches git', async () => {
   const project = await synthesized((it) => it.write({ '.gitignore': 'node_modules\n*.log\n' }));
   expect(project.exists('.fleet/cache/last-synth')).toBe(true);

@@ -175,6 +175,26 @@ test('the command prints each plan, and its own output in the project starts no 
   ]);
 });
 
+test('the command ends at the next save after an inner file of a package has changed', async () => {
+  const project = fleetProject(CLUSTERS).edit('apps/worker/index.ts', ":1'", ":' + require('tag')").write({
+    'node_modules/tag/index.js': 'module.exports = require("./inner");',
+    'node_modules/tag/inner.js': 'module.exports = 2;',
+  });
+  const child = spawn(process.execPath, [path.join(REPO, 'bin/cdk8s-fleet.js'), 'synth', '--watch'], {
+    cwd: project.root,
+  });
+  let output = '';
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
+  try {
+    await waitFor('the first synth', () => output.includes('Watching'));
+    project.write({ 'node_modules/tag/inner.js': 'module.exports = 3;' }).edit('clusters/c03/worker.csv', 'b,2', 'b,6');
+    expect(await once(child, 'close')).toEqual([1, null]);
+  } finally {
+    child.kill();
+  }
+  expect(output).toMatch(/an installed package has changed.*inner\.js/s);
+});
+
 test('--watch does not go with --json', async () => {
   const { code, stderr } = await runCli(['synth', '--watch', '--json'], { cwd: fleetProject(CLUSTERS).root });
   expect([code, stderr]).toEqual([1, expect.stringContaining('--watch does not go with --json')]);
