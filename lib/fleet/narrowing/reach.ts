@@ -10,7 +10,7 @@ import { RenderRun } from '../../render/render-run';
 import { type FileRole, roleOf } from '../../resolve/files/data-folder';
 import type { PlacedInstance, ResolvedCluster, ResolvedFleet } from '../../resolve/model';
 import type { ClusterSummary } from '../cluster-builder';
-import { keepsState } from './keeps-state';
+import { keepsState } from '../keeps-state';
 import { type LastSynth, readLastSynth } from './last-synth';
 
 /** An edit changed an instance that it should not have reached. Load the project again, and render everything. */

@@ -78,7 +78,7 @@ const inRender =
       );
 
 test.each([
-  ['counts its instances', inRender('++count', 'let count = 0;'), 'c02'],
+  ['counts its instances', inRender('++count', 'let count = 0;'), 'c15'],
   [
     'hands out numbers',
     inRender('numbers.get(id) ?? numbers.set(id, numbers.size).get(id)', 'const numbers = new Map();'),
@@ -104,6 +104,19 @@ test.each([
   expect(expected.status).toBe(0);
   expect(run(project, 'synth', 2, until)).toEqual(expected);
   expect(takeRenders(project).some(({ thread }) => thread > 0)).toBe(true);
+});
+
+test('a value that a cluster on another thread has taken is refused', () => {
+  const take =
+    'const taken = new Set(); const take = (key) => { if (taken.has(key)) throw new Error("taken"); return taken.add(key) && 1; };';
+  const project = projectWith(inRender("take(id.replace('c14', 'c00'))", take));
+  // Gives the other thread the time to deliver, if it goes on.
+  project.edit(
+    'apps/worker/index.ts',
+    'hasWaited = true;',
+    'if (!hasWaited) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 700);\nhasWaited = true;',
+  );
+  expect(run(project, 'synth', 2, 'c15')).toMatchObject({ status: 1, stdout: expect.stringContaining('threw: taken') });
 });
 
 test('a number of threads that is none is refused', () => {
