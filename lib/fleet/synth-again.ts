@@ -1,5 +1,5 @@
 import { FleetError } from '../core/errors';
-import { type Problem, warning } from '../core/problem';
+import { error } from '../core/problem';
 import { loadProject } from '../project/load-project';
 import type { Project } from '../project/project';
 import { type RunOptions, type SynthResult, synthProject } from './synth';
@@ -20,11 +20,11 @@ export async function synthAgain(project: Project, first: Synthesized, options: 
     return { ...second, ...joinIds(first, second), shared: joinIds(first.shared, second.shared), ...trailer };
   } catch (thrown) {
     if (!FleetError.isFleetError(thrown)) throw thrown;
-    const notice = warning('the edit is saved, but dist/ is out of date for the code that reads the edited file', {
-      hint: 'Fix what follows or undo the edit, and run "cdk8s-fleet synth".',
+    const trailer = first.trailer ? ` The edit's own commit needs: ${first.trailer.replaceAll('\n', '; ')}` : '';
+    const notice = error('the edit is saved, but dist/ is out of date for the code that reads the edited file', {
+      hint: `Fix what follows or undo the edit, and run "cdk8s-fleet synth".${trailer}`,
     });
-    const reasons = thrown.problems.map((problem): Problem => ({ ...problem, severity: 'warning' }));
-    return { ...first, problems: [...first.problems, notice, ...reasons] };
+    throw new FleetError([notice, ...thrown.problems], { refused: thrown.refused, cause: thrown });
   }
 }
 

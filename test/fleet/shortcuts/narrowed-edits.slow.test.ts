@@ -218,11 +218,12 @@ test('an edit follows a file that a release reads as it loads', async () => {
   expect(project.read('dist/c05/gadget/a.yaml')).toContain('tag: "2"');
 });
 
-test('an edit that fails the code that reads its list is saved, with a warning', async () => {
+test('an edit that fails the code that reads its list is saved, and is an error', async () => {
   const code =
     "if (require('node:fs').readFileSync(__dirname + '/c03/worker.csv', 'utf8').includes('b,9')) throw new Error('too large');";
   const project = await synthesized((it) => it.edit('clusters/index.ts', 'const object', `${code}\nconst object`));
-  const { stdout } = await run(project, ['set', 'c03/worker/b', 'size=9']);
+  const { stdout, code: exitCode } = await run(project, ['set', 'c03/worker/b', 'size=9']);
+  expect(exitCode).toBe(1);
   expect(stdout).toMatch(/the edit is saved, but dist\/ is out of date.*too large/s);
   expect(project.read('clusters/c03/worker.csv')).toContain('b,9');
 });
