@@ -52,6 +52,9 @@ function findHeader(source: string, file: string): Omit<CsvTable, 'rows'> {
   const top = source.split('\n', HEADER_SEARCH_LINES).join('\n');
   const declared = /^"?sep=([^"\n])"?[,;\t]*\n/i.exec(source)?.[1];
   const possible = declared ? [declared] : [',', ...OTHER_SEPARATORS.filter((separator) => top.includes(separator))];
+  // The usual file needs no search.
+  const [first] = possible.length === 1 ? parseRows(top.split('\n', 1).join(), file, possible[0] as string).rows : [];
+  if (first && isHeader(first) && !top.includes('"')) return { separator: possible[0] as string, header: first };
   const tries = possible.map((separator) => ({
     separator,
     ...parseRows(top, file, separator, HEADER_SEARCH_ROWS),

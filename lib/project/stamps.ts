@@ -10,20 +10,24 @@ export type Stamps = ReadonlyMap<string, string>;
 /** Every file of the project but its output, its packages and its logs, and what its code imports from elsewhere. */
 export function stampSources(root: string, imported: readonly string[]): Stamps {
   const stamps = new Map<string, string>();
-  stampFolder(root, stamps, (file, name, isFolder) =>
-    isFolder
-      ? file === 'dist' || name === 'node_modules' || name.startsWith('.')
-      : name.endsWith('.log') || (isLeftover(name) && name !== '.gitignore'),
-  );
+  walkFolder(root, (file, name, stats) => {
+    if (stats?.isDirectory()) return file !== 'dist' && name !== 'node_modules' && !name.startsWith('.');
+    if (name === '.gitignore' || !(name.endsWith('.log') || isLeftover(name))) stamps.set(file, stampOf(stats));
+    return false;
+  });
   for (const file of imported) stamps.set(displayPath(root, file), stampFile(file));
   return stamps;
 }
 
-/** One stamp for all that is in a folder. */
+/** One stamp for all that is in a folder. It is asked for each generated file, so it makes no text of the numbers. */
 export function stampWholeFolder(folder: string): string {
-  const stamps = new Map<string, string>();
-  stampFolder(folder, stamps, () => false);
-  return sha256Hex([...stamps].join());
+  const [names, numbers]: [string[], number[]] = [[], []];
+  walkFolder(folder, (file, _name, stats) => {
+    names.push(file);
+    if (!stats?.isDirectory()) numbers.push(stats?.ctimeMs ?? 0, stats?.size ?? 0, stats?.ino ?? 0);
+    return true;
+  });
+  return sha256Hex(Buffer.concat([Buffer.from(names.join('\0')), new Uint8Array(Float64Array.from(numbers).buffer)]));
 }
 
 export function stampFile(file: string): string {
@@ -39,19 +43,16 @@ export function changedAt(stamp: string): number {
   return Number.parseFloat(stamp);
 }
 
-function stampFolder(
-  top: string,
-  stamps: Map<string, string>,
-  isSkipped: (file: string, name: string, isFolder: boolean) => boolean,
-): void {
+/** `visit` says whether to enter a folder. */
+function walkFolder(top: string, visit: (file: string, name: string, stats: fs.Stats | undefined) => boolean): void {
   // Links are followed, and one may lead to a folder that holds it.
   const walk = (prefix: string, above: readonly string[]): void => {
     for (const name of namesIn(path.join(top, prefix))) {
       const file = prefix + name;
       const stats = statOf(`${top}/${file}`);
-      if (isSkipped(file, name, Boolean(stats?.isDirectory()))) continue;
-      if (!stats?.isDirectory()) stamps.set(file, stampOf(stats));
-      else if (!above.includes(`${stats.dev} ${stats.ino}`)) walk(`${file}/`, [...above, `${stats.dev} ${stats.ino}`]);
+      if (!visit(file, name, stats) || !stats?.isDirectory()) continue;
+      const identity = `${stats.dev} ${stats.ino}`;
+      if (!above.includes(identity)) walk(`${file}/`, [...above, identity]);
     }
   };
   walk('', []);

@@ -17,6 +17,9 @@ import { stageOf } from './rollout/waves';
 
 const NO_LABELS: StringMap = Object.freeze({});
 
+/** An edit resolves the fleet several times, and the entries of the lists that it leaves alone are the same objects. */
+const validInstances = new WeakSet<Instance>();
+
 interface ResolvedPlacement {
   readonly selector: Selector;
   readonly instances: readonly Instance[];
@@ -54,7 +57,9 @@ export function placeInstances(
     else field.error(`declared twice: here and at ${problems.placeOf(first)}`, 'Remove one of them, or rename it.');
 
     const rollout = rolloutOf(instance, templates, field, problems);
-    checkInstance(instance, field);
+    const problemsBefore = problems.list.length;
+    if (!validInstances.has(instance)) checkInstance(instance, field);
+    if (instance.origin && problems.list.length === problemsBefore) validInstances.add(instance);
     if (!isMap(props as unknown)) continue;
     const labels = isMap(props.labels) ? Object.freeze({ ...props.labels }) : NO_LABELS;
     checkClusterLabels(labels, cluster, field);
