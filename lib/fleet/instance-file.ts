@@ -47,7 +47,7 @@ export function instanceFile(project: Project, id: string, options: InstanceFile
   if (summary.isValid && !checks.needsEveryCluster)
     found.push(...checks.checkFleet(new Map([[own.name, summary.customKinds]])));
   // A `ClusterFleet` has run its templates already, so their use of the view is not known.
-  const asksView = hooks !== undefined || summary.view.readers.size > 0;
+  const asksView = hooks !== undefined || run.view.isAsked;
   if (pinned && hooks) {
     found.push(warning("what your code changes in the ClusterFleet's charts is left out", { instance: id }));
   }

@@ -13,6 +13,8 @@ export interface ViewUses {
 export class ViewUse implements ViewUses {
   readonly readers = new Set<string>();
   readonly listed = new Set<string>();
+  /** Whether a template of this run has asked for clusters or instances. */
+  isAsked = false;
   readonly #view: FleetView;
 
   /** The property `fleet` of a template's render context. */
@@ -28,10 +30,15 @@ export class ViewUse implements ViewUses {
 
   constructor(view: FleetView) {
     const instances = (template: { readonly name: string } | string, where?: never): unknown => {
+      this.isAsked = true;
       this.listed.add(typeof template === 'string' ? template : template?.name);
       return view.instances(template as string, where);
     };
-    this.#view = Object.freeze({ ...view, instances: instances as FleetView['instances'] });
+    const clusters: FleetView['clusters'] = (where) => {
+      this.isAsked = true;
+      return view.clusters(where);
+    };
+    this.#view = Object.freeze({ name: view.name, clusters, instances: instances as FleetView['instances'] });
   }
 
   add({ readers, listed }: ViewUses): void {
