@@ -19,7 +19,9 @@ function projectWith(tag: string, files = {}) {
   }
   fs.symlinkSync(path.join(REPO, 'node_modules'), project.path('installed/node_modules'));
   const run = () => {
-    const { status, stderr } = spawnSync(process.execPath, ['installed/bin/cdk8s-fleet.js', 'list'], { cwd: project.root });
+    const { status, stderr } = spawnSync(process.execPath, ['installed/bin/cdk8s-fleet.js', 'list'], {
+      cwd: project.root,
+    });
     return `${status} ${stderr}`.trim();
   };
   return { project, run, writtenAt: () => fs.statSync(project.path(CACHE)).mtimeMs };
