@@ -44,3 +44,8 @@ export function suggest(word: string, known: Iterable<string>): string {
   if (match !== undefined) return `Did you mean "${match}"?`;
   return choices.length === 0 ? 'Remove it: none is defined.' : `Use one of: ${listSome(choices, 20)}.`;
 }
+
+/** A pattern that matches exactly this text, in JavaScript and in RE2. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,5 +1,6 @@
 import { append, type FieldPath, groupBy, isMap, valueAt } from '../../../core/data';
 import { accepts } from '../../../core/schema-node';
+import { escapeRegExp } from '../../../core/text';
 import type { Original } from '../model';
 import { Counterparts, distance } from './compare';
 import { type Input, type Objects, PROBE_NAME } from './inputs';
@@ -104,10 +105,6 @@ function readText(
   // With many wildcards that span lines, a long text that does not match could take minutes.
   const match = new RegExp(`^${source.join('')}$`, used.length > 2 ? '' : 's').exec(actual);
   return match ? new Map(used.map((mark, index) => [mark, match[index + 1] as string])) : undefined;
-}
-
-function escapeRegExp(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
 /** Converts text to a number or a boolean if the schema needs one. Undefined if the schema refuses the value. */

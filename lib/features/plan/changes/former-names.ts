@@ -1,4 +1,5 @@
 import { formatPath } from '../../../core/data';
+import { escapeRegExp } from '../../../core/text';
 import type { Header } from '../../../formats/header';
 import { isCustom } from '../../../kubernetes/custom-kinds';
 import type { Difference } from '../../../kubernetes/diff-values';
@@ -66,7 +67,7 @@ export function hideFormer(text: string, names: FormerNames): string {
     if (!hidden.includes(name)) continue;
     // A name such as `data` is also a word of the message, where it follows a space.
     const start = /^[a-z]+$/.test(name) ? '(?<=[/"\'=.])' : '(?<![\\w-])';
-    const whole = new RegExp(`${start}${name.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')}(?![\\w/-])`, 'g');
+    const whole = new RegExp(`${start}${escapeRegExp(name)}(?![\\w/-])`, 'g');
     hidden = hidden.replace(whole, () => shown);
   }
   return hidden;

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { Verification, VerifyContext } from '../../../config/verify';
 import { formatDuration, parseDuration } from '../../../core/duration';
 import { FleetError, fail } from '../../../core/errors';
-import { count } from '../../../core/text';
+import { count, escapeRegExp } from '../../../core/text';
 import { formatTimestamp } from '../../../core/time';
 import { HttpClient, type HttpResponse } from '../../../oci/http';
 import { hideTexts } from '../../../secrets/redact';
@@ -52,7 +52,7 @@ export async function askPrometheus(options: PrometheusOptions, context: VerifyC
 
 /** JSON's escapes are also those of PromQL's strings. */
 function oneOf(texts: readonly string[]): string {
-  return JSON.stringify([...new Set(texts)].map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'));
+  return JSON.stringify([...new Set(texts)].map(escapeRegExp).join('|'));
 }
 
 /** How far back a query looks. Until that time has passed, it also measures the release before. */
