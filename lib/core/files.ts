@@ -41,6 +41,11 @@ export function removeEmptyFolders(top: string, deleted: readonly string[]): voi
   }
 }
 
+/** A text that changes whenever a file does. It starts with the time of that change, which no program can set. */
+export function stampOf(stats: fs.Stats | undefined): string {
+  return stats ? `${stats.ctimeMs} ${stats.size} ${stats.ino}` : '0';
+}
+
 /** Runs a step whose failure must not hide another failure, or undo work that is done. */
 export function succeeds(step: () => void): boolean {
   try {

@@ -1,6 +1,7 @@
 import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { stampOf } from '../core/files';
 
 /** What some code has read. It is plain data, so it can come from another thread or from an earlier synth. */
 export interface Reads {
@@ -97,7 +98,7 @@ function stampAt(file: string): string {
   try {
     if (file.endsWith(path.sep)) return readdirSync(file).join('/');
     const stats = statSync(file, { throwIfNoEntry: false });
-    return stats?.isDirectory() ? 'folder' : `${stats?.ctimeMs} ${stats?.size} ${stats?.ino}`;
+    return stats?.isDirectory() ? 'folder' : stampOf(stats);
   } catch {
     return '/';
   }

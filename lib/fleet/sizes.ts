@@ -1,4 +1,4 @@
-// The sizes from which a way to save time pays for itself. docs/performance.md has the measurements.
+// The sizes from which a way to save time pays for itself.
 import * as os from 'node:os';
 import { fail } from '../core/errors';
 import { quote } from '../core/text';

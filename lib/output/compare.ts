@@ -79,9 +79,10 @@ export function compareTexts(cluster: string, before: Side, after: Side): Cluste
 
 /** Manifests that were not rendered in this run. */
 export function filesOf(cluster: string, { texts, describe }: Side): OutputFile[] {
-  return [...texts].map(([path, text]) =>
-    withLazyObjects({ path, id: idOf(cluster, path, text, describe(path)), text }, describe(path)),
-  );
+  return [...texts].map(([path, text]) => {
+    const source = describe(path);
+    return withLazyObjects({ path, id: idOf(cluster, path, text, source), text }, source);
+  });
 }
 
 /** The file is parsed when its objects are first read. */

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { displayPath } from '../core/call-site';
 import { sha256Hex } from '../core/digest';
+import { stampOf } from '../core/files';
 import { isLeftover } from '../output/hand-written';
 
 /** By path from the project's root, a text that changes whenever the file does. It starts with the time of that change. */
@@ -56,11 +57,6 @@ function walkFolder(top: string, visit: (file: string, name: string, stats: fs.S
     }
   };
   walk('', []);
-}
-
-/** Unlike the time of modification, no program can set that of the last change. */
-function stampOf(stats: fs.Stats | undefined): string {
-  return stats ? `${stats.ctimeMs} ${stats.size} ${stats.ino}` : '0';
 }
 
 // What cannot be read is reported by whatever needs it.

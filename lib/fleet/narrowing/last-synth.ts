@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import * as path from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { sha256Hex } from '../../core/digest';
-import { refuseLinks, succeeds } from '../../core/files';
+import { refuseLinks, replaceFile, succeeds } from '../../core/files';
 import { areCurrent, type Reads } from '../../exec/read-log';
 import { distOf, type LoadedCode, type Project, separableCodeOf } from '../../project/project';
 import { changedAt, type Stamps, stampFile, stampSources, stampWholeFolder } from '../../project/stamps';
@@ -72,9 +72,7 @@ export function saveLastSynth(project: Project, build: Build, earlier?: LastSynt
   // Without it, the next edit only takes longer.
   succeeds(() => {
     refuseLinks(root, FILE);
-    fs.mkdirSync(path.join(root, FOLDER), { recursive: true });
-    fs.rmSync(path.join(root, FOLDER, '.gitignore'), { force: true });
-    fs.writeFileSync(path.join(root, FOLDER, '.gitignore'), '*\n');
+    replaceFile(path.join(root, FOLDER, '.gitignore'), '*\n', { flush: false });
     fs.writeFileSync(path.join(root, FILE), serialize(last));
   });
 }

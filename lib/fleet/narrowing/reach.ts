@@ -3,6 +3,7 @@ import { displayPath } from '../../core/call-site';
 import { FleetError } from '../../core/errors';
 import type { Problem } from '../../core/problem';
 import { addReads, areCurrent } from '../../exec/read-log';
+import { templateOf } from '../../gate/limits';
 import { isInstanceId } from '../../output/compare';
 import { type Project, separableCodeOf } from '../../project/project';
 import { changedFiles, stampSources } from '../../project/stamps';
@@ -90,7 +91,7 @@ export class Reach {
       new Map(one?.instances.map((placed) => [placed.id, placed]));
     const [was, is] = [byId(this.before.clusters.find(({ name }) => name === cluster.name)), byId(cluster)];
     for (const id of changed) {
-      if (!isInstanceId(id) || this.readers.has(id.split('/')[1] as string)) continue;
+      if (!isInstanceId(id) || this.readers.has(templateOf(id))) continue;
       if (haveSameEntry(was.get(id), is.get(id))) throw new BeyondReach();
     }
   }
