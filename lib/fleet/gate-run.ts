@@ -46,9 +46,8 @@ export class GateRun {
   }
 
   /** `add`, for a caller that has no use for the change set. */
-  judge({ cluster, installed }: ClusterOutput, { whole, parents }: Compared): void {
-    const context = contextOf(cluster, this.build.fleet.now, installed);
-    this.clusters.push(parents ? findingsOfMerge(parents, context) : inspect(whole, context));
+  judge(output: ClusterOutput, compared: Compared): void {
+    this.clusters.push(this.findingsOn(output, compared));
   }
 
   /** Counts a cluster that the build leaves as it is. */
@@ -69,14 +68,15 @@ export class GateRun {
     const { clusters: all, now } = this.build.fleet;
     const judged = new Set(this.clusters.map(({ cluster }) => cluster));
     const clusters = all.map(({ name }) => name).filter((name) => !judged.has(name));
-    const others: ClusterFindings[] = [];
-    if (clusters.length === 0) return others;
-    for (const { name, files, cluster, installed } of new Build(project, { clusters, now }).clusters()) {
-      const { whole, parents } = baseline.compare(name, files);
-      const context = contextOf(cluster, now, installed);
-      others.push(parents ? findingsOfMerge(parents, context) : inspect(whole, context));
-    }
-    return others;
+    if (clusters.length === 0) return [];
+    return Array.from(new Build(project, { clusters, now }).clusters(), (output) =>
+      this.findingsOn(output, baseline.compare(output.name, output.files)),
+    );
+  }
+
+  private findingsOn({ cluster, installed }: ClusterOutput, { whole, parents }: Compared): ClusterFindings {
+    const context = contextOf(cluster, this.build.fleet.now, installed);
+    return parents ? findingsOfMerge(parents, context) : inspect(whole, context);
   }
 
   private trailers(clusters: readonly ClusterFindings[]): Trailers {

@@ -28,19 +28,24 @@ export class ChangedIds extends Map<string, ChangeKind> {
   }
 
   summarize({ counts, warnings }: Build, otherWarnings: readonly Problem[] = []): OutputSummary {
-    const ids = [...this.keys()].sort();
-    const byKind = (some: readonly string[]): Changes => ({
-      added: some.filter((id) => this.get(id) === 'added'),
-      changed: some.filter((id) => this.get(id) === 'changed'),
-      removed: some.filter((id) => this.get(id) === 'removed'),
-    });
     return {
-      ...byKind(ids.filter(isInstanceId)),
-      shared: byKind(ids.filter((id) => !isInstanceId(id))),
+      ...this.byKind(isInstanceId),
+      shared: this.shared(),
       clusters: counts.clusters,
       instances: counts.instances,
       problems: [...warnings, ...otherWarnings],
     };
+  }
+
+  /** Those of the files that belong to no instance. */
+  shared(): Changes {
+    return this.byKind((id) => !isInstanceId(id));
+  }
+
+  private byKind(isWanted: (id: string) => boolean): Changes {
+    const ids = [...this.keys()].filter(isWanted).sort();
+    const those = (kind: ChangeKind): string[] => ids.filter((id) => this.get(id) === kind);
+    return { added: those('added'), changed: those('changed'), removed: those('removed') };
   }
 }
 

@@ -11,6 +11,7 @@ import { distOf, type Project } from '../../project/project';
 import { releaseOfWorkingCopy, rolloutNotes } from '../rollout';
 import { ChangeGrouper } from './changes/group-changes';
 import { withOwnFiles } from './changes/own-files';
+import { type GoneIds, goneIds } from './changes/removals';
 import { LiveRun } from './live';
 import type { PlanOptions, PlanResult } from './model';
 import { linesById } from './outline/instance';
@@ -22,6 +23,7 @@ import { type Planned, Planner } from './planner';
 export interface Review {
   readonly result: PlanResult;
   readonly outline: Outline;
+  readonly gone: GoneIds;
   /** Each id's own hazards and changes. */
   readonly lines: ReadonlyMap<string, readonly Line[]>;
 }
@@ -42,6 +44,7 @@ export async function reviewProject(project: Project, options: PlanOptions): Pro
   return {
     result,
     outline: outlineOf(result, { ...FULL, mergesVariants: true }),
+    gone: goneIds(result),
     lines: linesById(result, grouper.changesById()),
   };
 }

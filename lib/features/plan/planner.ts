@@ -2,11 +2,10 @@ import { compareText } from '../../core/data';
 import type { Problem } from '../../core/problem';
 import type { ClusterOutput } from '../../fleet/build';
 import type { Judged } from '../../fleet/gate-run';
-import { type Changes, idsIn, type OutputSummary } from '../../fleet/summary';
+import { ChangedIds, idsIn, type OutputSummary } from '../../fleet/summary';
 import type { Compared } from '../../gate/baselines';
 import { pairObjects } from '../../gate/pair-objects';
 import type { GuardVerdict } from '../../gate/verdict';
-import { type ChangeKind, changesOf, isInstanceId } from '../../output/compare';
 import type { Project } from '../../project/project';
 import { rewritten } from '../../secrets/values';
 import { ChangeGrouper } from './changes/group-changes';
@@ -27,7 +26,7 @@ export class Planner {
   private readonly hazards: PlanHazard[] = [];
   private readonly hideById = new Map<string, Hide>();
   /** With the hand-written ones, which a synth does not count. */
-  private readonly sharedFiles = new Map<string, ChangeKind>();
+  private readonly changed = new ChangedIds();
 
   constructor(
     private readonly project: Project,
@@ -37,10 +36,9 @@ export class Planner {
   add({ name, cluster, rendered }: ClusterOutput, compared: Compared, { change, found }: Judged): void {
     const files = withOwnFiles(compared, cluster !== undefined);
     const { pairs } = compared.whole.former === files.former ? change : pairObjects(files);
-    const changed = changesOf(files);
-    for (const [id, kind] of changed) if (!isInstanceId(id)) this.sharedFiles.set(id, kind);
+    this.changed.add(files);
     for (const { instance } of rendered?.instances ?? [])
-      this.tally.add(instance, changed.get(instance.id) === 'changed');
+      this.tally.add(instance, this.changed.get(instance.id) === 'changed');
     const fateOf = fateFinder(change);
     for (const removal of removalsOf(change, fateOf)) this.removals.push(removal);
     const planned = planCluster({ ...files, pairs, fateOf }, found.findings, rendered, this.grouper, this.project);
@@ -50,7 +48,7 @@ export class Planner {
   }
 
   result(generated: OutputSummary, guard: GuardVerdict): Planned {
-    const summary = { ...generated, shared: this.shared() };
+    const summary = { ...generated, shared: this.changed.shared() };
     const restarted = [...this.restarts.values()].flat();
     return {
       upToDate: idsIn(summary).length === 0,
@@ -65,12 +63,6 @@ export class Planner {
       stages: this.tally.stages(),
       ignoredValues: this.tally.ignoredValues(),
     };
-  }
-
-  private shared(): Changes {
-    const ids = [...this.sharedFiles.keys()].sort();
-    const those = (kind: ChangeKind): string[] => ids.filter((id) => this.sharedFiles.get(id) === kind);
-    return { added: those('added'), changed: those('changed'), removed: those('removed') };
   }
 
   private withoutSecrets(problem: Problem): Problem {

@@ -1,6 +1,7 @@
 import * as path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { buildSync } from 'esbuild';
+import { toJson } from '../../core/data';
 import { sha256 } from '../../core/digest';
 import type { ClusterDetails, Overview } from './model';
 
@@ -11,7 +12,7 @@ export const REPORT_START = '<!doctype html><html lang="en" data-generator="cdk8
 
 /** Encodes data for the page. Base64 has no character with a meaning in HTML, so no value can end its element. */
 export function pack(data: Overview | ClusterDetails): string {
-  const json = JSON.stringify(data, (_key, value) => (typeof value === 'bigint' ? String(value) : value));
+  const json = toJson(data);
   return gzipSync(json).toString('base64');
 }
 

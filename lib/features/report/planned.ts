@@ -15,15 +15,12 @@ export class PlannedInstances {
   private readonly idsByCluster = new Map<string, string[]>();
 
   constructor(private readonly review: Review) {
-    const { added, changed, removed, shared, restarted, hazards, removals } = review.result;
-    const unmanaged = new Set(removals.filter(({ fate }) => fate === 'unmanaged').map(({ instance }) => instance));
-    const gone = [...removed, ...shared.removed, ...removals.map(({ instance }) => instance)];
+    const { added, changed, shared, restarted, hazards } = review.result;
     const marked: Record<PlanMark, readonly string[]> = {
       hazard: hazards.map(({ instance }) => instance),
       added: [...added, ...shared.added],
       changed: [...changed, ...shared.changed],
-      removed: gone.filter((id) => !unmanaged.has(id)),
-      unmanaged: [...unmanaged],
+      ...review.gone,
       restarts: restarted,
     };
     for (const [mark, ids] of Object.entries(marked)) for (const id of new Set(ids)) append(this.marks, id, mark);

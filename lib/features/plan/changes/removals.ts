@@ -7,7 +7,7 @@ import { containerKey, containersAround } from '../../../gate/rules/taken-along'
 import { losesUnit } from '../../../gate/rules/units';
 import type { KubeObject } from '../../../kubernetes/objects';
 import type { FormerFile } from '../../../output/compare';
-import type { PlanFate, PlanRemoval } from '../model';
+import type { PlanFate, PlanRemoval, PlanResult } from '../model';
 
 /** Says what the cluster does with an object that leaves its files. */
 export type FateFinder = (object: KubeObject, from: FormerFile) => PlanFate;
@@ -28,6 +28,19 @@ export function fateFinder(change: ChangeSet): FateFinder {
   );
   return (object, from) =>
     containersAround(object).some((key) => deletedContainers.has(key)) ? 'deleted' : ownFate(object, from);
+}
+
+/** The ids that leave the files, by whether their cluster leaves the fleet and keeps running them. */
+export interface GoneIds {
+  readonly removed: readonly string[];
+  readonly unmanaged: readonly string[];
+}
+
+export function goneIds(plan: PlanResult): GoneIds {
+  const unmanaged = new Set(plan.removals.filter(({ fate }) => fate === 'unmanaged').map(({ instance }) => instance));
+  // Only `removals` has the generated files that were deleted from `dist/` by hand.
+  const gone = new Set([...plan.removed, ...plan.shared.removed, ...plan.removals.map(({ instance }) => instance)]);
+  return { removed: [...gone].filter((id) => !unmanaged.has(id)), unmanaged: [...unmanaged] };
 }
 
 /** What becomes of the ids that have no file any more. Objects are not named, since a name may hold a former secret. */

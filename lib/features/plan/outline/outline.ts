@@ -1,5 +1,6 @@
 import { count } from '../../../core/text';
 import { isInstanceId } from '../../../output/compare';
+import { goneIds } from '../changes/removals';
 import type { PlanResult } from '../model';
 import { dryRunSections, gateSection, hazardSections, restartSections } from './alerts';
 import { additionSections, removalSections } from './files';
@@ -31,14 +32,11 @@ export function outlineOf(plan: PlanResult, detail: Detail): Outline {
 
 function describeTotals(plan: PlanResult): string {
   const size = `${count(plan.instances, 'instance')} on ${count(plan.clusters, 'cluster')}`;
-  const unmanaged = new Set(plan.removals.filter(({ fate }) => fate === 'unmanaged').map(({ instance }) => instance));
-  // Only `removals` has the generated files that were deleted from `dist/` by hand.
-  const gone = new Set([...plan.removed, ...plan.shared.removed, ...plan.removals.map(({ instance }) => instance)]);
-  if (plan.upToDate && gone.size === 0) return `no changes in ${size}`;
+  const { removed, unmanaged } = goneIds(plan);
+  if (plan.upToDate && removed.length + unmanaged.length === 0) return `no changes in ${size}`;
 
-  const removed = [...gone].filter((id) => !unmanaged.has(id));
   const amount = (ids: readonly string[], action: string): string => count(ids.length, action, action);
-  const left = [...unmanaged].filter(isInstanceId);
+  const left = unmanaged.filter(isInstanceId);
   const instances = [
     amount(plan.added, 'added'),
     amount(plan.changed, 'changed'),
